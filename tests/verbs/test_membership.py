@@ -1,3 +1,5 @@
+import pytest
+
 from tests.by_hand import commit_all, git, names, read, refused, save
 
 
@@ -78,3 +80,18 @@ def test_an_agents_deletion_of_a_protected_member_waits_for_approval(vault, agen
     vault.note("Charter", "x", properties={"protected": True}, initiative="boat")
     assert agent.delete_initiative("boat").proposal
     assert members(vault, "boat") == ["Charter", "boat"]
+
+
+@pytest.mark.parametrize("hub_names", ["[]", "[Shed]", "[Garden]", "[Shed, Garden]"])
+def test_each_member_is_listed_once_however_it_joined(vault, hub_names):
+    named = {
+        "Shed": hub_names, "Alone": "[Shed]", "Twice": '[Shed, "[[shed]]"]', "Both": "[Garden, Shed]",
+        "Other": "[Garden]", "Others": "[Garden, Pond]", "None": "[]",
+    }  # fmt: skip
+    for name, initiatives in named.items():
+        save(vault, f"{name}.md", f"---\ninitiatives: {initiatives}\n---\nText\n")
+    found = vault.find(initiative="Shed")
+    assert [each.name for each in found.items] == ["Alone", "Both", "Shed", "Twice"]
+    assert found.total == 4
+    assert [each.name for each in vault.find(initiative="Shed", limit=2, offset=1).items] == ["Both", "Shed"]
+    assert vault.awake(initiative="Shed").elsewhere == 3

@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, datetime
 
 import pytest
@@ -72,3 +73,23 @@ def test_a_daily_note_is_made_from_its_template_and_named_by_its_day(vault):
     assert vault.at("@today").body == "# Saturday\n\n- [x] Water\n"
     assert vault.edit("@yesterday", append="Rain.").path == "Days/2031/Feb 28.md"
     assert vault.at("@yesterday").body == "# Friday\n\nRain.\n"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_briefing_shows_the_head_of_the_list_and_counts_the_rest(vault, seed):
+    rng = random.Random(seed)
+
+    def due(prefix):
+        return f"{prefix}2031-04-{rng.randint(1, 28):02}" if rng.random() < 0.15 else ""
+
+    for number in range(40):
+        kind = rng.choice(["type: task", "type: task\nstatus: done", "type: note"])
+        boxes = [f"- [{rng.choice('  x')}] Box {box} {due('📅 ')}\n" for box in range(rng.randint(0, 2))]
+        save(
+            vault, f"{number}.md", f"---\n{kind}\ninitiatives: [Shed]\n{due('due: ')}\n---\n{''.join(boxes)}"
+        )
+    everything = [(each.path, each.line) for each in vault.tasks().items]
+    briefing = vault.awake(8000, initiative="Shed")
+    assert [(each.path, each.line) for each in briefing.tasks] == everything[:15]
+    assert briefing.left_out["tasks"] == len(everything) - 15
+    assert [each.open_tasks for each in vault.initiatives().items] == [len(everything)]

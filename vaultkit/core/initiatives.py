@@ -91,9 +91,7 @@ def initiatives_of(view: View, node: Node) -> list[str]:
 def in_no_initiative(view: View) -> Where:
     def unclaimed() -> Where:
         keys = msgspec.json.encode([name_key(name) for name in initiative_names(view)]).decode()
-        among = "IN (SELECT value FROM json_each(?))"
-        names_one = f"SELECT 1 FROM terms WHERE kind = 'initiative' AND value {among} AND content = v.content"
-        where = Where(f"NOT EXISTS ({names_one}) AND v.key NOT {among}", (keys, keys))
+        where = Where("v.initiative IS NULL AND v.key NOT IN (SELECT value FROM json_each(?))", (keys,))
         for hub in view.files(marked("includes") & one_of("kind", "note")):
             where &= ~member_of(membership(view, hub.path))
         return where

@@ -94,6 +94,7 @@ class Keeper(threading.Thread):
     def _prepare_for_searches(self, index: Index) -> None:
         index.text_index()
         view = View.at(self._workspace, index, None, None, None, hide=False)
+        view.but(hide=True).lines.prepare(view.position)
         if meaning := meaning_of(view):
             meaning.catch_up(view)
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf
 
 from msgspec import Struct
@@ -60,23 +60,27 @@ class _Family:
     def __init__(self) -> None:
         self.claims: list[_Claim] = []
         self.named: dict[str, list[_Version]] = {}
-        self._turning_points: list[int] = []
-        self._successions: dict[int, Succession] = {}
+        self._turning_points: list[float] = []
+        self._successions: dict[Span, Succession] = {}
 
     def at(self, position: int) -> Succession:
-        if not self._turning_points:
-            versions = [claim.source for claim in self.claims] + [
-                v for each in self.named.values() for v in each
-            ]
-            self._turning_points = sorted(
-                {point for each in versions for point in (each.first, each.last + 1)}
-            )
-        era = bisect_right(self._turning_points, position)
+        era = self.era(position)
         if era not in self._successions:
             if len(self._successions) > 16:
                 self._successions.clear()
             self._successions[era] = _succession(list(self._links(position)))
         return self._successions[era]
+
+    def era(self, position: int) -> Span:
+        """The positions around this one at which the same versions stand."""
+        if not self._turning_points:
+            versions = [claim.source for claim in self.claims] + [
+                v for each in self.named.values() for v in each
+            ]
+            points = {point for each in versions for point in (each.first, each.last + 1)}
+            self._turning_points = [-inf, *sorted(points), inf]
+        following = bisect_right(self._turning_points, position)
+        return self._turning_points[following - 1], self._turning_points[following]
 
     def _links(self, position: int) -> Iterable[tuple[int, int, Span]]:
         for claim in self.claims:
@@ -115,8 +119,10 @@ class Lines:
         self._family_of = _families(claims, named)
         self._families = list({id(family): family for family in self._family_of.values()}.values())
         self.exist = bool(claims)
+        self._prepared: int | None = None
         self._key_of = {version.id: key for key, versions in named.items() for version in versions}
-        self._masked: dict[tuple[int, float], frozenset[int]] = {}
+        # By version, as last asked for: an era, and the version's masks in it. A search asks about hundreds.
+        self._masks: dict[int, tuple[float, float, Sequence[Span]]] = dict.fromkeys(self._key_of, (0, 0, ()))
 
     def around(self, key: str, position: int) -> Succession:
         """The succession that holds the line of any note with this name key."""
@@ -125,34 +131,24 @@ class Lines:
     def everywhere(self, position: int) -> list[Succession]:
         return [family.at(position) for family in self._families]
 
-    def is_masked(self, version: int, position: int, moment: float) -> bool:
-        if (key := self._key_of.get(version)) is None:
+    def is_masked(self, position: int, moment: float, version: int) -> bool:
+        if not (known := self._masks.get(version)):
             return False
-        return any(start <= moment < end for start, end in self.around(key, position).masks.get(version, ()))
+        if not known[0] <= position < known[1]:
+            family = self._family_of[self._key_of[version]]
+            known = (*family.era(position), family.at(position).masks.get(version, ()))
+            self._masks[version] = known
+        for start, end in known[2]:  # noqa: SIM110, since any() takes three times as long
+            if start <= moment < end:
+                return True
+        return False
 
-    def masked(self, position: int, moment: float) -> frozenset[int]:
-        if (position, moment) not in self._masked:
-            if len(self._masked) > 16:
-                self._masked.clear()
-            self._masked[position, moment] = frozenset(
-                version
-                for family in self._families
-                for version, spans in family.at(position).masks.items()
-                for start, end in spans
-                if start <= moment < end
-            )
-        return self._masked[position, moment]
-
-
-class Masked(Struct, frozen=True):
-    """As `Lines.masked`, for a caller that asks about a few versions only."""
-
-    lines: Lines
-    position: int
-    moment: float
-
-    def __contains__(self, version: object) -> bool:
-        return isinstance(version, int) and self.lines.is_masked(version, self.position, self.moment)
+    def prepare(self, position: int) -> None:
+        """Does now what the first reads at this position would have to."""
+        if self._prepared != position:
+            for version in self._key_of:
+                self.is_masked(position, 0, version)
+            self._prepared = position
 
 
 _NO_SUCCESSION = Succession({}, {}, {}, [])

@@ -1,18 +1,19 @@
 """View: the vault at one (when, valid_at, initiative), as one caller may see it."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import starmap
 from typing import Any, Literal, Self, TypeVar, overload
 
 import msgspec
 from msgspec import Struct
 
-from vaultkit.core.lines import Lines, Masked, Succession
+from vaultkit.core.lines import Lines, Succession
 from vaultkit.core.memory import Memory, derived, memory_at
 from vaultkit.core.moments import known_at, latest_turn, true_at
 from vaultkit.core.node import COLUMNS, Node, holds
 from vaultkit.core.page import Page
-from vaultkit.core.where import EVERYTHING, Where, member_of
+from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
 from vaultkit.index.indexer import Index, is_unread
@@ -28,11 +29,17 @@ T = TypeVar("T")
 RefT = TypeVar("RefT", bound=NoteRef)
 # A note's verdict from its live checks, and its age in seconds if it is not fresh.
 Grounding = Callable[["View", Node], tuple[str | None, float | None]]
-Order = Literal["path", "recent", "any"]
+Order = Literal["path", "recent", "due", "any"]
 
 COUNTED_TO = 1000
 _NOTE = msgspec.msgpack.Decoder(Note)
-_ORDERINGS = {"path": "ORDER BY +v.path", "recent": "ORDER BY v.first DESC, v.path", "any": ""}
+_NOTES = Where("v.kind = 'note'")
+_ORDERINGS = {
+    "path": "ORDER BY +v.path",
+    "recent": "ORDER BY v.first DESC, v.path",
+    "due": "ORDER BY v.due, v.first DESC, v.path",
+    "any": "",
+}
 
 
 def at_least(capped_count: int) -> str:
@@ -109,7 +116,7 @@ class View:
         """Waits for the history, which `first`, `lineage` and the table of commits come from."""
         if not self.index.has_past:
             self.index.complete_past()
-            for outdated in ("_memory", "lines", "_masked", "_turn", "scope"):
+            for outdated in ("_memory", "lines", "_turn", "scope"):
                 vars(self).pop(outdated, None)
 
     # Which notes
@@ -121,16 +128,17 @@ class View:
 
     def notes(self, where: Where = EVERYTHING, page: Page | None = None, order: Order = "path") -> list[Node]:
         """As `select`, without the counts."""
-        if order == "recent":
+        if order in ("recent", "due"):
             self.need_past()
-        return self.files(self._listed(where, few=order != "path") & self._valid, page, order)
+        listed = self._listed(COLUMNS, where & self._valid, few=order != "path")
+        return self._nodes(f"({listed.sql}) v", listed.values, page, order)
 
     def count(self, where: Where = EVERYTHING) -> tuple[int, int]:
         """How many are valid, and how many are not."""
 
         def counts() -> tuple[int, int]:
-            listed, valid = self.visible & self._listed(where, few=False), self._valid
-            sql = f"SELECT count(*), total({valid.sql}) FROM versions v WHERE {listed.sql}"
+            listed, valid = self._listed("v.id, v.valid_from, v.valid_to", where), self._valid
+            sql = f"SELECT count(*), total({valid.sql}) FROM ({listed.sql}) v"
             everything, valid_ones = self.db.execute(sql, valid.values + listed.values).fetchone()
             return int(valid_ones), everything - int(valid_ones)
 
@@ -140,21 +148,26 @@ class View:
         """How many are valid, up to COUNTED_TO, at a cost that does not grow with the vault."""
 
         def count() -> int:
-            listed = self.visible & self._listed(where, few=False) & self._valid
-            sql = f"SELECT count(*) FROM (SELECT 1 FROM versions v WHERE {listed.sql} LIMIT ?)"
-            return int(self.db.one(sql, *listed.values, COUNTED_TO))
+            listed = self._listed("1", where & self._valid)
+            return int(
+                self.db.one(f"SELECT count(*) FROM ({listed.sql} LIMIT ?)", *listed.values, COUNTED_TO)
+            )
 
         return self.remember_here(("capped", where), count)
+
+    def open_todos(self, where: Where = EVERYTHING) -> int:
+        """How many open tasks and checkboxes the valid notes hold."""
+
+        def count() -> int:
+            listed = self._listed("v.open_todos", HAS_OPEN_TODOS & where & self._valid)
+            return int(self.db.one(f"SELECT total(open_todos) FROM ({listed.sql})", *listed.values))
+
+        return self.remember_here(("open todos", where), count)
 
     def files(self, where: Where, page: Page | None = None, order: Order = "path") -> list[Node]:
         """Visible files of every kind and initiative, valid or not."""
         where = self.visible & where
-        size, offset = (page.size, page.offset) if page else (None, 0)
-        rows = self.db.execute(
-            f"SELECT {COLUMNS} FROM versions v WHERE {where.sql} {_ORDERINGS[order]} LIMIT ? OFFSET ?",
-            (*where.values, -1 if size is None else size, offset),
-        )
-        return [Node(*row) for row in rows]
+        return self._nodes(f"versions v WHERE {where.sql}", where.values, page, order)
 
     def named(self, key: str) -> dict[str, Node]:
         """By path, the files that a link with this name key may mean."""
@@ -213,7 +226,7 @@ class View:
         moment = self.valid_at
         return moment is None or (
             holds(node.valid_from, node.valid_to, moment)
-            and not self.lines.is_masked(node.version, self.position, moment)
+            and not self.lines.is_masked(self.position, moment, node.version)
         )
 
     def doubts(self, node: Node) -> list[Node]:
@@ -255,11 +268,7 @@ class View:
     @cached_property
     def scope(self) -> Scope:
         """This view, as the text index takes it."""
-        # The whole set is worth working out only for the present, where it is used again.
-        masked = (
-            self._masked if self.position == NOW else Masked(self.lines, self.position, self.valid_at or 0)
-        )
-        return Scope(self.position, self.hide, self.valid_at, masked, self.members)
+        return Scope(self.position, self.hide, self.valid_at, self._is_masked, self.members)
 
     # As results
 
@@ -296,9 +305,9 @@ class View:
 
     def handle(self, node: Node) -> str:
         """The shortest text that names this note in a verb."""
-        twins = f"SELECT count(*) FROM versions v WHERE v.key = ? AND {self.visible.sql}"
-        count = self.remember(("twins", node.key), lambda: self.db.one(twins, node.key, *self.visible.values))
-        return node.path if count > 1 else node.name
+        second = f"SELECT 1 FROM versions v WHERE v.key = ? AND {self.visible.sql} LIMIT 1 OFFSET 1"
+        twin = self.remember(("twin", node.key), lambda: self.db.one(second, node.key, *self.visible.values))
+        return node.path if twin else node.name
 
     def time(self, seconds: float | None) -> str | None:
         return None if seconds is None else format_time(seconds, self.zone)
@@ -321,25 +330,44 @@ class View:
     def _turn(self) -> float | None:
         return None if self.valid_at is None else latest_turn(self.index, self.valid_at)
 
-    @cached_property
-    def _masked(self) -> frozenset[int]:
-        return (
-            self.lines.masked(self.position, self._turn)
-            if self.lines.exist and self._turn is not None
-            else frozenset()
-        )
+    @property
+    def _is_masked(self) -> Callable[[int], bool]:
+        return partial(self.lines.is_masked, self.position, self.valid_at or 0)
 
     @property
     def _valid(self) -> Where:
         if self.valid_at is None:
             return EVERYTHING
-        self.db.masked = self._masked
+        self.db.is_masked = self._is_masked
         within = "coalesce(v.valid_from <= ?, 1) AND coalesce(? < v.valid_to, 1)"
-        return Where(within + " AND NOT masked(v.id)" * bool(self._masked), (self.valid_at, self.valid_at))
+        return Where(within + " AND NOT masked(v.id)" * self.lines.exist, (self.valid_at, self.valid_at))
 
-    def _listed(self, where: Where, *, few: bool = True) -> Where:
-        where = Where("v.kind = 'note'") & where
-        return where & member_of(self.members, few=few) if self.members else where
+    def _nodes(self, source: str, values: tuple[Any, ...], page: Page | None, order: Order) -> list[Node]:
+        size, offset = (page.size, page.offset) if page else (None, 0)
+        rows = self.db.execute(
+            f"SELECT {COLUMNS} FROM {source} {_ORDERINGS[order]} LIMIT ? OFFSET ?",
+            (*values, -1 if size is None else size, offset),
+        )
+        return list(starmap(Node, rows))
+
+    def _listed(self, columns: str, where: Where, *, few: bool = False) -> Where:
+        """A SELECT of the initiative's visible notes."""
+        shares = [share & self.visible & _NOTES & where for share in self._shares(few)]
+        return Where(
+            " UNION ALL ".join(f"SELECT {columns} FROM versions v WHERE {each.sql}" for each in shares),
+            tuple(value for each in shares for value in each.values),
+        )
+
+    def _shares(self, few: bool) -> list[Where]:
+        """The members, split so that each part can be read from an index, in order. An OR could not."""
+        if not (members := self.members):
+            return [EVERYTHING]
+        if members.tags or members.folders:
+            return [member_of(members, few=few)]
+        alone, among_others = naming(members.key)
+        if not (hub := members.hub and self.file(members.hub)):
+            return [alone, among_others]
+        return [alone, among_others, Where("v.id = ?", (hub.version,)) & ~(alone | among_others)]
 
     def _doubted_keys(self) -> set[str]:
         rows = self.db.execute(

@@ -5,13 +5,12 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
+from vaultkit.index.schema import SEVERAL
 from vaultkit.index.scope import Membership
 from vaultkit.notes.names import fold
 from vaultkit.notes.resolution import name_key
 
-Mark = Literal[
-    "pinned", "protected", "includes", "problem", "shared", "team", "open_checkbox", "done_checkbox"
-]
+Mark = Literal["pinned", "protected", "includes", "problem", "shared", "team", "done_checkbox"]
 
 
 class Where(Struct, frozen=True):
@@ -29,7 +28,9 @@ class Where(Struct, frozen=True):
 
 
 EVERYTHING = Where()
+HAS_OPEN_TODOS = Where("v.open_todos > 0")
 _HAS_TERM = "v.content IN (SELECT content FROM terms WHERE kind = ? AND value = ?)"
+_PROBE_TERM = "EXISTS (SELECT 1 FROM terms WHERE kind = ? AND value = ? AND content = v.content)"
 
 
 def one_of(column: Literal["type", "tier", "layer", "status", "key", "kind"], *values: str) -> Where:
@@ -67,12 +68,17 @@ def in_folder(folder: str) -> Where:
 
 
 def member_of(members: Membership, *, few: bool = True) -> Where:
-    """With `few`, each row is probed, which suits a query that a limit or another condition cuts short."""
-    probe = "EXISTS (SELECT 1 FROM terms WHERE kind = ? AND value = ? AND content = v.content)"
-    term = probe if few else _HAS_TERM
-    where = Where(term, ("initiative", members.key)) | Where("v.path IS ?", (members.hub,))
+    """With `few`, each row's tags are probed, which suits a query that a limit or a condition cuts short."""
+    alone, among_others = naming(members.key)
+    where = alone | among_others | Where("v.path IS ?", (members.hub,))
     for tag in members.tags:
-        where |= Where(term, ("tag", fold(tag)))
+        where |= Where(_PROBE_TERM if few else _HAS_TERM, ("tag", fold(tag)))
     for folder in members.folders:
         where |= in_folder(folder)
     return where
+
+
+def naming(key: str) -> tuple[Where, Where]:
+    """The notes that name this initiative alone, and those that name it among others."""
+    several = Where("v.initiative = ?", (SEVERAL,))
+    return Where("v.initiative = ?", (key,)), several & Where(_PROBE_TERM, ("initiative", key))

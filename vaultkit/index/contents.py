@@ -41,7 +41,9 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
     from vaultkit.index.parsing import digests
 
     for parsed in digests(chain([first], jobs), config):
-        added = db.execute("INSERT OR IGNORE INTO contents VALUES (NULL,?,?,?,?,?,?,?,?,?,?)", parsed.row)
+        added = db.execute(
+            f"INSERT OR IGNORE INTO contents VALUES (NULL{',?' * len(parsed.row)})", parsed.row
+        )
         if added.rowcount:
             content = added.lastrowid
             # The text index marks the notes that a `supersedes` link may mean.

@@ -2,13 +2,14 @@
 
 import sys
 from datetime import tzinfo
+from math import inf
 from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
 from vaultkit.config import Config
-from vaultkit.index.schema import CANVAS_PREFIX, CHECKED, PULLED, SUPERSEDES
+from vaultkit.index.schema import CANVAS_PREFIX, CHECKED, PULLED, SEVERAL, SUPERSEDES
 from vaultkit.notes.canvas import parse_canvas
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note, Problem
@@ -20,7 +21,10 @@ Job = tuple[str, bytes | Problem]  # a content's key, and its bytes or why there
 
 
 class Digest(Struct, frozen=True, array_like=True):
-    row: tuple[str, str | None, str, str, str, str | None, float | None, float | None, int, bytes]
+    row: tuple[
+        str, str | None, str, str, str, str | None, float | None, float | None, int,
+        str | None, int, float, bytes,
+    ]  # fmt: skip
     links: list[tuple[str, str, str, float, float | None, float | None, int]]
     terms: list[tuple[str, str]]
 
@@ -34,9 +38,11 @@ def digest(key: str, data: bytes | Problem, zone: tzinfo) -> Digest:
                 (link.target, link.edge_type, link.weight, link.valid_from, link.valid_to), link.line
             )
     facts = msgspec.msgpack.encode(msgspec.structs.replace(note, links=()))
+    dues = _open_dues(note)
     return Digest(
         (key, note.id and fold(note.id), note.type, note.tier, note.layer, note.status,
-         note.valid_from, note.valid_to, flags_of(note), facts),
+         note.valid_from, note.valid_to, flags_of(note),
+         _initiative(note), len(dues), min(dues, default=inf), facts),
         [(name_key(link[0]), *link, line) for link, line in lines.items()],
         terms_of(note),
     )  # fmt: skip
@@ -59,7 +65,6 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
         "problem": note.problems,
         "shared": note.visibility == "shared",
         "team": note.share_policy == "team",
-        "open_checkbox": any(not box.done for box in note.checkboxes),
         "done_checkbox": any(box.done for box in note.checkboxes),
     }
     terms = {("mark", mark) for mark, present in marks.items() if present}
@@ -70,6 +75,17 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
         parts = fold(tag).split("/")
         terms.update(("tag", "/".join(parts[:depth])) for depth in range(1, len(parts) + 1))
     return sorted(terms)
+
+
+def _initiative(note: Note) -> str | None:
+    keys = set(map(name_key, note.initiatives))
+    return SEVERAL if len(keys) > 1 else next(iter(keys), None)
+
+
+def _open_dues(note: Note) -> list[float]:
+    own = [note.due] if note.type == "task" and note.status != "done" else []
+    boxes = [box.due for box in note.checkboxes if not box.done]
+    return [inf if due is None else due for due in own + boxes]
 
 
 def _parsed(key: str, data: bytes, zone: tzinfo) -> Note:

@@ -6,9 +6,14 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 2
+CATALOG_SCHEMA = 3
+# In the column `initiative`, for a note that names more than one. No name has this character.
+SEVERAL = "/"
 
-TABLES = """
+# What lists test. An index that ends in these counts ten times faster than one that leads to the rows.
+_TESTED = "last, hidden, kind, type, tier, layer, flags, valid_from, valid_to, content"
+
+TABLES = f"""
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- The working tree as last seen. `plain` is the blob id with CRLF read as LF, as git may store it.
@@ -30,10 +35,12 @@ CREATE INDEX changes_position ON changes (position);
 CREATE INDEX changes_lineage ON changes (lineage, position);
 CREATE INDEX changes_note_id ON changes (note_id) WHERE note_id IS NOT NULL;
 
--- One parse for each distinct text. `facts` is the Note without its links.
+-- One parse for each distinct text. `facts` is the Note without its links. `due` is the soonest of its
+-- open to-dos, and infinite if none has a deadline.
 CREATE TABLE contents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT UNIQUE, note_id TEXT, type TEXT, tier TEXT, layer TEXT,
-    status TEXT, valid_from REAL, valid_to REAL, flags INTEGER, facts BLOB
+    status TEXT, valid_from REAL, valid_to REAL, flags INTEGER,
+    initiative TEXT, open_todos INTEGER, due REAL, facts BLOB
 );
 
 -- The edge table. It holds a link's text, and `key` joins it to the files that it may name.
@@ -55,27 +62,40 @@ CREATE TABLE terms (kind TEXT, value TEXT, content INTEGER, PRIMARY KEY (kind, v
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, key TEXT, kind TEXT, blob TEXT, content INTEGER,
     first INTEGER, last INTEGER, lineage INTEGER, hidden INTEGER, note_id TEXT, type TEXT, tier TEXT,
-    layer TEXT, status TEXT, valid_from REAL, valid_to REAL, flags INTEGER
+    layer TEXT, status TEXT, valid_from REAL, valid_to REAL, flags INTEGER,
+    initiative TEXT, open_todos INTEGER, due REAL
 );
 CREATE INDEX versions_path ON versions (path, first);
-CREATE INDEX versions_key ON versions (key);
+CREATE INDEX versions_key ON versions (key, first, last, hidden);
 CREATE INDEX versions_content ON versions (content);
 CREATE INDEX versions_lineage ON versions (lineage);
 CREATE INDEX versions_first ON versions (first);
-CREATE INDEX versions_type ON versions (type, first);
-CREATE INDEX versions_layer ON versions (layer, first);
-CREATE INDEX versions_outdated ON versions (last) WHERE last = 1099511627775;
+CREATE INDEX versions_type ON versions (type, first, {_TESTED});
+CREATE INDEX versions_layer ON versions (layer, first, initiative, {_TESTED});
+CREATE INDEX versions_open ON versions (due, first DESC, initiative, open_todos, {_TESTED})
+    WHERE open_todos > 0;
+CREATE INDEX members ON versions (initiative, first, {_TESTED}) WHERE initiative IS NOT NULL;
+CREATE INDEX members_type ON versions (initiative, type, first, {_TESTED}) WHERE initiative IS NOT NULL;
+CREATE INDEX members_layer ON versions (initiative, layer, first, {_TESTED}) WHERE initiative IS NOT NULL;
+CREATE INDEX versions_outdated ON versions (last) WHERE last = {NOW - 1};
 CREATE INDEX versions_kind ON versions (kind) WHERE kind != 'note';
 CREATE INDEX versions_hidden ON versions (hidden) WHERE hidden != 0;
 CREATE INDEX versions_note_id ON versions (note_id) WHERE note_id IS NOT NULL;
 CREATE INDEX versions_from ON versions (valid_from) WHERE valid_from IS NOT NULL;
 CREATE INDEX versions_to ON versions (valid_to) WHERE valid_to IS NOT NULL;
 
+-- SQLite takes any value of a column to mean ten rows. These figures are fixed, so that every vault gets
+-- the same plans: an initiative alone narrows less than a tag or a name, but more with a type or a layer.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES
+    ('versions', 'members', '500000 2000 1'), ('versions', 'members_type', '500000 2000 4 1'),
+    ('versions', 'members_layer', '500000 2000 5 1'), ('versions', 'versions_open', '500 1');
+
 -- Versions that the text index has yet to hear of.
 CREATE TABLE unflushed (version INTEGER PRIMARY KEY);
 
-INSERT INTO contents (id, blob, type, tier, layer, flags, facts)
-VALUES (0, '', 'file', 'operational', 'warm', 0, x'80');
+INSERT INTO contents (id, blob, type, tier, layer, flags, open_todos, facts)
+VALUES (0, '', 'file', 'operational', 'warm', 0, 0, x'80');
 """
 
 # Before the blob id of a canvas in `contents`, since the same bytes in a note mean something else.

@@ -1,6 +1,6 @@
 """Which versions of notes a read may see."""
 
-from collections.abc import Container
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -19,11 +19,11 @@ class Membership(Struct, frozen=True):
 class Scope(Struct, frozen=True):
     """A version is visible when its range holds `position`, unless it is hidden and `hide` is set.
 
-    It is valid when `valid_at` is None, or lies in the note's interval and the version is not `masked`.
+    It is valid when `valid_at` is None, or lies in the note's interval and the version is not masked.
     """
 
     position: int = NOW
     hide: bool = False
     valid_at: float | None = None
-    masked: Container[int] = frozenset()  # only a version that is marked `superseded` can be in it
+    is_masked: Callable[[int], bool] = frozenset[int]().__contains__  # only if it is marked `superseded`
     members: Membership | None = None

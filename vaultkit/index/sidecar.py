@@ -6,6 +6,7 @@ Each build gets a folder of its own, and the file `current` names the one in use
 import os
 import re
 import sqlite3
+from collections.abc import Callable
 from hashlib import sha1
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 
 
 class Catalog(sqlite3.Connection):
-    masked: frozenset[int] = frozenset()  # the versions for which SQL's masked(id) holds
+    is_masked: Callable[[int], bool]  # answers SQL's masked(id)
 
     def one(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, if there is one."""
@@ -74,7 +75,7 @@ class Sidecar:
             cached_statements=512,
         )
         db.create_function("fold", 1, fold, deterministic=True)
-        db.create_function("masked", 1, lambda version: version in db.masked)
+        db.create_function("masked", 1, lambda version: db.is_masked(version))
         # No fsync: whatever a power cut loses here is rebuilt from the files.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -16000")

@@ -17,7 +17,7 @@ _PRESENT = f"""
     FROM versions WHERE path = ? AND first >= ?"""
 _INSERT = """
     INSERT INTO versions SELECT NULL, ?, ?, ?, ?, id, ?, ?, ?, ?,
-        note_id, type, tier, layer, status, valid_from, valid_to, flags
+        note_id, type, tier, layer, status, valid_from, valid_to, flags, initiative, open_todos, due
     FROM contents WHERE blob = ?"""
 
 

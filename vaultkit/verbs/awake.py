@@ -12,7 +12,7 @@ from vaultkit.core.node import Node
 from vaultkit.core.queries.activity import Activity, latest, latest_activity, latest_notes
 from vaultkit.core.queries.doubts import as_review, under_review
 from vaultkit.core.queries.folders import Folder, folders_in
-from vaultkit.core.queries.tasks import Task, as_task, foremost, todos
+from vaultkit.core.queries.tasks import Task, as_task, foremost
 from vaultkit.core.showing.briefing import (
     BYTES_PER_TOKEN,
     HANDOFF,
@@ -98,17 +98,18 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     if elsewhere:
         notices.append(f"Notes outside this initiative: {at_least(elsewhere)}. initiative=* reads them.")
     size = budget * BYTES_PER_TOKEN
-    failing, tasks, reviews = _failing(view), todos(view, where=LOADED), under_review(view)
+    failing, reviews = _failing(view), under_review(view)
     shelves = _shelves(view, size // _SHORTEST_ENTRY)
     for name in ("hot", "archival", "warm"):
         shelves[name] = _without(failing, shelves[name])
     nodes = {name: each.nodes for name, each in shelves.items()}
-    pressing, changes = foremost(tasks), latest_activity(view, 5)
+    pressing, changes = foremost(view, LOADED), latest_activity(view, 5)
     bearings = {} if view.initiative else _bearings(view)
     totals = (
         {"failing": len(failing)}
         | {name: each.total for name, each in shelves.items()}
-        | {"tasks": len(tasks), "reviews": len(reviews), "cold_or_frozen": view.capped_count(_SHELVED)}
+        | {"tasks": view.open_todos(LOADED), "reviews": len(reviews)}
+        | {"cold_or_frozen": view.capped_count(_SHELVED)}
         | {name: len(items) for name, items in bearings.items()}
     )
     pack = Packer(view, Awakening._SECTIONS, size, totals, _ADVICE, notices)

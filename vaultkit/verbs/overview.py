@@ -9,7 +9,7 @@ from vaultkit.core.initiatives import hub_of, initiative_names
 from vaultkit.core.node import Node
 from vaultkit.core.queries.doubts import as_review, under_review
 from vaultkit.core.queries.folders import Folder, folders_in
-from vaultkit.core.queries.tasks import Task, as_task, foremost, todos
+from vaultkit.core.queries.tasks import Task, as_task, foremost
 from vaultkit.core.showing.briefing import (
     HANDOFF,
     LOADED,
@@ -115,11 +115,11 @@ def overview(view: View) -> Overview:
     }
     nodes = {name: each.nodes for name, each in shelves.items()}
     names = [] if view.initiative else initiative_names(view)
-    tasks, reviews, folders = todos(view), under_review(view), folders_in(view)
+    reviews, folders = under_review(view), folders_in(view)
     totals = {name: each.total for name, each in shelves.items()} | {
         "initiatives": len(names),
         "reviews": len(reviews),
-        "tasks": len(tasks),
+        "tasks": view.open_todos(),
         "folders": len(folders),
     }
     pack = Packer(view, Overview._SECTIONS, _SIZE, totals, _ADVICE)
@@ -138,7 +138,7 @@ def overview(view: View) -> Overview:
         pack.add("settled", nodes["settled"], partial(_topic, view), 2 * share)
         pack.add("hypotheses", nodes["hypotheses"], gist, share)
         pack.add("reviews", reviews, partial(as_review, view), share)
-        pack.add("tasks", foremost(tasks), partial(as_task, view), share)
+        pack.add("tasks", foremost(view), partial(as_task, view), share)
         pack.add("topics", nodes["topics"], partial(_topic, view), 2 * share)
         pack.add("central", _central(view), lambda each: entry(view, each[0], Entry, remark=each[1]), share)
         pack.add("folders", folders, partial(_branch, view), share)

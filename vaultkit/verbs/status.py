@@ -120,7 +120,7 @@ def _described(view: View, name: str) -> Initiative:
         name=name,
         path=hub.path if hub else None,
         notes=view.count()[0],
-        open_tasks=view.count(one_of("type", "task") & ~one_of("status", "done"))[0],
+        open_tasks=view.open_todos(),
         last_activity=view.time(view.moment if latest == [NOW] else active),
     )
 

@@ -115,7 +115,7 @@ _MEMBERSHIPS = [
         st.sampled_from([0, 1, 2, 3, NOW]),
         st.booleans(),
         st.sampled_from([None, 1.0 * DAY, 2.0 * DAY, 3.0 * DAY]),
-        st.frozensets(st.integers(0, 63)),
+        st.frozensets(st.integers(0, 63)).map(lambda masked: masked.__contains__),
         st.sampled_from(_MEMBERSHIPS),
     )
 )
@@ -123,7 +123,7 @@ _MEMBERSHIPS = [
 def test_hits_and_counts_agree_with_the_definition_of_a_scope(varied, scope):
     def valid(each):
         start, end = each.note.valid_from or 0, each.note.valid_to or 9 * DAY
-        return scope.valid_at is None or (start <= scope.valid_at < end and each.version not in scope.masked)
+        return scope.valid_at is None or (start <= scope.valid_at < end and not scope.is_masked(each.version))
 
     def member(each):
         members = scope.members

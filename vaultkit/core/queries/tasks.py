@@ -7,14 +7,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vaultkit.core.node import Node
+from vaultkit.core.page import Page
 from vaultkit.core.showing.entries import GIST_BYTES, Entry, entry, shortened
 from vaultkit.core.view import View
-from vaultkit.core.where import EVERYTHING, Where, marked, one_of
+from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, marked, one_of
 from vaultkit.notes.note import Checkbox
 from vaultkit.notes.times import short_time
 
 _DAY = 86400
 _FOREMOST, _FOREMOST_OF_A_NOTE = 15, 3
+_HAS_DONE_TODOS = (one_of("type", "task") & one_of("status", "done")) | marked("done_checkbox")
 
 
 class Todo(Struct, frozen=True, gc=False):
@@ -40,36 +42,27 @@ class Task(Entry, frozen=True, kw_only=True):
         return " · ".join((f"{box} {self.text}", f"in {self.handle}", *marks))
 
 
-def todos(view: View, *, done: bool = False, where: Where = EVERYTHING) -> list[Todo]:
+def todos(view: View, *, done: bool = False) -> list[Todo]:
     """The soonest due first, then the most recently changed."""
+    view.need_past()
+    holders = _HAS_DONE_TODOS if done else HAS_OPEN_TODOS
+    return view.remember_here(("todos", done), lambda: _held(view, view.notes(holders, order="any"), done))
+
+
+def foremost(view: View, where: Where = EVERYTHING) -> list[Todo]:
+    """The open ones that a briefing shows. One long checklist does not crowd out the rest."""
 
     def found() -> list[Todo]:
-        status = one_of("status", "done") if done else ~one_of("status", "done")
-        tasks = view.notes(one_of("type", "task") & status & where, order="any")
-        lists = view.notes(marked("done_checkbox" if done else "open_checkbox") & where, order="any")
-        both = [Todo(node, view.note(node).due) for node in tasks] + [
-            Todo(node, box.due, box)
-            for node in lists
-            for box in view.note(node).checkboxes
-            if box.done == done
-        ]
-        return sorted(
-            both, key=lambda todo: (inf if todo.due is None else todo.due, -todo.node.first, todo.node.path)
-        )
+        shown = Counter[str]()
+        chosen = []
+        # Each of these notes gives at least one, so no later note can give any.
+        for todo in _held(view, view.notes(HAS_OPEN_TODOS & where, Page(_FOREMOST), "due"), done=False):
+            shown[todo.node.path] += todo.due is None
+            if shown[todo.node.path] <= _FOREMOST_OF_A_NOTE:
+                chosen.append(todo)
+        return chosen[:_FOREMOST]
 
-    view.need_past()
-    return view.remember_here(("todos", done, where), found)
-
-
-def foremost(found: list[Todo]) -> list[Todo]:
-    """Those that a briefing shows. One long checklist does not crowd out the rest."""
-    shown = Counter[str]()
-    chosen = []
-    for todo in found[: 20 * _FOREMOST]:
-        shown[todo.node.path] += todo.due is None
-        if shown[todo.node.path] <= _FOREMOST_OF_A_NOTE:
-            chosen.append(todo)
-    return chosen[:_FOREMOST]
+    return view.remember_here(("foremost", where), found)
 
 
 def is_overdue(view: View, todo: Todo) -> bool:
@@ -87,3 +80,15 @@ def as_task(view: View, todo: Todo, size: int = GIST_BYTES) -> Task:
     if not box:
         return replace(task, status=node.status or "open")
     return replace(task, text=shortened(box.text, size), status="done" if box.done else "open", line=box.line)
+
+
+def _held(view: View, nodes: list[Node], done: bool) -> list[Todo]:
+    found = []
+    for node in nodes:
+        note = view.note(node)
+        if node.type == "task" and (node.status == "done") == done:
+            found.append(Todo(node, note.due))
+        found += [Todo(node, box.due, box) for box in note.checkboxes if box.done == done]
+    return sorted(
+        found, key=lambda todo: (inf if todo.due is None else todo.due, -todo.node.first, todo.node.path)
+    )

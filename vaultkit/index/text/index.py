@@ -18,7 +18,7 @@ from vaultkit.index.text.words import analyzer, stemming_analyzer
 MAX_LOOSE_SEGMENTS = 3
 MAX_LOOSE_ENTRIES = 200
 MAX_LOOSE_CHARACTERS = 150_000
-HEAP_PER_THREAD, LEAST_HEAP = 48_000_000, 15_000_000
+HEAP_PER_THREAD, LEAST_HEAP = 64_000_000, 15_000_000
 
 
 class TextIndex:
@@ -47,7 +47,8 @@ class TextIndex:
         entries += regrouped
         loose = not _too_many(entries)
 
-        threads = min(os.cpu_count() or 1, 4) if many else 1
+        # One core is left to the thread that feeds them. Each makes a segment, which every search pays for.
+        threads = min(max((os.cpu_count() or 1) - 1, 1), 4) if many else 1
         writer = self._index.writer(HEAP_PER_THREAD * threads if many else LEAST_HEAP, threads)
         try:
             if gone := [*removed, *(entry.version for entry in regrouped)]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import tzinfo
+from itertools import filterfalse
 
 from msgspec import Struct
 from tantivy import FieldType, Occur, Query
@@ -85,7 +86,7 @@ class KeywordSearch:
     def scores_of(self, candidates: Collection[int]) -> Scores:
         """Those of these versions that the scope and the filters allow; 0 for one that does not match."""
         if self._scope.valid_at is not None:
-            candidates = [version for version in candidates if version not in self._scope.masked]
+            candidates = list(filterfalse(self._scope.is_masked, candidates))
         if not candidates:
             return {}
         allowed = [*self._visible, *self._in_time, *self._inside]
@@ -109,7 +110,11 @@ class KeywordSearch:
     def _run(self, wanted: int) -> Hits:
         snapshot, matches = self._snapshot, (Occur.Must, self._query)
         notes = [matches, *snapshot.notes_only(), *self._visible]
-        allowed = [*self._in_time, *self._inside]
+        untimely = (
+            snapshot.count([*notes, *self._inside, required(self._out_of_time)]) if self._out_of_time else 0
+        )
+        # A filter on times is slow, and mostly has nothing to leave out.
+        allowed = [*self._in_time, *self._inside] if untimely else self._inside
         masked = snapshot.masked(self._scope, notes + allowed)
         scores, total = snapshot.best(notes + allowed, wanted, masked)
         # With an operator, a section could match although its note does not.
@@ -118,13 +123,11 @@ class KeywordSearch:
             for version, score in snapshot.scores(sections, 2 * wanted).items():
                 if score > scores.get(version, 0) and version not in masked:
                     scores[version] = score
-        not_valid, elsewhere = len(masked), 0
-        if self._out_of_time:
-            not_valid += snapshot.count([*notes, *self._inside, required(self._out_of_time)])
+        elsewhere = 0
         if self._members:
             outside = [*notes, *self._in_time, (Occur.MustNot, self._members)]
             elsewhere = snapshot.count(outside) - len(snapshot.masked(self._scope, outside))
-        return Hits(scores, total, not_valid, elsewhere)
+        return Hits(scores, total, untimely + len(masked), elsewhere)
 
     def _build(self) -> Query:
         text = self._parsed.text
@@ -141,7 +144,7 @@ class KeywordSearch:
 
     def _any_word(self) -> list[Query]:
         words = list(dict.fromkeys(map(tuple, self._words)))
-        queries = [self._matcher.word(list(parts)) for parts in words]
+        queries = [query for parts in words for query in self._matcher.signs_of(list(parts))]
         if len(words) == 1:
             return queries
         # Among other words, "well-known" also counts in its pieces, and so does a sentence without spaces.

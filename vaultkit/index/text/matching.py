@@ -14,7 +14,6 @@ from vaultkit.index.text.snippets import Sought
 from vaultkit.index.text.syntax import AllOf, AnyOf, Field, Not, Part, Property, Word
 from vaultkit.index.text.words import folded, is_unspaced, tokens
 
-TITLE_WEIGHT = 1.0
 OTHER_FORM_WEIGHT = 0.8  # of "painted" when the query says "painting"
 FURTHER_FORMS_WEIGHT = 0.3  # of each form in a note after its best one
 MAX_SCORED_COMPLETIONS = 16
@@ -32,16 +31,22 @@ class Matcher:
 
     def word(self, parts: list[str]) -> Query:
         """A word in any of its forms. One of several tokens, like "BIN-0427" or "京都", is a phrase."""
+        return any_of(self.signs_of(parts))
+
+    def signs_of(self, parts: list[str]) -> list[Query]:
+        """The alternatives that make up `word`. One flat union of them runs faster than a union of unions."""
         if len(parts) > 1:
-            return self.phrase(parts)
-        forms = self._snapshot.forms(parts[0])
-        return self._with_title(self._any_form(forms, parts[0]), parts)
+            return [self.phrase(parts)]
+        body, [stem] = self._any_form(self._snapshot.forms(parts[0]), parts[0]), english.stems(parts)
+        if not self._snapshot.searcher.doc_freq("title", stem):
+            return [body]
+        return [body, _in_order("title", [stem])]
 
     def phrase(self, parts: list[str]) -> Query:
         rarest = min(self._snapshot.searcher.doc_freq("body", part) for part in parts[:8])
         self.sought.append(Sought((" ".join(parts),), self._snapshot.rarity(rarest) * len(parts)))
         exact = _in_order("body", parts)
-        in_title = Query.boost_query(_in_order("title", english.stems(parts)), TITLE_WEIGHT)
+        in_title = _in_order("title", english.stems(parts))
         return Query.boolean_query([(Occur.Must, exact), (Occur.Should, in_title)])
 
     def misspelt(self, token: str) -> Query | None:
@@ -97,12 +102,6 @@ class Matcher:
             for form, documents in forms.items()
         ]
         return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries, FURTHER_FORMS_WEIGHT)
-
-    def _with_title(self, body: Query, parts: list[str]) -> Query:
-        [stem] = english.stems(parts)
-        if not self._snapshot.searcher.doc_freq("title", stem):
-            return body
-        return any_of([body, Query.boost_query(_in_order("title", [stem]), TITLE_WEIGHT)])
 
     def _prefix(self, parts: list[str]) -> Query:
         completions = self._snapshot.searcher.terms_with_prefix("body", parts[-1])

@@ -66,7 +66,8 @@ class Snapshot:
         if scope.valid_at is None or not self._superseded_count:
             return set()
         query = Query.const_score_query(Query.boolean_query([required(keyed("superseded")), *among]), 0)
-        return set(filter(scope.masked.__contains__, self._search(query, self._superseded_count, False)[0]))
+        hits = self.searcher.search(query, self._superseded_count, False, "version").hits
+        return set(filter(scope.is_masked, [version for version, _ in hits]))
 
     def notes_only(self) -> list[Clause]:
         return [(Occur.MustNot, keyed("section"))] if self.has_sections else []
