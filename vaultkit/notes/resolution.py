@@ -5,6 +5,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 
@@ -23,12 +24,12 @@ def resolve_link(target: str, source_path: str, candidates: Sequence[str]) -> st
     if len(matches) < 2:
         return matches[0] if matches else None
     folder = _comparable(source_path.rpartition("/")[0])
-
-    def rank(path: str) -> tuple[bool, int, bool, str]:
-        same_case = path.removesuffix(".md").endswith(target.removesuffix(".md").lstrip("./"))
-        return not _comparable(path).startswith(folder), len(path), not same_case, path
-
-    return min(matches, key=rank)
+    nearby = [path for path in matches if _comparable(path).startswith(folder)] or matches
+    shortest, written = min(map(len, nearby)), target.removesuffix(".md").lstrip("./")
+    return min(
+        (path for path in nearby if len(path) == shortest),
+        key=lambda path: (not path.removesuffix(".md").endswith(written), path),
+    )
 
 
 def is_ambiguous(target: str, source_path: str, candidates: Sequence[str]) -> bool:
@@ -47,6 +48,7 @@ def link_text(path: str, source_path: str, candidates: Sequence[str]) -> str:
     return bare if resolve_link(bare, source_path, everyone) == path else path
 
 
+@lru_cache(4096)
 def _comparable(text: str) -> str:
     return text.lower() if text.isascii() else normalize("NFC", text.replace("\xa0", " ")).lower()
 
