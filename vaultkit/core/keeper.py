@@ -6,6 +6,7 @@ import threading
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from vaultkit.core.allocator import return_freed_memory
 from vaultkit.core.ranking.meaning import meaning_of
 from vaultkit.core.snapshots import hand_edits, snapshot
 from vaultkit.core.view import View
@@ -38,6 +39,7 @@ class Keeper(threading.Thread):
         self._last_edit = self._last_call = monotonic()
         self._next_sweep = monotonic() + _SWEEP_SECONDS
         self._complaint = ""
+        self._flush_seen: object = None
 
     def changed_paths(self) -> set[str] | None:
         """What the index must look at; None for everything. The caller has the workspace's turn."""
@@ -93,6 +95,9 @@ class Keeper(threading.Thread):
 
     def _prepare_for_searches(self, index: Index) -> None:
         index.text_index()
+        if (flush := index.db.state("flush")) != self._flush_seen:
+            self._flush_seen = flush
+            return_freed_memory()
         view = View.at(self._workspace, index, None, None, None, hide=False)
         view.but(hide=True).lines.prepare(view.position)
         if meaning := meaning_of(view):

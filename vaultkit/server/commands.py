@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Annotated, Literal
 
+from vaultkit.core.allocator import share_freed_memory
 from vaultkit.core.call import Call
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
@@ -17,7 +18,6 @@ from vaultkit.server.admission import admission
 from vaultkit.verbs.declaration import verb
 
 _SMALLEST_REPLY = 1024
-_M_ARENA_MAX = -8
 log = logging.getLogger("vaultkit")
 
 
@@ -73,22 +73,13 @@ def _keeping(workspace: Workspace, *, autocommit: bool) -> Iterator[None]:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _share_freed_memory()
+    share_freed_memory()
     with suppress(KeyboardInterrupt):
         workspace.watch(autocommit=autocommit)
         yield
     if workspace.keeper and not workspace.keeper.ready.is_set():
         # A first index can take minutes. This ends the keeper's thread at its next step.
         workspace.progress = lambda *_: sys.exit()
-
-
-def _share_freed_memory() -> None:
-    """glibc would keep apart the buffers of every short-lived thread that Tantivy starts for a flush."""
-    if sys.platform == "linux":
-        from ctypes import CDLL
-
-        if mallopt := getattr(CDLL(None), "mallopt", None):
-            mallopt(_M_ARENA_MAX, 2)
 
 
 @contextmanager
