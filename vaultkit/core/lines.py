@@ -120,7 +120,7 @@ class Lines:
         self._families = list({id(family): family for family in self._family_of.values()}.values())
         self.exist = bool(claims)
         self._prepared: int | None = None
-        self._key_of = {version.id: key for key, versions in named.items() for version in versions}
+        self._key_of = {version.id: key for key in self._family_of for version in named[key]}
         # By version, as last asked for: an era, and the version's masks in it. A search asks about hundreds.
         self._masks: dict[int, tuple[float, float, Sequence[Span]]] = dict.fromkeys(self._key_of, (0, 0, ()))
 
