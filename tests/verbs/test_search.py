@@ -7,8 +7,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.by_hand import save
+from vaultkit.core import keeper
 from vaultkit.core.creation import make_vault
 from vaultkit.errors import VaultError
+from vaultkit.index.unflushed import MOST_PENDING
 from vaultkit.vault import Vault
 
 
@@ -287,3 +290,32 @@ def test_every_note_of_a_real_vault_is_found_by_a_word_of_its_own(corpus, reques
                 path in [hit.path for hit in vault.search(word, folder=place, limit=limit).items]
                 for limit in (1, 500)
             ), (path, word)
+
+
+def test_under_a_watcher_every_write_is_seen_before_tantivy_has_it(vault_of, monkeypatch):
+    monkeypatch.setattr(keeper, "_PAUSE_SECONDS", 600)
+    notes = {f"Filler {number}": "Clay" for number in range(100)}
+    notes |= {"Edited": "kiln log", "Gone": "kiln door", "Old": "kiln at Lisbon", "Moved": "kiln key"}
+    vault = vault_of(notes, watch=True)
+    vault._workspace.keeper.ready.wait()
+    save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
+    then, agent = commit(vault), vault.as_agent()
+    assert agent.search("kiln").total == 4
+    committed = vault._workspace.index.text_index(flush=False).snapshot
+
+    vault.cite("New", "Two kilns")
+    vault.forget("Gone")
+    vault.supersede("Old", "kiln at Porto", name="Later")
+    vault.revise("Moved", folder="Diary")
+    save(vault, "Edited.md", "oven log")
+    found = agent.search("kiln")
+    assert (sorted(names(found)), found.total, found.not_valid) == (["Later", "New"], 2, 1)
+    assert [hit.snippet for hit in agent.search("oven").items] == ["oven log"]
+    assert sorted(names(agent.search("kiln", when=then))) == ["Edited", "Gone", "Old"]
+    assert names(vault.search("key")) == ["Moved"]
+    assert vault._workspace.index.text_index(flush=False).snapshot is committed
+
+    for number in range(MOST_PENDING):
+        save(vault, f"Bulk {number}.md", "kiln")
+    assert agent.search("kiln").total == 2 + MOST_PENDING
+    assert vault._workspace.index.text_index(flush=False).snapshot is not committed

@@ -16,7 +16,8 @@ from vaultkit.core.page import Page
 from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
-from vaultkit.index.indexer import Index, is_unread
+from vaultkit.index.contents import is_unread
+from vaultkit.index.indexer import Index
 from vaultkit.index.schema import CHECKED, NOW, PULLED
 from vaultkit.index.scope import Membership, Scope
 from vaultkit.notes.note import Note

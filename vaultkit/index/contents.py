@@ -7,7 +7,7 @@ from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.kinds import PARSED_KINDS, Kind
 from vaultkit.index.schema import CANVAS_PREFIX
 from vaultkit.index.sidecar import Catalog
-from vaultkit.notes.note import Problem
+from vaultkit.notes.note import Note, Problem
 
 if TYPE_CHECKING:
     from vaultkit.index.digest import Job
@@ -26,6 +26,11 @@ def content_key(kind: Kind, blob: str) -> str:
     if kind not in PARSED_KINDS:
         return ""
     return CANVAS_PREFIX + blob if kind == "canvas" else blob
+
+
+def is_unread(note: Note) -> bool:
+    """Whether the file is known by name only."""
+    return bool(note.problems) and note.problems[0].kind in (*UNREAD, "not_utf8")
 
 
 def is_parsed(db: Catalog, key: str) -> bool:
@@ -60,7 +65,6 @@ def drop_unused(db: Catalog, contents: Iterable[int]) -> None:
             import msgspec
 
             from vaultkit.index.digest import terms_of
-            from vaultkit.notes.note import Note
 
             facts = db.one("DELETE FROM contents WHERE id = ? RETURNING facts", content)
             terms = [(*term, content) for term in terms_of(msgspec.msgpack.decode(facts, type=Note))]

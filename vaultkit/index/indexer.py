@@ -7,25 +7,21 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from vaultkit.config import Config
 from vaultkit.index.changes import replay
-from vaultkit.index.contents import UNREAD
 from vaultkit.index.files import Progress, differing, record_files
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
 from vaultkit.index.sidecar import Catalog, Sidecar
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
+from vaultkit.index.text.snapshot import Snapshot
 from vaultkit.index.timeline import follow_head
+from vaultkit.index.unflushed import Previews, unflushed_notes, unflushed_versions
 from vaultkit.index.versions import settle
-from vaultkit.notes.note import Note
-from vaultkit.notes.text import decode
-from vaultkit.store import Stamp, Store, blob_id
+from vaultkit.store import Stamp, Store
 
 # Up to this many new commits are read with the present; more wait until the past is wanted.
 _COMMITS_AT_ONCE = 500
-_NOTE = msgspec.msgpack.Decoder(Note)
 
 
 class Index:
@@ -111,6 +107,15 @@ class Index:
                 raise OSError(28, "No space left on device", str(self.folder)) from error
             raise sqlite3.DatabaseError(f"the text index is damaged: {error}") from error
         return self._text
+
+    def searchable(self, *, flush_follows: bool) -> Snapshot:
+        """The text of all that the catalog knows. If a flush will follow anyway, it need not be awaited."""
+        if flush_follows:
+            text = self.text_index(flush=False)
+            previews: Previews = self.caches.setdefault("previews", Previews())
+            if snapshot := previews.of(self.db, self.store, text):
+                return snapshot
+        return self.text_index().snapshot
 
     @contextmanager
     def supposing(self, files: Mapping[str, bytes | None]) -> Iterator[None]:
@@ -246,38 +251,18 @@ class Index:
 
     def _flush(self, text_index: TextIndex) -> None:
         db, postponed = self.db, list[tuple[int]]()
-        versions = [version for (version,) in db.execute("SELECT version FROM unflushed")]
+        versions = unflushed_versions(db)
 
         def documents() -> Iterator[TextDoc]:
-            rows = db.execute(
-                """SELECT v.id, v.path, v.blob, v.first, v.last, v.hidden, c.facts,
-                    EXISTS (SELECT 1 FROM links WHERE key = v.key AND type = 'supersedes')
-                FROM unflushed
-                CROSS JOIN versions v ON v.id = version CROSS JOIN contents c ON c.id = v.content
-                WHERE v.kind = 'note'"""
-            )
-            for done, (id, path, blob, first, last, hidden, facts, superseded) in enumerate(rows):
+            for done, each in enumerate(unflushed_notes(db)):
                 self.progress("Indexing text", done, len(versions))
-                note = _NOTE.decode(facts)
-                text = "" if is_unread(note) else self._text_of(path, blob, first, last)
-                if text is None:
-                    postponed.append((id,))
+                if doc := each.read(self.store):
+                    yield doc
                 else:
-                    yield TextDoc(id, path, blob, first, last, bool(hidden), note, text, bool(superseded))
+                    postponed.append((each.version,))
 
         text_index.update(versions, documents())
         db.execute("DELETE FROM unflushed")
         db.executemany("INSERT INTO unflushed VALUES (?)", postponed)
         db.mark_changed("flush")
         self._flush_seen = db.state("flush")
-
-    def _text_of(self, path: str, blob: str, first: int, last: int) -> str | None:
-        """None if an uncommitted file has changed again; the next look at it settles that."""
-        if last == NOW and blob_id(data := self.store.read_scanned(path) or b"") == blob:
-            return decode(data)
-        return None if first == NOW else decode(self.store.blob(blob))
-
-
-def is_unread(note: Note) -> bool:
-    """Whether the file is known by name only."""
-    return bool(note.problems) and note.problems[0].kind in (*UNREAD, "not_utf8")

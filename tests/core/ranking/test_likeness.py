@@ -31,8 +31,10 @@ def test_updates_and_near_copies_are_found_without_a_flush(tmp_path, flushed, ti
         (tmp_path / f"{name}.md").write_text(text)
     workspace = Workspace(tmp_path)
     with workspace.reading() as index:
-        indexed = index.text_index(flush=flushed).snapshot.searcher.num_docs
+        indexed = index.text_index(flush=flushed).snapshot.reader.searcher.num_docs
         view = View.at(workspace, index, None, None, None, False)
         assert [node.name for node in similar(view, title, body, 3)] == expected
-        assert index.text_index(flush=False).snapshot.searcher.num_docs == indexed == len(NOTES) * flushed
+        assert (
+            index.text_index(flush=False).snapshot.reader.searcher.num_docs == indexed == len(NOTES) * flushed
+        )
     workspace.close()

@@ -44,7 +44,7 @@ def test_small_updates_keep_every_note_and_leave_the_large_segment_alone(index, 
     large = max(tmp_path.glob("*.pos"), key=lambda file: file.stat().st_size)
     for version in range(1000, 1016):
         index.update([version - 1] if version % 4 == 0 else [], [doc(version, "fern")])
-        assert index.snapshot.searcher.num_segments < 8
+        assert index.snapshot.reader.searcher.num_segments < 8
     assert large.exists()
     assert set(hits(index, "fern").scores) == set(range(1000, 1016)) - {1003, 1007, 1011}
     assert hits(index, "moss").total == 300
@@ -54,7 +54,7 @@ def test_segments_stay_few_when_loose_entries_overflow(index, monkeypatch):
     monkeypatch.setattr(index_module, "MAX_LOOSE_ENTRIES", 3)
     for version in range(36):
         index.update([], [doc(version, "fern")])
-        assert index.snapshot.searcher.num_segments <= 8
+        assert index.snapshot.reader.searcher.num_segments <= 8
     assert set(hits(index, "fern").scores) == set(range(36))
 
 

@@ -34,7 +34,8 @@ class Ranking(Struct, frozen=True):
 
 def rank(view: View, query: str, filters: Filters, offset: int, limit: int) -> Ranking:
     parsed = parse(query)
-    keywords = KeywordSearch(view.index.text_index().snapshot, parsed, view.scope, filters, view.zone)
+    snapshot = view.index.searchable(flush_follows=view.workspace.watching)
+    keywords = KeywordSearch(snapshot, parsed, view.scope, filters, view.zone)
     hits = keywords.best(max(offset + limit, GIVERS if keywords.is_question else 1))
     notices = ["Nothing matches exactly; these are near matches."] if hits.fuzzy else []
     scores, via, nearest = dict(hits.scores), dict[int, str](), Nearest()

@@ -11,7 +11,7 @@ from vaultkit.core.history import Event, event, steps_at, summary
 from vaultkit.core.node import Node
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.index.indexer import is_unread
+from vaultkit.index.contents import is_unread
 from vaultkit.index.schema import NOW
 from vaultkit.notes.sections import section_span
 from vaultkit.notes.text import decode

@@ -1,7 +1,7 @@
 """The Tantivy index on disk: opening it, and changing it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -9,6 +9,8 @@ import msgspec
 from tantivy import Index, IndexWriter, Query
 
 from vaultkit.index.text.documents import Entry, TextDoc, documents_of, entry_of, schema
+from vaultkit.index.text.pending import Pending
+from vaultkit.index.text.reader import Reader
 from vaultkit.index.text.snapshot import Snapshot
 from vaultkit.index.text.words import analyzer, stemming_analyzer
 
@@ -28,12 +30,16 @@ class TextIndex:
         self._index.config_reader("manual")
         self._index.register_tokenizer("words", analyzer())
         self._index.register_tokenizer("stems", stemming_analyzer())
-        self.snapshot = Snapshot(self._index.searcher())
+        self.snapshot = Snapshot(Reader(self._index.searcher()))
 
     def reload(self) -> None:
         """See what has been committed since, by any process."""
         self._index.reload()
-        self.snapshot = Snapshot(self._index.searcher())
+        self.snapshot = Snapshot(Reader(self._index.searcher()))
+
+    def preview(self, remove: Collection[int], add: list[Pending]) -> Snapshot:
+        """What `update` would lead to, without its commit."""
+        return Snapshot(Reader(self.snapshot.reader.searcher, add, remove))
 
     def update(self, remove: Iterable[int], add: Iterable[TextDoc]) -> None:
         """Remove versions, then add, in one commit. The caller holds the lock between processes."""
@@ -62,7 +68,7 @@ class TextIndex:
 
     def _loose_entries(self, regardless: bool) -> list[Entry]:
         """The loose entries, if it is time to put them together."""
-        searcher = self.snapshot.searcher
+        searcher = self.snapshot.reader.searcher
         query = Query.term_query(schema(), "key", "loose", "basic")
         addresses = [at for _, at in searcher.search(query, MAX_LOOSE_ENTRIES * MAX_LOOSE_SEGMENTS).hits]
         if not regardless and len({at.segment_ord for at in addresses}) < MAX_LOOSE_SEGMENTS:

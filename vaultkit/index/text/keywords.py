@@ -3,27 +3,31 @@
 from collections.abc import Collection
 from datetime import tzinfo
 from itertools import filterfalse
+from math import inf, nextafter
 
 from msgspec import Struct
-from tantivy import FieldType, Occur, Query
+from tantivy import Occur
 
 from vaultkit.index.scope import Scope
 from vaultkit.index.text.dates import spans_in
-from vaultkit.index.text.documents import exact_name_key, loose_name_key, schema
+from vaultkit.index.text.documents import exact_name_key, loose_name_key
 from vaultkit.index.text.english import QUESTION_WORDS, STOP_WORDS
 from vaultkit.index.text.matching import Matcher, word_tokens
-from vaultkit.index.text.snapshot import (
+from vaultkit.index.text.queries import (
+    NOTHING,
     Clause,
-    Scores,
-    Snapshot,
+    Query,
     any_of,
+    boosted,
+    combined,
+    in_order,
     keyed,
-    member_of,
+    one_of,
     required,
-    tagged,
-    under,
-    versions,
+    timed,
+    worth,
 )
+from vaultkit.index.text.snapshot import Scores, Snapshot, member_of, tagged, under
 from vaultkit.index.text.syntax import AllOf, Parsed, Word
 from vaultkit.index.text.words import folded, is_unspaced, pieces_of, tokens
 
@@ -90,18 +94,18 @@ class KeywordSearch:
         if not candidates:
             return {}
         allowed = [*self._visible, *self._in_time, *self._inside]
-        clauses = [required(versions(candidates)), (Occur.Should, self._query), *allowed]
+        clauses = [required(one_of("version", candidates)), (Occur.Should, self._query), *allowed]
         return self._snapshot.scores([*clauses, *self._snapshot.notes_only()], len(candidates))
 
     def gist(self) -> str:
         """The query without the names that run through the whole vault, which would drown out its topic."""
-        searcher = self._snapshot.searcher
-        most = max(EVERYWHERE * searcher.num_docs, 10)
+        reader = self._snapshot.reader
+        most = max(EVERYWHERE * reader.size, 10)
 
         def is_everywhere(word: str) -> bool:
             parts = word_tokens(Word(word))
             return (
-                len(parts) == 1 and parts[0] not in STOP_WORDS and searcher.doc_freq("body", parts[0]) > most
+                len(parts) == 1 and parts[0] not in STOP_WORDS and reader.frequency("body", parts[0]) > most
             )
 
         kept = [word for word in self._parsed.text.split() if not is_everywhere(word)]
@@ -135,12 +139,12 @@ class KeywordSearch:
             exact_name_key(text),
             *([loose_name_key(text)] if self._parsed.plain and self._words else []),
         ]
-        named = [Query.const_score_query(keyed(key), NAMED) for key in names if self._snapshot.has(key)]
+        named = [worth(keyed(key), NAMED) for key in names if self._snapshot.has(key)]
         if self._parsed.plain:
             found = self._any_word()
         else:
             found = [query] if (query := self._with_operators()) else []
-        return any_of([*found, *named]) if found or named else Query.empty_query()
+        return any_of([*found, *named]) if found or named else NOTHING
 
     def _any_word(self) -> list[Query]:
         words = list(dict.fromkeys(map(tuple, self._words)))
@@ -150,7 +154,7 @@ class KeywordSearch:
         # Among other words, "well-known" also counts in its pieces, and so does a sentence without spaces.
         pieces = {tuple(piece): None for parts in words if parts[1:] for piece in pieces_of(list(parts))}
         queries += [
-            Query.boost_query(self._matcher.word(list(piece)), 0.5)
+            boosted(self._matcher.word(list(piece)), 0.5)
             for piece in pieces
             if piece not in words and not STOP_WORDS.issuperset(piece)
         ]
@@ -160,9 +164,9 @@ class KeywordSearch:
         queries = []
         for span in spans_in(self._parsed.text, self._zone)[:4]:
             for end in (span.end, span.end + DAYS_AFTER):
-                then = Query.range_query(schema(), "date", FieldType.Float, span.start, end, True, False)
-                rarity = self._snapshot.rarity(self._snapshot.count([required(then)]))
-                queries.append(Query.const_score_query(then, rarity))
+                then = timed("date", span.start, nextafter(end, -inf))
+                rarity = self._snapshot.reader.rarity(self._snapshot.count([required(then)]))
+                queries.append(worth(then, rarity))
         return queries
 
     def _with_operators(self) -> Query | None:
@@ -175,9 +179,7 @@ class KeywordSearch:
         if not (conditions := self._matcher.strictly(AllOf(rest))):
             return words
         quoted = any(isinstance(part, Word) for part in rest)
-        return Query.boolean_query(
-            [(Occur.Must, conditions), (Occur.Should if quoted else Occur.Must, words)]
-        )
+        return combined([(Occur.Must, conditions), (Occur.Should if quoted else Occur.Must, words)])
 
     def _loosened(self, parts: list[str]) -> Query | None:
         if len(parts) == 1:
@@ -189,12 +191,12 @@ class KeywordSearch:
 
 def sharing_words(snapshot: Snapshot, words: Collection[str], scope: Scope, limit: int) -> list[int]:
     """The versions in scope that best match the rarest of these words."""
-    counts = sorted((count, word) for word in words if (count := snapshot.searcher.doc_freq("body", word)))
+    counts = sorted((count, word) for word in words if (count := snapshot.reader.frequency("body", word)))
     # A word that thousands of notes have would cost more than the write that asks.
     rare = [word for count, word in counts[:MOST_SHARED_WORDS] if count < 2000]
     if not rare:
         return []
-    query = any_of([Query.term_query(schema(), "body", word, "freq") for word in rare])
+    query = any_of([in_order("body", [word]) for word in rare])
     clauses = [(Occur.Must, query), *snapshot.notes_only(), *snapshot.visible(scope)]
     clauses += _excluding(snapshot.out_of_time(scope))
     if scope.members:

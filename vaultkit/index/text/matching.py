@@ -5,11 +5,26 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tantivy import Occur, Query
+from tantivy import Occur
 
 from vaultkit.index.text import english
-from vaultkit.index.text.documents import property_key, schema
-from vaultkit.index.text.snapshot import Clause, Snapshot, any_of, tagged
+from vaultkit.index.text.documents import property_key
+from vaultkit.index.text.queries import (
+    EVERYTHING,
+    NOTHING,
+    Clause,
+    Query,
+    any_of,
+    best_of,
+    boosted,
+    combined,
+    in_order,
+    one_of,
+    resembling,
+    starting,
+    worth,
+)
+from vaultkit.index.text.snapshot import Snapshot, tagged
 from vaultkit.index.text.snippets import Sought
 from vaultkit.index.text.syntax import AllOf, AnyOf, Field, Not, Part, Property, Word
 from vaultkit.index.text.words import folded, is_unspaced, tokens
@@ -26,7 +41,7 @@ class Matcher:
     """Builds the queries of one search, and keeps what a snippet should show."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self._snapshot, self._reader = snapshot, snapshot.reader
         self.sought: list[Sought] = []
 
     def word(self, parts: list[str]) -> Query:
@@ -38,16 +53,16 @@ class Matcher:
         if len(parts) > 1:
             return [self.phrase(parts)]
         body, [stem] = self._any_form(self._snapshot.forms(parts[0]), parts[0]), english.stems(parts)
-        if not self._snapshot.searcher.doc_freq("title", stem):
+        if not self._reader.frequency("title", stem):
             return [body]
-        return [body, _in_order("title", [stem])]
+        return [body, in_order("title", [stem])]
 
     def phrase(self, parts: list[str]) -> Query:
-        rarest = min(self._snapshot.searcher.doc_freq("body", part) for part in parts[:8])
-        self.sought.append(Sought((" ".join(parts),), self._snapshot.rarity(rarest) * len(parts)))
-        exact = _in_order("body", parts)
-        in_title = _in_order("title", english.stems(parts))
-        return Query.boolean_query([(Occur.Must, exact), (Occur.Should, in_title)])
+        rarest = min(self._reader.frequency("body", part) for part in parts[:8])
+        self.sought.append(Sought((" ".join(parts),), self._reader.rarity(rarest) * len(parts)))
+        exact = in_order("body", parts)
+        in_title = in_order("title", english.stems(parts))
+        return combined([(Occur.Must, exact), (Occur.Should, in_title)])
 
     def misspelt(self, token: str) -> Query | None:
         # A number or a code that is one character off is another number or code.
@@ -55,7 +70,7 @@ class Matcher:
             return None
         typos = 1 if len(token) < 9 else 2
         self.sought.append(Sought((token,), 1, typos))
-        return Query.fuzzy_term_query(schema(), "body", token, typos)
+        return resembling("body", token, typos)
 
     def strictly(self, part: Part) -> Query | None:
         """None for a part that asks nothing, such as punctuation."""
@@ -67,7 +82,7 @@ class Matcher:
                     return self._prefix(parts)
                 return self.word(parts) if kind == "bare" else self.phrase(parts)
             case Field() | Property():
-                return Query.const_score_query(self._condition(part), 0)
+                return worth(self._condition(part), 0)
             case AnyOf(branches):
                 queries = [query for branch in branches if (query := self.strictly(branch))]
                 return any_of(queries) if queries else None
@@ -85,32 +100,32 @@ class Matcher:
             elif wanted := self.strictly(part):
                 clauses.append((Occur.Must, wanted))
         if clauses and all(occur == Occur.MustNot for occur, _ in clauses):
-            clauses.append((Occur.Must, Query.const_score_query(Query.all_query(), 0)))
-        return Query.boolean_query(clauses) if clauses else None
+            clauses.append((Occur.Must, worth(EVERYTHING, 0)))
+        return combined(clauses) if clauses else None
 
     def _any_form(self, forms: dict[str, int], typed: str) -> Query:
         if not forms:
-            return Query.empty_query()
-        rarity = self._snapshot.rarity
+            return NOTHING
+        rarity = self._reader.rarity
         shared = rarity(sum(forms.values()))
         self.sought.append(Sought(tuple(forms), shared))
         # A rare form of a common word is no better a sign than the word.
         queries = [
-            _in_order("body", [form])
+            in_order("body", [form])
             if form == typed
-            else Query.boost_query(_in_order("body", [form]), OTHER_FORM_WEIGHT * shared / rarity(documents))
+            else boosted(in_order("body", [form]), OTHER_FORM_WEIGHT * shared / rarity(documents))
             for form, documents in forms.items()
         ]
-        return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries, FURTHER_FORMS_WEIGHT)
+        return queries[0] if len(queries) == 1 else best_of(queries, FURTHER_FORMS_WEIGHT)
 
     def _prefix(self, parts: list[str]) -> Query:
-        completions = self._snapshot.searcher.terms_with_prefix("body", parts[-1])
+        completions = self._reader.terms("body", parts[-1])
         self.sought.append(Sought((" ".join(parts),), 1, whole=False))
         if len(parts) > 1:
-            return Query.phrase_prefix_query(schema(), "body", list(parts))
+            return starting("body", parts)
         scored = Matcher(self._snapshot)._any_form(dict(completions[:MAX_SCORED_COMPLETIONS]), parts[0])
         others = [term for term, _ in completions[MAX_SCORED_COMPLETIONS:]]
-        return any_of([scored, Query.term_set_query(schema(), "body", others)])
+        return any_of([scored, one_of("body", others)])
 
     def _condition(self, part: Field | Property) -> Query:
         if isinstance(part, Property):
@@ -124,20 +139,14 @@ class Matcher:
         return self._keys("path:", lambda path: piece in path)
 
     def _keys(self, prefix: str, test: Callable[[str], bool]) -> Query:
-        known = self._snapshot.searcher.terms_with_prefix("key", prefix)
-        return Query.term_set_query(schema(), "key", [key for key, _ in known if test(key[len(prefix) :])])
+        known = self._reader.terms("key", prefix)
+        return one_of("key", [key for key, _ in known if test(key[len(prefix) :])])
 
 
 def word_tokens(word: Word) -> list[str]:
     parts = tokens(word.text)
     possessive = word.kind == "bare" and parts[1:] and re.search(r"['’][sS]\W*$", word.text)
     return parts[:-1] if possessive else parts
-
-
-def _in_order(field: str, parts: list[str]) -> Query:
-    if len(parts) == 1:
-        return Query.term_query(schema(), field, parts[0], "freq")
-    return Query.phrase_query(schema(), field, list(parts))
 
 
 def _value_test(wanted: str) -> Callable[[str], bool]:
