@@ -78,7 +78,7 @@ class Sidecar:
         db.create_function("masked", 1, lambda version: db.is_masked(version))
         # No fsync: whatever a power cut loses here is rebuilt from the files.
         db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA cache_size = -16000")
+        db.execute("PRAGMA cache_size = -48000")
         db.execute("PRAGMA journal_size_limit = 4000000")
         return db
 
