@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from vaultkit.core.lines import reachable
 from vaultkit.core.node import COLUMNS, Node, holds
+from vaultkit.core.succession import reachable
 from vaultkit.core.view import View
 from vaultkit.notes.note import NOT_EDGES
 from vaultkit.notes.resolution import resolve_link

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from vaultkit.config import CONFIG_FILE
 from vaultkit.core.initiatives import is_shareable, membership
-from vaultkit.core.lines import Span, is_covered
 from vaultkit.core.node import Node
+from vaultkit.core.succession import Span, is_covered
 from vaultkit.core.view import View
 from vaultkit.core.where import marked, member_of
 from vaultkit.errors import VaultError

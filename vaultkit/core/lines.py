@@ -1,17 +1,30 @@
-"""Lines: notes joined by `supersedes`, and the spans in which later ones mask earlier ones."""
+"""Lines: notes joined by `supersedes`. Each is read when first asked for, and again only if it changes."""
 
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from math import inf
 
+import msgspec
 from msgspec import Struct
 
+from vaultkit.core.succession import Span, Succession, succession_of
 from vaultkit.index.schema import PULLED
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.resolution import resolve_link
 
-Span = tuple[float, float]
+_LINKS = "links l INDEXED BY links_supersedes"
+_VERSION = f"v.id, v.path, v.key, v.first, v.last, v.flags & {PULLED}"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_JOINED_KEYS = f"""
+    WITH RECURSIVE joined(key) AS (
+        VALUES (?)
+        UNION SELECT v.key FROM joined CROSS JOIN {_LINKS} USING (key) CROSS JOIN versions v USING (content)
+            WHERE l.type = 'supersedes'
+        UNION SELECT l.key FROM joined CROSS JOIN versions v USING (key) CROSS JOIN links l USING (content)
+            WHERE +l.type = 'supersedes'
+    ) SELECT key FROM joined"""
 
 
 class _Version(Struct, frozen=True, gc=False):
@@ -32,34 +45,20 @@ class _Claim(Struct, frozen=True, gc=False):
     span: Span
 
 
-class Succession(Struct, frozen=True):
-    """Some lines at one position, by version id."""
+class _Masks(Struct, frozen=True, gc=False):
+    """A version's masks in the era that was last asked about. At first that is no era."""
 
-    predecessors: dict[int, list[int]]
-    successors: dict[int, list[int]]
-    masks: dict[int, list[Span]]
-    in_cycles: list[tuple[int, int]]  # links that mask nothing
-
-    def line_of(self, version: int) -> set[int]:
-        return reachable(version, self.predecessors, self.successors)
-
-
-def reachable(start: int, *graphs: dict[int, list[int]]) -> set[int]:
-    found, waiting = {start}, [start]
-    while waiting:
-        current = waiting.pop()
-        new = {other for graph in graphs for other in graph.get(current, ())} - found
-        found |= new
-        waiting += new
-    return found
+    key: str
+    since: float = 0
+    until: float = 0
+    spans: Sequence[Span] = ()
 
 
 class _Family:
     """All that could ever be one line, going by names. Its successions are worked out on demand."""
 
-    def __init__(self) -> None:
-        self.claims: list[_Claim] = []
-        self.named: dict[str, list[_Version]] = {}
+    def __init__(self, keys: list[str], claims: list[_Claim], named: dict[str, list[_Version]]) -> None:
+        self.keys, self.claims, self.named = keys, claims, named
         self._turning_points: list[float] = []
         self._successions: dict[Span, Succession] = {}
 
@@ -68,7 +67,7 @@ class _Family:
         if era not in self._successions:
             if len(self._successions) > 16:
                 self._successions.clear()
-            self._successions[era] = _succession(list(self._links(position)))
+            self._successions[era] = succession_of(list(self._links(position)))
         return self._successions[era]
 
     def era(self, position: int) -> Span:
@@ -94,51 +93,40 @@ class _Family:
 
 
 class Lines:
-    """Every `supersedes` link of any time. It stays good until a note in a line changes."""
+    """The `supersedes` links of all times, as one kind of reader sees them."""
 
     def __init__(self, db: Catalog, *, hide: bool) -> None:
-        shown = "AND NOT v.hidden" if hide else ""
-        version = f"v.id, v.path, v.key, v.first, v.last, v.flags & {PULLED}"
-        links = "links l INDEXED BY links_supersedes"
-        claims = [
-            _Claim(_Version(*row[:6]), row[6], row[7], (row[8], row[9]))
-            for row in db.execute(
-                f"""SELECT {version}, l.key, l.target,
-                    max(coalesce(v.valid_from, -9e999), coalesce(l.valid_from, -9e999)),
-                    min(coalesce(v.valid_to, 9e999), coalesce(l.valid_to, 9e999))
-                FROM {links} CROSS JOIN versions v USING (content)
-                WHERE l.type = 'supersedes' AND v.kind = 'note' {shown}"""
-            )
-        ]
-        named = defaultdict(list)
-        for row in db.execute(
-            f"""SELECT {version} FROM versions v
-            WHERE v.key IN (SELECT key FROM {links} WHERE type = 'supersedes') {shown}"""
-        ):
-            named[row[2]].append(_Version(*row))
-        self._family_of = _families(claims, named)
-        self._families = list({id(family): family for family in self._family_of.values()}.values())
-        self.exist = bool(claims)
+        self._db, self._shown = db, "AND NOT v.hidden" * hide
+        self._family_of: dict[str, _Family] = {}
+        self._last_change = db.one("SELECT max(number) FROM line_changes") or 0
         self._prepared: int | None = None
-        self._key_of = {version.id: key for key in self._family_of for version in named[key]}
-        # By version, as last asked for: an era, and the version's masks in it. A search asks about hundreds.
-        self._masks: dict[int, tuple[float, float, Sequence[Span]]] = dict.fromkeys(self._key_of, (0, 0, ()))
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._masks)
+
+    def catch_up(self) -> None:
+        changes = "SELECT number, key FROM line_changes WHERE number > ? ORDER BY number"
+        for number, key in self._db.execute(changes, (self._last_change,)).fetchall():
+            self._read(key)
+            self._last_change = number
 
     def around(self, key: str, position: int) -> Succession:
         """The succession that holds the line of any note with this name key."""
-        return self._family_of[key].at(position) if key in self._family_of else _NO_SUCCESSION
+        return self._family(key).at(position)
 
     def everywhere(self, position: int) -> list[Succession]:
-        return [family.at(position) for family in self._families]
+        keys = sorted({masks.key for masks in self._masks.values()})
+        return [family.at(position) for family in dict.fromkeys(map(self._family, keys))]
 
     def is_masked(self, position: int, moment: float, version: int) -> bool:
-        if not (known := self._masks.get(version)):
+        if not (masks := self._masks.get(version)):
             return False
-        if not known[0] <= position < known[1]:
-            family = self._family_of[self._key_of[version]]
-            known = (*family.era(position), family.at(position).masks.get(version, ()))
-            self._masks[version] = known
-        for start, end in known[2]:  # noqa: SIM110, since any() takes three times as long
+        if not masks.since <= position < masks.until:
+            family = self._family(masks.key)
+            spans = family.at(position).masks.get(version, ())
+            masks = self._masks[version] = _Masks(masks.key, *family.era(position), spans)
+        for start, end in masks.spans:  # noqa: SIM110, since any() takes three times as long
             if start <= moment < end:
                 return True
         return False
@@ -146,72 +134,52 @@ class Lines:
     def prepare(self, position: int) -> None:
         """Does now what the first reads at this position would have to."""
         if self._prepared != position:
-            for version in self._key_of:
+            for version in list(self._masks):
                 self.is_masked(position, 0, version)
             self._prepared = position
 
+    @cached_property
+    def _masks(self) -> dict[int, _Masks]:
+        """For each version whose name a link bears. A search asks about hundreds."""
+        rows = self._db.execute(
+            f"""SELECT v.id, v.key FROM versions v
+            WHERE v.key IN (SELECT key FROM {_LINKS} WHERE type = 'supersedes') {self._shown}"""
+        )
+        return {version: _Masks(key) for version, key in rows}
 
-_NO_SUCCESSION = Succession({}, {}, {}, [])
+    def _family(self, key: str) -> _Family:
+        return self._family_of.get(key) or self._read(key)
 
+    def _read(self, key: str) -> _Family:
+        keys = [each for (each,) in self._db.execute(_JOINED_KEYS, (key,))]
+        claims = [
+            _Claim(_Version(*row[:6]), row[6], row[7], (row[8], row[9]))
+            for row in self._db.execute(
+                f"""SELECT {_VERSION}, l.key, l.target,
+                    max(coalesce(v.valid_from, -9e999), coalesce(l.valid_from, -9e999)),
+                    min(coalesce(v.valid_to, 9e999), coalesce(l.valid_to, 9e999))
+                FROM {_LINKS} CROSS JOIN versions v USING (content)
+                WHERE l.key {_AMONG} AND l.type = 'supersedes' AND +v.kind = 'note' {self._shown}""",
+                (_as_json(keys),),
+            )
+        ]
+        named = defaultdict(list)
+        targets = f"SELECT {_VERSION} FROM versions v WHERE v.key {_AMONG} {self._shown}"
+        for row in self._db.execute(targets, (_as_json([claim.key for claim in claims]),)):
+            named[row[2]].append(_Version(*row))
+        self._keep(family := _Family(keys, claims, named))
+        return family
 
-def _families(claims: list[_Claim], named: dict[str, list[_Version]]) -> dict[str, _Family]:
-    neighbours, by_source = defaultdict(list), defaultdict(list)
-    for claim in claims:
-        neighbours[claim.key].append(claim.source.key)
-        neighbours[claim.source.key].append(claim.key)
-        by_source[claim.source.key].append(claim)
-    family_of: dict[str, _Family] = {}
-    for start in neighbours:
-        family, waiting = _Family(), [start]
-        while waiting:
-            if (key := waiting.pop()) not in family_of:
-                family_of[key] = family
-                family.claims += by_source[key]
-                family.named[key] = named[key]
-                waiting += neighbours[key]
-    return family_of
-
-
-def _succession(links: list[tuple[int, int, Span]]) -> Succession:
-    from graphlib import CycleError, TopologicalSorter
-
-    predecessors, successors = defaultdict(list), defaultdict(list)
-    for source, target, _ in links:
-        predecessors[source].append(target)
-        successors[target].append(source)
-    try:
-        newest_first = list(TopologicalSorter(successors).static_order())
-    except CycleError:
-        cyclic = {
-            (source, target) for source, target, _ in links if source in reachable(target, predecessors)
-        }
-        rest = _succession([link for link in links if link[:2] not in cyclic])
-        return Succession(rest.predecessors, rest.successors, rest.masks, sorted(cyclic))
-    direct = defaultdict(list)
-    for _, target, span in links:
-        direct[target].append(span)
-    masks: dict[int, list[Span]] = {}
-    for version in newest_first:
-        inherited = [span for successor in successors.get(version, ()) for span in masks.get(successor, ())]
-        if spans := merged(direct[version] + inherited):
-            masks[version] = spans
-    return Succession(dict(predecessors), dict(successors), masks, [])
+    def _keep(self, family: _Family) -> None:
+        outdated = {self._family_of[key] for key in family.keys if key in self._family_of}
+        for key in (key for each in outdated for key in each.keys):
+            del self._family_of[key]
+        if family.claims:
+            self._family_of.update(dict.fromkeys(family.keys, family))
+        if "_masks" in vars(self):
+            versions = (v for each in (*outdated, family) for named in each.named.values() for v in named)
+            self._masks.update((version.id, _Masks(version.key)) for version in versions)
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """The same instants as few, ordered, non-empty spans."""
-    result: list[Span] = []
-    for start, end in sorted(span for span in spans if span[0] < span[1]):
-        if result and start <= result[-1][1]:
-            result[-1] = (result[-1][0], max(end, result[-1][1]))
-        else:
-            result.append((start, end))
-    return result
-
-
-def span_of(start: float | None, end: float | None) -> Span:
-    return -inf if start is None else start, inf if end is None else end
-
-
-def is_covered(span: Span, cover: Iterable[Span]) -> bool:
-    return span[0] >= span[1] or any(start <= span[0] and span[1] <= end for start, end in merged(cover))
+def _as_json(keys: list[str]) -> str:
+    return msgspec.json.encode(keys).decode()

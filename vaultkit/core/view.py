@@ -8,11 +8,12 @@ from typing import Any, Literal, Self, TypeVar, overload
 import msgspec
 from msgspec import Struct
 
-from vaultkit.core.lines import Lines, Succession
+from vaultkit.core.lines import Lines
 from vaultkit.core.memory import Memory, derived, memory_at
 from vaultkit.core.moments import known_at, latest_turn, true_at
 from vaultkit.core.node import COLUMNS, Node, holds
 from vaultkit.core.page import Page
+from vaultkit.core.succession import Succession
 from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
@@ -213,7 +214,9 @@ class View:
 
     @cached_property
     def lines(self) -> Lines:
-        return derived(self.index, f"lines {self.hide}", "lines", lambda: Lines(self.db, hide=self.hide))
+        lines = derived(self.index, f"lines {self.hide}", "lines", lambda: Lines(self.db, hide=self.hide))
+        lines.catch_up()
+        return lines
 
     def succession(self, node: Node) -> Succession:
         return self.lines.around(node.key, self.position)

@@ -122,11 +122,14 @@ class Index:
         """The catalog as if the working tree held these files. The caller holds the lock."""
         stamps = {path: None if data is None else (len(data), 0, 0, 0) for path, data in files.items()}
         self.db.execute("SAVEPOINT supposing")
+        # What is derived from a state that is about to be taken back must not be kept.
+        caches, self.caches = self.caches, {}
         try:
             changed = record_files(self.db, files.get, self.rules, self.config, stamps, self.progress)
             self._settle(dict.fromkeys(changed, NOW))
             yield
         finally:
+            self.caches = caches
             self.db.execute("ROLLBACK TO supposing")
             self.db.execute("RELEASE supposing")
 

@@ -91,6 +91,9 @@ INSERT INTO sqlite_stat1 VALUES
     ('versions', 'members', '500000 2000 1'), ('versions', 'members_type', '500000 2000 4 1'),
     ('versions', 'members_layer', '500000 2000 5 1'), ('versions', 'versions_open', '500 1');
 
+-- The name keys at which a line of `supersedes` links has changed, the latest last.
+CREATE TABLE line_changes (number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE);
+
 -- Versions that the text index has yet to hear of.
 CREATE TABLE unflushed (version INTEGER PRIMARY KEY);
 

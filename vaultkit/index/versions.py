@@ -25,7 +25,9 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
     """Brings each path's versions up to date, from the given position on."""
     released: set[int] = set()
     lineages: set[int | None] = set()
-    lines_changed = len(since) > _MANY_PATHS or any(_is_in_a_line(db, path) for path in since)
+    many = len(since) > _MANY_PATHS
+    keys = set() if many else set(map(name_key, since))
+    in_lines = {key for key in keys if _is_in_a_line(db, key)}
     for path, position in since.items():
         start = (
             db.one("SELECT max(position) FROM changes WHERE path = ? AND position < ?", path, position) or 0
@@ -57,9 +59,12 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
     if db.state("has_past"):
         lineages |= _adopt_moved_files(db)
     if db.one("SELECT 1 FROM versions WHERE hidden != 0"):
-        lines_changed |= _hide_earlier_paths(db, lineages)
-    if lines_changed or any(_is_in_a_line(db, path) for path in since):
+        many |= _hide_earlier_paths(db, lineages)
+    if many:
         db.mark_changed("lines")
+    for key in keys:
+        if key in in_lines or _is_in_a_line(db, key):
+            db.execute("INSERT OR REPLACE INTO line_changes (key) VALUES (?)", (key,))
     drop_unused(db, released)
 
 
@@ -91,12 +96,10 @@ def _parse_again(db: Catalog, store: Store, config: Config, path: str, blob: str
     add_contents(db, [(key, UNREAD.get(blob) or store.read(path) or b"")], config)
 
 
-def _is_in_a_line(db: Catalog, path: str) -> bool:
+def _is_in_a_line(db: Catalog, key: str) -> bool:
     return bool(
-        db.one("SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'", name_key(path))
-        or db.one(
-            f"SELECT 1 FROM versions WHERE path = ? AND last >= {NOW - 1} AND flags & {SUPERSEDES}", path
-        )
+        db.one("SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'", key)
+        or db.one(f"SELECT 1 FROM versions WHERE key = ? AND flags & {SUPERSEDES}", key)
     )
 
 

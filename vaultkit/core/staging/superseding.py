@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from vaultkit.core.capture import Capture
 from vaultkit.core.initiatives import initiatives_of
-from vaultkit.core.lines import is_covered, reachable, span_of
 from vaultkit.core.node import Node
 from vaultkit.core.staging.linking import add_signpost, set_edge
 from vaultkit.core.staging.new_notes import create_note
+from vaultkit.core.succession import is_covered, reachable, span_of
 from vaultkit.core.transaction import Transaction
 from vaultkit.errors import VaultError
 from vaultkit.notes.times import parse_time, read_time, short_time, write_time

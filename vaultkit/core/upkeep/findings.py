@@ -8,12 +8,12 @@ from itertools import combinations, groupby
 
 from msgspec import Struct
 
-from vaultkit.core.lines import Succession, reachable, span_of
 from vaultkit.core.node import Node
 from vaultkit.core.page import Page
 from vaultkit.core.queries.conditions import values_of
 from vaultkit.core.queries.doubts import under_review
 from vaultkit.core.showing.suggestions import Ask, Run, Suggestion
+from vaultkit.core.succession import Succession, reachable, span_of
 from vaultkit.core.view import View
 from vaultkit.core.where import Where, has_term, marked, one_of
 from vaultkit.results import Item, Listing, clip
