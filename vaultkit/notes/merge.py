@@ -1,6 +1,5 @@
 """Merges two versions of a note that grew from one: properties by key, lists by item, the body by line."""
 
-import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from difflib import SequenceMatcher
@@ -13,7 +12,7 @@ from msgspec import Struct
 from vaultkit.errors import VaultError
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.parse import parse_note
-from vaultkit.notes.properties import set_properties, with_body
+from vaultkit.notes.properties import exact, set_properties, with_body
 from vaultkit.notes.yaml_text import after_key, key_text
 
 Lines = Sequence[str]
@@ -80,7 +79,7 @@ def _changed(base: Any, ours: Any, theirs: Any) -> Any:
 
 
 def _exact(value: Any) -> str:
-    return "" if value is _ABSENT else json.dumps(value, sort_keys=True)
+    return "" if value is _ABSENT else exact(value)
 
 
 def _apply_both(base: Lines, ours: Lines, theirs: Lines) -> Lines | None:

@@ -24,7 +24,7 @@ def set_properties(text: str, changes: Mapping[str, object]) -> str:
     if head.error:
         raise head.error
     wanted = _wanted(head.root.value, changes)
-    if _exact(wanted) == _exact(head.root.value):
+    if exact(wanted) == exact(head.root.value):
         return text
     if not head.body_start:
         text = _EMPTY_BLOCK + text
@@ -37,7 +37,7 @@ def set_properties(text: str, changes: Mapping[str, object]) -> str:
     if after.error and after.error.code == "limit":
         raise after.error
     same_body = changed[after.body_start :] == text[head.body_start :]
-    if after.error or not same_body or _exact(after.root.value) != _exact(wanted):
+    if after.error or not same_body or exact(after.root.value) != exact(wanted):
         message = "An anchor or other rare YAML keeps this property from changing alone. Use an editor."
         raise VaultError("format", message)
     if not changed[after.start : after.end].strip():
@@ -85,7 +85,7 @@ def _identity(name: str) -> str:
     return key if (key := edge_key(name)) in RESERVED else fold(name)
 
 
-def _exact(value: Any) -> str:
+def exact(value: Any) -> str:
     """Compares as Python does not: true is not 1."""
     return json.dumps(value, sort_keys=True)
 
@@ -97,7 +97,7 @@ def _in_block(text: str, head: Frontmatter, wanted: dict[str, Any]) -> Iterator[
     for name, key, node in root.entries():
         if name not in wanted:
             yield line_start(text, key.start), line_end(text, node.end) + 1, ""
-        elif _exact(wanted[name]) != _exact(node.value):
+        elif exact(wanted[name]) != exact(node.value):
             yield from _new_value(text, key, node, wanted[name], indent)
     for name, value in wanted.items():
         if name not in root.value:
@@ -120,7 +120,7 @@ def _new_value(text: str, key: Node, node: Node, value: Any, indent: str) -> Ite
 
 def _differences(old: list[Any], new: list[Any]) -> Iterator[tuple[bool, range, list[Any]]]:
     """Runs of old indexes, each with the new items in its place and whether they are the same."""
-    matcher = SequenceMatcher(None, [_exact(item) for item in old], [_exact(item) for item in new])
+    matcher = SequenceMatcher(None, [exact(item) for item in old], [exact(item) for item in new])
     for change, was, was_end, now, now_end in matcher.get_opcodes():
         yield change == "equal", range(was, was_end), new[now:now_end]
 
@@ -158,7 +158,7 @@ def _in_braces(text: str, root: Node, wanted: dict[str, Any]) -> Iterator[Splice
     spans = [(key.start, node.end) for _, key, node in root.entries()]
     for index, (name, _, node) in enumerate(root.entries()):
         if name in wanted:
-            same = _exact(wanted[name]) == _exact(node.value)
+            same = exact(wanted[name]) == exact(node.value)
             pieces.append((index, text[slice(*spans[index])] if same else _json_pair(name, wanted[name])))
     pieces += [(None, _json_pair(name, value)) for name, value in wanted.items() if name not in root.value]
     yield _flow(text, root, spans, pieces)
