@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import traceback
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -216,6 +216,22 @@ def test_a_write_on_a_damaged_sidecar_happens_once(root, harm):
     with Vault.open(root) as vault:
         vault.edit("Tally", append="Once.")
         assert vault.at("Tally").body.count("Once.") == vault.audit(verb="edit").total == 1
+
+
+def test_damage_that_only_the_test_of_validity_meets_is_mended_too(vault):
+    vault.cite("Office", "Lisbon")
+    vault.supersede("Office", "Porto", name="New office")
+    vault.close()
+    (catalog,) = vault.root.glob(".vaultkit/*/catalog.db")
+    with closing(sqlite3.connect(catalog)) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'versions_content'")
+        [(size,)] = db.execute("PRAGMA page_size")
+    with catalog.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    with Vault.open(vault.root) as reopened:
+        assert names(reopened.find()) == ["New office"]
+    assert not catalog.exists()
 
 
 def test_a_sidecar_of_an_older_vaultkit_is_replaced(root, monkeypatch):

@@ -77,7 +77,8 @@ def test_core_notes_of_no_initiative_are_everyones(vault):
     save(vault, "Shed.md", "---\nincludes: [Tools/]\n---\n")
     save(vault, "Tools/Taken in.md", "---\nlayer: core\n---\n")
     save(vault, "Blank.md", "---\nlayer: core\ninitiatives: []\n---\n")
-    assert named(vault.awake(initiative="boat").core) == ["Mine", "Blank", "Ours"]
+    save(vault, "Nameless.md", "---\nlayer: core\ninitiatives: [Work/]\n---\n")
+    assert named(vault.awake(initiative="boat").core) == ["Mine", "Blank", "Nameless", "Ours"]
 
 
 def test_an_unknown_initiative_is_said_and_a_tiny_budget_refused(vault):

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from vaultkit.core.node import COLUMNS, Node
 from vaultkit.core.view import View
-from vaultkit.core.where import Where, member_of
+from vaultkit.core.where import Where, among, member_of
 from vaultkit.index.schema import NOW
 from vaultkit.notes.names import fold
 from vaultkit.results import Item
@@ -142,8 +142,7 @@ def in_initiative(view: View, steps: Sequence[Step]) -> list[Step]:
     if not view.members:
         return list(steps)
     ids = [node.version for step in steps for node in (step.before, step.after) if node]
-    among = Where("v.id IN (SELECT value FROM json_each(?))", (str(ids),))
-    members = set(_versions(view, among & member_of(view.members)))
+    members = set(_versions(view, among("v.id", ids) & member_of(view.members)))
     return [step for step in steps if step.before in members or step.after in members]
 
 

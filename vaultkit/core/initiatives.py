@@ -1,11 +1,9 @@
 """Initiatives: named by their hub note, and joined by naming it or by being included by it."""
 
-import msgspec
-
 from vaultkit.core.node import Node
 from vaultkit.core.page import Page
 from vaultkit.core.view import View
-from vaultkit.core.where import Where, has_term, marked, member_of, one_of
+from vaultkit.core.where import Where, among, has_term, marked, member_of, one_of
 from vaultkit.index.schema import NOW
 from vaultkit.index.scope import Membership
 from vaultkit.notes.names import fold, legal_name
@@ -90,8 +88,8 @@ def initiatives_of(view: View, node: Node) -> list[str]:
 
 def in_no_initiative(view: View) -> Where:
     def unclaimed() -> Where:
-        keys = msgspec.json.encode([name_key(name) for name in initiative_names(view)]).decode()
-        where = Where("v.initiative IS NULL AND v.key NOT IN (SELECT value FROM json_each(?))", (keys,))
+        hubs = among("v.key", map(name_key, initiative_names(view)))
+        where = Where("v.initiative IS NULL") & ~hubs
         for hub in view.files(marked("includes") & one_of("kind", "note")):
             where &= ~member_of(membership(view, hub.path))
         return where

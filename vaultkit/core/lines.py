@@ -6,17 +6,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import inf
 
-import msgspec
 from msgspec import Struct
 
 from vaultkit.core.succession import Span, Succession, succession_of
+from vaultkit.core.where import among
 from vaultkit.index.schema import PULLED
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.resolution import resolve_link
 
 _LINKS = "links l INDEXED BY links_supersedes"
 _VERSION = f"v.id, v.path, v.key, v.first, v.last, v.flags & {PULLED}"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _JOINED_KEYS = f"""
     WITH RECURSIVE joined(key) AS (
         VALUES (?)
@@ -107,8 +106,10 @@ class Lines:
 
     def catch_up(self) -> None:
         changes = "SELECT number, key FROM line_changes WHERE number > ? ORDER BY number"
+        read: set[str] = set()
         for number, key in self._db.execute(changes, (self._last_change,)).fetchall():
-            self._read(key)
+            if key not in read:
+                read.update(self._read(key).keys)
             self._last_change = number
 
     def around(self, key: str, position: int) -> Succession:
@@ -152,6 +153,7 @@ class Lines:
 
     def _read(self, key: str) -> _Family:
         keys = [each for (each,) in self._db.execute(_JOINED_KEYS, (key,))]
+        linked = among("l.key", keys)
         claims = [
             _Claim(_Version(*row[:6]), row[6], row[7], (row[8], row[9]))
             for row in self._db.execute(
@@ -159,18 +161,19 @@ class Lines:
                     max(coalesce(v.valid_from, -9e999), coalesce(l.valid_from, -9e999)),
                     min(coalesce(v.valid_to, 9e999), coalesce(l.valid_to, 9e999))
                 FROM {_LINKS} CROSS JOIN versions v USING (content)
-                WHERE l.key {_AMONG} AND l.type = 'supersedes' AND +v.kind = 'note' {self._shown}""",
-                (_as_json(keys),),
+                WHERE {linked.sql} AND l.type = 'supersedes' AND +v.kind = 'note' {self._shown}""",
+                linked.values,
             )
         ]
-        named = defaultdict(list)
-        targets = f"SELECT {_VERSION} FROM versions v WHERE v.key {_AMONG} {self._shown}"
-        for row in self._db.execute(targets, (_as_json([claim.key for claim in claims]),)):
+        named, targets = defaultdict(list), among("v.key", (claim.key for claim in claims))
+        versions = f"SELECT {_VERSION} FROM versions v WHERE {targets.sql} {self._shown}"
+        for row in self._db.execute(versions, targets.values) if claims else ():
             named[row[2]].append(_Version(*row))
         self._keep(family := _Family(keys, claims, named))
         return family
 
     def _keep(self, family: _Family) -> None:
+        """It replaces the families that share a name with it, and what was worked out from them."""
         outdated = {self._family_of[key] for key in family.keys if key in self._family_of}
         for key in (key for each in outdated for key in each.keys):
             del self._family_of[key]
@@ -179,7 +182,3 @@ class Lines:
         if "_masks" in vars(self):
             versions = (v for each in (*outdated, family) for named in each.named.values() for v in named)
             self._masks.update((version.id, _Masks(version.key)) for version in versions)
-
-
-def _as_json(keys: list[str]) -> str:
-    return msgspec.json.encode(keys).decode()

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 COLUMNS = (
     "v.id, v.path, v.key, v.kind, v.blob, v.content, v.first, v.last, v.lineage, v.hidden, v.note_id, "
-    "v.type, v.tier, v.layer, v.status, v.valid_from, v.valid_to, v.flags, v.due"
+    "v.type, v.tier, v.layer, v.status, v.valid_from, v.valid_to, v.flags"
 )
 
 
@@ -27,7 +27,6 @@ class Node(Struct, frozen=True, gc=False):
     valid_from: float | None
     valid_to: float | None
     flags: int
-    due: float | None  # the soonest of its open to-dos
 
     @property
     def name(self) -> str:

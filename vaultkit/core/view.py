@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from itertools import starmap
-from typing import Any, Literal, Self, TypeVar, overload
+from typing import Any, Self, TypeVar, overload
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +13,7 @@ from vaultkit.core.memory import Memory, derived, memory_at
 from vaultkit.core.moments import known_at, latest_turn, true_at
 from vaultkit.core.node import COLUMNS, Node, holds
 from vaultkit.core.page import Page
+from vaultkit.core.selects import Order, page_of_nodes, union
 from vaultkit.core.succession import Succession
 from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.core.workspace import Workspace
@@ -31,17 +32,10 @@ T = TypeVar("T")
 RefT = TypeVar("RefT", bound=NoteRef)
 # A note's verdict from its live checks, and its age in seconds if it is not fresh.
 Grounding = Callable[["View", Node], tuple[str | None, float | None]]
-Order = Literal["path", "recent", "due", "any"]
 
 COUNTED_TO = 1000
 _NOTE = msgspec.msgpack.Decoder(Note)
 _NOTES = Where("v.kind = 'note'")
-_ORDERINGS = {
-    "path": "ORDER BY +v.path",
-    "recent": "ORDER BY v.first DESC, v.path",
-    "due": "ORDER BY v.due, v.first DESC, v.path",
-    "any": "",
-}
 
 
 def at_least(capped_count: int) -> str:
@@ -132,16 +126,16 @@ class View:
         """As `select`, without the counts."""
         if order in ("recent", "due"):
             self.need_past()
-        listed = self._listed(COLUMNS, where & self._valid, few=order != "path")
-        return self._nodes(f"({listed.sql}) v", listed.values, page, order)
+        found = page_of_nodes(self._listed(where & self._valid, few=order != "path"), page, order)
+        return list(starmap(Node, self._rows(found.sql, found.values)))
 
     def count(self, where: Where = EVERYTHING) -> tuple[int, int]:
         """How many are valid, and how many are not."""
 
         def counts() -> tuple[int, int]:
-            listed, valid = self._listed("v.id, v.valid_from, v.valid_to", where), self._valid
+            listed, valid = union("v.id, v.valid_from, v.valid_to", self._listed(where)), self._valid
             sql = f"SELECT count(*), total({valid.sql}) FROM ({listed.sql}) v"
-            everything, valid_ones = self.db.execute(sql, valid.values + listed.values).fetchone()
+            [(everything, valid_ones)] = self._rows(sql, valid.values + listed.values)
             return int(valid_ones), everything - int(valid_ones)
 
         return self.remember_here(("count", where), counts)
@@ -150,9 +144,9 @@ class View:
         """How many are valid, up to COUNTED_TO, at a cost that does not grow with the vault."""
 
         def count() -> int:
-            listed = self._listed("1", where & self._valid)
+            listed = union("1", self._listed(where & self._valid))
             return int(
-                self.db.one(f"SELECT count(*) FROM ({listed.sql} LIMIT ?)", *listed.values, COUNTED_TO)
+                self._rows(f"SELECT count(*) FROM ({listed.sql} LIMIT {COUNTED_TO})", listed.values)[0][0]
             )
 
         return self.remember_here(("capped", where), count)
@@ -161,15 +155,15 @@ class View:
         """How many open tasks and checkboxes the valid notes hold."""
 
         def count() -> int:
-            listed = self._listed("v.open_todos", HAS_OPEN_TODOS & where & self._valid)
-            return int(self.db.one(f"SELECT total(open_todos) FROM ({listed.sql})", *listed.values))
+            listed = union("v.open_todos", self._listed(HAS_OPEN_TODOS & where & self._valid))
+            return int(self._rows(f"SELECT total(open_todos) FROM ({listed.sql})", listed.values)[0][0])
 
         return self.remember_here(("open todos", where), count)
 
     def files(self, where: Where, page: Page | None = None, order: Order = "path") -> list[Node]:
         """Visible files of every kind and initiative, valid or not."""
-        where = self.visible & where
-        return self._nodes(f"versions v WHERE {where.sql}", where.values, page, order)
+        found = page_of_nodes([self.visible & where], page, order)
+        return list(starmap(Node, self.db.execute(found.sql, found.values)))
 
     def named(self, key: str) -> dict[str, Node]:
         """By path, the files that a link with this name key may mean."""
@@ -342,25 +336,14 @@ class View:
     def _valid(self) -> Where:
         if self.valid_at is None:
             return EVERYTHING
-        self.db.is_masked = self._is_masked
         within = "coalesce(v.valid_from <= ?, 1) AND coalesce(? < v.valid_to, 1)"
         return Where(within + " AND NOT masked(v.id)" * self.lines.exist, (self.valid_at, self.valid_at))
 
-    def _nodes(self, source: str, values: tuple[Any, ...], page: Page | None, order: Order) -> list[Node]:
-        size, offset = (page.size, page.offset) if page else (None, 0)
-        rows = self.db.execute(
-            f"SELECT {COLUMNS} FROM {source} {_ORDERINGS[order]} LIMIT ? OFFSET ?",
-            (*values, -1 if size is None else size, offset),
-        )
-        return list(starmap(Node, rows))
+    def _rows(self, sql: str, values: tuple[Any, ...]) -> list[Any]:
+        return self.db.rows_under_masks(sql, values, self._is_masked)
 
-    def _listed(self, columns: str, where: Where, *, few: bool = False) -> Where:
-        """A SELECT of the initiative's visible notes."""
-        shares = [share & self.visible & _NOTES & where for share in self._shares(few)]
-        return Where(
-            " UNION ALL ".join(f"SELECT {columns} FROM versions v WHERE {each.sql}" for each in shares),
-            tuple(value for each in shares for value in each.values),
-        )
+    def _listed(self, where: Where, *, few: bool = False) -> list[Where]:
+        return [share & self.visible & _NOTES & where for share in self._shares(few)]
 
     def _shares(self, few: bool) -> list[Where]:
         """The members, split so that each part can be read from an index, in order. An OR could not."""

@@ -1,9 +1,10 @@
 """Conditions on notes, as SQL over the version `v`. Values are always bound, never spliced in."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 from unicodedata import normalize
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from vaultkit.index.schema import SEVERAL
 from vaultkit.index.scope import Membership
@@ -34,13 +35,18 @@ _PROBE_TERM = "EXISTS (SELECT 1 FROM terms WHERE kind = ? AND value = ? AND cont
 
 
 def one_of(column: Literal["type", "tier", "layer", "status", "key", "kind"], *values: str) -> Where:
-    among = f"v.{column} IN ({', '.join('?' * len(values))})"
+    test = f"v.{column} IN ({', '.join('?' * len(values))})"
     # SQLite keeps no statistics here, so it is told that most notes are warm and most files are notes.
     if column == "layer" and "warm" in values:
-        among = f"+{among}"
+        test = f"+{test}"
     if column == "kind" and "note" not in values:
-        among += " AND v.kind != 'note'"
-    return Where(among, tuple(normalize("NFC", each.lower()) for each in values))
+        test += " AND v.kind != 'note'"
+    return Where(test, tuple(normalize("NFC", each.lower()) for each in values))
+
+
+def among(column: str, values: Iterable[int] | Iterable[str]) -> Where:
+    """For any number of values, which SQLite would not take as so many parameters."""
+    return Where(f"{column} IN (SELECT value FROM json_each(?))", (json.encode(list(values)).decode(),))
 
 
 def has_term(kind: Literal["mark", "tag", "alias", "initiative", "property"], value: str) -> Where:

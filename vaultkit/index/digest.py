@@ -78,7 +78,7 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
 
 
 def _initiative(note: Note) -> str | None:
-    keys = set(map(name_key, note.initiatives))
+    keys = set(map(name_key, note.initiatives)) - {""}
     return SEVERAL if len(keys) > 1 else next(iter(keys), None)
 
 

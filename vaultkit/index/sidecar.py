@@ -6,7 +6,7 @@ Each build gets a folder of its own, and the file `current` names the one in use
 import os
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import sha1
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,28 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 
 
 class Catalog(sqlite3.Connection):
-    is_masked: Callable[[int], bool]  # answers SQL's masked(id)
+    _is_masked: Callable[[int], bool]
+    _failure: BaseException | None = None
+
+    def rows_under_masks(
+        self, sql: str, values: Sequence[Any], is_masked: Callable[[int], bool]
+    ) -> list[Any]:
+        """Runs SQL that may call masked(id). SQLite would hide what `is_masked` raises."""
+        self._is_masked, self._failure = is_masked, None
+        try:
+            return self.execute(sql, values).fetchall()
+        except sqlite3.OperationalError as error:
+            if "user-defined function" not in str(error):
+                raise
+        # Only Ctrl-C can strike before `masked` has begun.
+        raise self._failure or KeyboardInterrupt
+
+    def masked(self, version: int) -> bool:
+        try:
+            return self._is_masked(version)
+        except BaseException as failure:
+            self._failure = failure
+            raise
 
     def one(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, if there is one."""
@@ -75,7 +96,7 @@ class Sidecar:
             cached_statements=512,
         )
         db.create_function("fold", 1, fold, deterministic=True)
-        db.create_function("masked", 1, lambda version: db.is_masked(version))
+        db.create_function("masked", 1, db.masked)
         # No fsync: whatever a power cut loses here is rebuilt from the files.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -48000")

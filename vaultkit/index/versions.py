@@ -25,8 +25,8 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
     """Brings each path's versions up to date, from the given position on."""
     released: set[int] = set()
     lineages: set[int | None] = set()
-    many = len(since) > _MANY_PATHS
-    keys = set() if many else set(map(name_key, since))
+    all_lines = len(since) > _MANY_PATHS
+    keys = set() if all_lines else set(map(name_key, since))
     in_lines = {key for key in keys if _is_in_a_line(db, key)}
     for path, position in since.items():
         start = (
@@ -59,8 +59,8 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
     if db.state("has_past"):
         lineages |= _adopt_moved_files(db)
     if db.one("SELECT 1 FROM versions WHERE hidden != 0"):
-        many |= _hide_earlier_paths(db, lineages)
-    if many:
+        all_lines |= _hide_earlier_paths(db, lineages)
+    if all_lines:
         db.mark_changed("lines")
     for key in keys:
         if key in in_lines or _is_in_a_line(db, key):

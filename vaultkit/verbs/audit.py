@@ -24,7 +24,7 @@ from vaultkit.core.review.differences import NoteChange, describe_step
 from vaultkit.core.review.undoing import undone
 from vaultkit.core.review.word_diff import matching_runs
 from vaultkit.core.view import View
-from vaultkit.core.where import EVERYTHING, Where, member_of
+from vaultkit.core.where import EVERYTHING, Where, among, member_of
 from vaultkit.index.schema import NOW
 from vaultkit.notes.names import fold
 from vaultkit.results import Item, Listing
@@ -92,7 +92,7 @@ def audit(
             where &= ~touching_hidden(view)
     if name is not None:
         positions = [step.position for step in steps_of(view, resolve_ever(view, name))]
-        where &= Where("position IN (SELECT value FROM json_each(?))", (str(positions),))
+        where &= among("position", positions)
     elif view.members:
         where &= touching(member_of(view.members) & Where("NOT v.hidden" if view.hide else "1"))
     positions = commits_where(view, where)

@@ -9,9 +9,10 @@ from vaultkit.core.node import Node
 from vaultkit.core.page import Page
 from vaultkit.core.queries.activity import age, recorded_at
 from vaultkit.core.queries.conditions import compile_conditions, values_of
+from vaultkit.core.selects import Order
 from vaultkit.core.showing.entries import Entry, entry
-from vaultkit.core.view import Order, View
-from vaultkit.core.where import EVERYTHING, Where, one_of
+from vaultkit.core.view import View
+from vaultkit.core.where import EVERYTHING, Where, among, one_of
 from vaultkit.core.where import tagged as with_tag
 from vaultkit.errors import VaultError
 from vaultkit.index.schema import NOW
@@ -55,7 +56,7 @@ def tagged(view: View, page: Page, tag: Annotated[str, "A tag, or property:value
         narrowing, passes = compile_conditions({name: value if value else {"exists": True}}, view)
         candidates = view.but(valid_at=None).notes(narrowing, order="any")
         versions = [node.version for node in candidates if passes(values_of(view, node))]
-        where |= Where("v.id IN (SELECT value FROM json_each(?))", (str(versions),))
+        where |= among("v.id", versions)
     return _entries(view, page, where, "path")
 
 

@@ -45,8 +45,12 @@ class Task(Entry, frozen=True, kw_only=True):
 def todos(view: View, *, done: bool = False) -> list[Todo]:
     """The soonest due first, then the most recently changed."""
     view.need_past()
-    holders = _HAS_DONE_TODOS if done else HAS_OPEN_TODOS
-    return view.remember_here(("todos", done), lambda: _held(view, view.notes(holders, order="any"), done))
+
+    def found() -> list[Todo]:
+        holders = view.notes(_HAS_DONE_TODOS) if done else view.notes(HAS_OPEN_TODOS, order="due")
+        return _held(view, holders, done)
+
+    return view.remember_here(("todos", done), found)
 
 
 def foremost(view: View, where: Where = EVERYTHING) -> list[Todo]:
@@ -83,6 +87,7 @@ def as_task(view: View, todo: Todo, size: int = GIST_BYTES) -> Task:
 
 
 def _held(view: View, nodes: list[Node], done: bool) -> list[Todo]:
+    """The catalog's `open_todos` and `due` count by the same rule."""
     found = []
     for node in nodes:
         note = view.note(node)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from vaultkit.core.node import Node
 from vaultkit.core.ranking.meaning import Nearest
 from vaultkit.core.view import View
-from vaultkit.core.where import Where
+from vaultkit.core.where import Where, among
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
 from vaultkit.index.schema import NOW
@@ -53,8 +53,9 @@ class Embedder:
             return Nearest(notices=(f"Searched by words alone: {cause}.",))
         cosines, offsets = dict[int, float](), dict[int, int]()
         for blobs in self._opened(view).nearest(self._model.embed(text), UNRELATED):
-            holding = "v.content IN (SELECT id FROM contents WHERE blob IN (SELECT value FROM json_each(?)))"
-            nodes = view.files(Where(holding, (str(list(blobs)).replace("'", '"'),)), order="any")
+            texts = among("blob", blobs)
+            holding = Where(f"v.content IN (SELECT id FROM contents WHERE {texts.sql})", texts.values)
+            nodes = view.files(holding, order="any")
             passed = allowed([node.version for node in nodes])
             for node in nodes:
                 if node.version in passed and node.version not in cosines:

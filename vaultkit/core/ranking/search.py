@@ -1,13 +1,11 @@
 """Ranks the notes of a view for a query: by its words, by meaning if that is on, and by links."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from vaultkit.core.node import Node
 from vaultkit.core.ranking.meaning import Nearest, meaning_of
 from vaultkit.core.view import View
-from vaultkit.core.where import Where
+from vaultkit.core.where import among
 from vaultkit.index.text.keywords import NAMED, Filters, KeywordSearch
 from vaultkit.index.text.snapshot import Scores
 from vaultkit.index.text.snippets import Snippet, Snippets
@@ -78,9 +76,5 @@ def _ranked(view: View, scores: Scores, limit: int) -> list[Node]:
     if not scores or not limit:
         return []
     least = sorted(scores.values())[-limit:][0]
-    nodes = _nodes(view, (version for version, score in scores.items() if score >= least))
+    nodes = view.files(among("v.id", [each for each, score in scores.items() if score >= least]), order="any")
     return sorted(nodes, key=lambda node: (-scores[node.version], node.path))[:limit]
-
-
-def _nodes(view: View, versions: Iterable[int]) -> list[Node]:
-    return view.files(Where("v.id IN (SELECT value FROM json_each(?))", (str(list(versions)),)), order="any")

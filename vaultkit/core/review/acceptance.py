@@ -6,12 +6,10 @@ every ancestor of the commit that says so. What a merge brings in later is there
 
 from collections.abc import Sequence
 
-from msgspec import json
-
 from vaultkit.core.history import Step, commit_id, commits_where, steps_at, trailers_at
 from vaultkit.core.review.undoing import undone
 from vaultkit.core.view import View
-from vaultkit.core.where import EVERYTHING, Where
+from vaultkit.core.where import EVERYTHING, Where, among
 
 _ACCEPTED = "Accepted"
 _ALL = "all"
@@ -35,7 +33,7 @@ def unaccepted(view: View, where: Where = EVERYTHING) -> list[Step]:
     accepted.update(commit for commit, undo in undone(everything).items() if undo in by_people)
     where = Where("role = 'agent'") & where
     if still_open is not None:
-        where = Where("id IN (SELECT value FROM json_each(?))", (json.encode(still_open).decode(),)) & where
+        where = among("id", still_open) & where
     commits = {at: id for at in commits_where(view, where) if (id := commit_id(view, at)) not in accepted}
     return [
         step for step in steps_at(view, *commits) if f"{commits[step.position]} {step.path}" not in accepted

@@ -1,0 +1,40 @@
+"""Whole SELECTs over the versions, built from conditions."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from vaultkit.core.node import COLUMNS
+from vaultkit.core.page import Page
+from vaultkit.core.where import Where
+
+Order = Literal["path", "recent", "due", "any"]
+
+_ORDERINGS = {
+    "path": "ORDER BY +v.path",
+    "recent": "ORDER BY v.first DESC, v.path",
+    "due": "ORDER BY v.due, v.first DESC, v.path",
+    "any": "",
+}
+
+
+class Select(Struct, frozen=True):
+    sql: str
+    values: tuple[Any, ...]
+
+
+def union(columns: str, parts: list[Where]) -> Select:
+    """No version may meet two of the parts."""
+    return Select(
+        " UNION ALL ".join(f"SELECT {columns} FROM versions v WHERE {part.sql}" for part in parts),
+        tuple(value for part in parts for value in part.values),
+    )
+
+
+def page_of_nodes(parts: list[Where], page: Page | None, order: Order) -> Select:
+    size, offset = (page.size, page.offset) if page else (None, 0)
+    found = union(f"{COLUMNS}, v.due", parts)
+    return Select(
+        f"SELECT {COLUMNS} FROM ({found.sql}) v {_ORDERINGS[order]} LIMIT ? OFFSET ?",
+        (*found.values, -1 if size is None else size, offset),
+    )
