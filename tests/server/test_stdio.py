@@ -166,3 +166,31 @@ def test_a_client_may_send_everything_before_it_reads_anything(vault):
         answers = [first, *(exchange() for _ in reads)]
     assert [answer["id"] for answer in answers] == [*range(1, 42)]
     assert "Large.md · commit" in text(answers[-1])
+
+
+def test_a_call_gets_the_same_answer_with_and_without_the_sdk(vault):
+    vault.cite("Office", "Lisbon")
+    save(vault, "Dot.png", b"\x89PNG\r\n\x1a\n" + bytes(20))
+    stateless = {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}
+    calls = [
+        {"name": "at", "arguments": {"name": "Office"}},
+        {"name": "at", "arguments": {"name": "Dot.png"}},
+        {"name": "at", "arguments": {"name": "Nothing"}, "_meta": {"progressToken": 1}},
+        {"name": "at", "arguments": {"name": "Office"}, "_meta": stateless},
+        {"name": "at", "arguments": ["Office"]},
+        {"name": "at", "arguments": {"\ud83d": 1}},
+        {"name": "at", "arguments": None},
+        {"name": "at"},
+        {"name": "no_such_tool"},
+        {"name": "init"},
+        {"arguments": {}},
+    ]
+    with running(command(vault, "serve")) as (_, exchange):
+        exchange(call(1, "status"))
+        direct = [exchange(line(2, "tools/call", **each)) for each in calls]
+        # A parameter that the shortcut does not know sends a call through the SDK.
+        assert [exchange(line(2, "tools/call", **each, unknown=1)) for each in calls] == direct
+        assert "commit" in text(exchange(call(3, "jot", body="Direct")))
+    assert "Lisbon" in text(direct[0])
+    assert direct[1]["result"]["content"][1]["mimeType"] == "image/png"
+    assert "Role: agent\nActor: raw" in git(vault, "log", "-1", "--format=%B")

@@ -53,7 +53,7 @@ def serve(
 
             serve_http(server, door)
         else:
-            serve_stdio(server)
+            serve_stdio(server, handlers.call_at_once)
     return Report()
 
 

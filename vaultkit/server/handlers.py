@@ -11,8 +11,10 @@ from importlib.metadata import version
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+import msgspec
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from vaultkit.config import load_config
 from vaultkit.core.call import Call
@@ -24,6 +26,7 @@ from vaultkit.server.prompts import get_prompt, list_prompts
 from vaultkit.server.resources import STATE_RESOURCES
 from vaultkit.server.tools import find_tool, listed_tools, verbs
 from vaultkit.vault import Vault
+from vaultkit.verbs.declaration import Verb
 
 INSTRUCTIONS = (
     "Your memory: markdown notes that people read too. Call awake when you start, search before you answer "
@@ -39,6 +42,16 @@ Context = ServerRequestContext[Any, Any]
 T = TypeVar("T")
 
 
+class _ToolCall(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    arguments: dict[str, Any] = {}
+    meta: dict[str, Any] = msgspec.field(default={}, name="_meta")
+
+
+def _is_quick(tool: Verb) -> bool:
+    return tool.cost == "cheap" and not tool.reaches_out
+
+
 class Handlers:
     def __init__(
         self, call: Call, *, every_tool: bool, read_only: bool, reply_bytes: int, shared: bool
@@ -50,6 +63,7 @@ class Handlers:
         self._reply_bytes = reply_bytes
         self._shared = shared
         self._in_order = nullcontext() if shared else asyncio.Lock()
+        self._session: Context | None = None  # of the one client, if it began with a handshake
         # Kept, since an actor's writes are one session.
         self._agent_named = lru_cache(1024)(
             Vault(call.workspace, call.caller, call.initiative, call.sources).as_agent
@@ -72,24 +86,51 @@ class Handlers:
         server.middleware.clear()  # Its only entry traces every call.
         return server
 
+    def call_at_once(self, params: object) -> dict[str, Any] | None:
+        """The result of a quick tool call in a session that the SDK has accepted. None leaves it to the SDK.
+
+        The SDK's tasks and models take as long as reading a note does.
+        """
+        keeper = self._call.workspace.keeper
+        if not self._session or (keeper and not keeper.ready.is_set()):
+            return None
+        try:
+            asked = msgspec.convert(params, _ToolCall)
+            tool = find_tool(asked.name)
+        except (ValueError, VaultError):
+            return None
+        if not _is_quick(tool) or types.PROTOCOL_VERSION_META_KEY in asked.meta:
+            return None
+        try:
+            return self._reply(self._agent(self._session)._run(tool, asked.arguments))
+        except Exception as error:
+            return self._refused(error)
+
     async def _list_tools(self, context: Context, _params: object) -> types.ListToolsResult:
         read_only = self._agent(context)._caller.read_only
         tools = listed_tools(everything=self._every_tool, read_only=read_only, canon=self._has_canon())
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if not self._shared and context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
+            self._session = context
         try:
             tool = find_tool(params.name)
             work = partial(self._agent(context)._run, tool, params.arguments or {})
-            quick = tool.cost == "cheap" and not tool.reaches_out
-            result = work() if tool is verbs else await self._in_turn(work, quick=quick)
-            content: list[types.ContentBlock] = [types.TextContent(text=self._text(result))]
-            if isinstance(result, Reading) and result.image and result.media_type:
-                data = b64encode(result.image).decode()
-                content.append(types.ImageContent(data=data, mime_type=result.media_type))
+            reply = self._reply(work() if tool is verbs else await self._in_turn(work, quick=_is_quick(tool)))
         except Exception as error:
-            return types.CallToolResult(content=[types.TextContent(text=self._refusal(error))], is_error=True)
-        return types.CallToolResult(content=content)
+            reply = self._refused(error)
+        return types.CallToolResult.model_validate(reply)
+
+    def _reply(self, result: Result) -> dict[str, Any]:
+        content = [{"type": "text", "text": self._text(result)}]
+        if isinstance(result, Reading) and result.image and result.media_type:
+            data = b64encode(result.image).decode()
+            content.append({"type": "image", "data": data, "mimeType": result.media_type})
+        return {"content": content, "isError": False}
+
+    def _refused(self, error: Exception) -> dict[str, Any]:
+        return {"content": [{"type": "text", "text": self._refusal(error)}], "isError": True}
 
     async def _list_resources(self, _context: Context, _params: object) -> types.ListResourcesResult:
         resources = [

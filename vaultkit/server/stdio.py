@@ -12,6 +12,7 @@ import select
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, Self
@@ -23,12 +24,15 @@ from mcp.shared.message import SessionMessage
 # A call that has taken this long is in a worker thread; reading goes on, so that a ping is answered.
 _SLOW_SECONDS = 0.05
 
+# From the parameters of a tool call to its result, or to None if the server is to have it.
+Shortcut = Callable[[object], dict[str, Any] | None]
 
-def serve_stdio(server: Server[Any]) -> None:
+
+def serve_stdio(server: Server[Any], call_at_once: Shortcut) -> None:
     """Returns at the end of stdin, or on SIGTERM or Ctrl-C, once every request read has its answer."""
 
     async def run() -> None:
-        wire = _Wire()
+        wire = _Wire(call_at_once)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, wire.stop)
         try:
@@ -46,7 +50,8 @@ class _Stopped(Exception):
 class _Wire:
     """Both of the streams that the SDK's Server runs on."""
 
-    def __init__(self) -> None:
+    def __init__(self, call_at_once: Shortcut) -> None:
+        self._call_at_once = call_at_once
         self._input, self._output = os.fdopen(os.dup(0), "rb"), os.dup(1)
         # No child process may eat a request, and no stray print may pass for an answer.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -77,6 +82,11 @@ class _Wire:
         while line := await self._next_line():
             message = self._decoded(line) if line.strip() else None
             if isinstance(message, types.JSONRPCRequest):
+                # It may not overtake an earlier request.
+                next_in_line = message.method == "tools/call" and not self._unanswered
+                if next_in_line and (result := self._call_at_once(message.params)):
+                    self._write({"jsonrpc": "2.0", "id": message.id, "result": result})
+                    continue
                 self._unanswered += 1
                 self._settled.clear()
             # A verb cannot stop halfway, so a cancelled request is finished and answered too.
