@@ -12,8 +12,10 @@ from vaultkit.core.succession import Span, Succession, succession_of
 from vaultkit.core.where import among
 from vaultkit.index.schema import PULLED
 from vaultkit.index.sidecar import Catalog
+from vaultkit.index.versions import is_in_a_line
 from vaultkit.notes.resolution import resolve_link
 
+_NO_SUCCESSION = Succession({}, {}, {}, [])
 _LINKS = "links l INDEXED BY links_supersedes"
 _VERSION = f"v.id, v.path, v.key, v.first, v.last, v.flags & {PULLED}"
 _JOINED_KEYS = f"""
@@ -114,6 +116,8 @@ class Lines:
 
     def around(self, key: str, position: int) -> Succession:
         """The succession that holds the line of any note with this name key."""
+        if key not in self._family_of and not is_in_a_line(self._db, key):
+            return _NO_SUCCESSION
         return self._family(key).at(position)
 
     def everywhere(self, position: int) -> list[Succession]:

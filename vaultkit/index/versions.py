@@ -27,7 +27,7 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
     lineages: set[int | None] = set()
     all_lines = len(since) > _MANY_PATHS
     keys = set() if all_lines else set(map(name_key, since))
-    in_lines = {key for key in keys if _is_in_a_line(db, key)}
+    in_lines = {key for key in keys if is_in_a_line(db, key)}
     for path, position in since.items():
         start = (
             db.one("SELECT max(position) FROM changes WHERE path = ? AND position < ?", path, position) or 0
@@ -63,7 +63,7 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
     if all_lines:
         db.mark_changed("lines")
     for key in keys:
-        if key in in_lines or _is_in_a_line(db, key):
+        if key in in_lines or is_in_a_line(db, key):
             db.execute("INSERT OR REPLACE INTO line_changes (key) VALUES (?)", (key,))
     drop_unused(db, released)
 
@@ -96,7 +96,7 @@ def _parse_again(db: Catalog, store: Store, config: Config, path: str, blob: str
     add_contents(db, [(key, UNREAD.get(blob) or store.read(path) or b"")], config)
 
 
-def _is_in_a_line(db: Catalog, key: str) -> bool:
+def is_in_a_line(db: Catalog, key: str) -> bool:
     return bool(
         db.one("SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'", key)
         or db.one(f"SELECT 1 FROM versions WHERE key = ? AND flags & {SUPERSEDES}", key)
