@@ -60,12 +60,13 @@ def entry(rng):
 
 
 def first_index(folder):
-    shutil.rmtree(folder / ".vaultkit", ignore_errors=True)
-    indexing = milliseconds(
-        subprocess.run, [*COMMAND, "--vault", folder, "init"], check=True, capture_output=True
-    )
+    """A short one is repeated, since a long one also meets the machine's slow spells."""
+    init, seconds = [*COMMAND, "--vault", folder, "init"], []
+    while sum(seconds) < 60 and len(seconds) < 5:
+        shutil.rmtree(folder / ".vaultkit", ignore_errors=True)
+        seconds.append(milliseconds(subprocess.run, init, check=True, capture_output=True) / 1000)
     return {
-        "first index with history, s": indexing / 1000,
+        "first index with history, s": statistics.mean(seconds),
         "notes and their history, MB": megabytes(folder / "memory", folder / ".git/objects"),
         "sidecar, MB": megabytes(folder / ".vaultkit"),
     }

@@ -183,6 +183,7 @@ def test_a_shallow_clone_says_that_its_past_is_missing(office, tmp_path):
 
 def test_a_long_history_is_read_only_when_the_past_is_wanted(vault, monkeypatch):
     monkeypatch.setattr("vaultkit.index.indexer._COMMITS_AT_ONCE", 3)
+    monkeypatch.setattr("vaultkit.index.indexer._COMMITS_WHEN_AWAITED", 4)
     commits = [vault.cite("Tally", "start").commit]
     commits += [vault.edit("Tally", append=f"word{number}").commit for number in range(8)]
     shutil.rmtree(vault.root / ".vaultkit")

@@ -26,10 +26,10 @@ def replay(
     db: Catalog, store: Store, rules: PathRules, config: Config, commits: Sequence[tuple[int, str]]
 ) -> dict[str, int]:
     """Fills `changes` for these (position, id). Gives each changed path with its first such position."""
+    read = {position: commit for position, id in commits if (commit := store.read_commit(id))}
     recorded = {
-        position: [each for each in store.recorded(commit) if not is_dotted(each.path)]
-        for position, id in commits
-        if (commit := store.read_commit(id))
+        position: [each for each in changes if not is_dotted(each.path)]
+        for position, changes in zip(read, store.recorded_by_each(list(read.values())), strict=True)
     }
     keys = {
         (each.path, each.blob): content_key(rules.kind(each.path), each.blob)

@@ -22,6 +22,8 @@ from vaultkit.store import Stamp, Store
 
 # Up to this many new commits are read with the present; more wait until the past is wanted.
 _COMMITS_AT_ONCE = 500
+# Each stretch rewrites pages all over the catalog, so a caller who waits for all of it takes longer ones.
+_COMMITS_WHEN_AWAITED = 5000
 
 
 class Index:
@@ -66,15 +68,16 @@ class Index:
                 with self._changing():
                     self._update(stamps)
 
-    def extend_past(self) -> None:
+    def extend_past(self, *, awaited: bool = False) -> None:
         """Reads the next stretch of history."""
+        stretch = _COMMITS_WHEN_AWAITED if awaited else _COMMITS_AT_ONCE
         with self.lock(), self._changing():
             if not self.has_past:
-                self._settle(self._follow_history(None))
+                self._settle(self._follow_history(None, stretch))
 
     def complete_past(self) -> None:
         while not self.has_past:
-            self.extend_past()
+            self.extend_past(awaited=True)
 
     def uncommitted(self) -> set[str]:
         """Paths that were added or removed since HEAD, or whose text differs from it."""
@@ -198,7 +201,7 @@ class Index:
             uncommitted = self.db.execute(f"SELECT path FROM versions WHERE first = {NOW}")
             since.update((path, NOW) for (path,) in uncommitted)
         if outside[0] != was[0]:
-            committed = self._follow_history(_COMMITS_AT_ONCE)
+            committed = self._follow_history(_COMMITS_AT_ONCE, _COMMITS_AT_ONCE)
             # Git may have changed these files too, and the watcher may not have said so yet.
             if unseen := committed.keys() - stamps.keys():
                 stamps = differing(self.db, self.store, unseen if len(unseen) < _COMMITS_AT_ONCE else None)
@@ -210,7 +213,7 @@ class Index:
         self._settle(since)
         self.db.set_state("outside", " ".join(outside))
 
-    def _follow_history(self, most: int | None) -> dict[str, int]:
+    def _follow_history(self, most: int | None, stretch: int) -> dict[str, int]:
         """Gives each path whose recorded versions changed, with the first position that did."""
         db, head = self.db, self.store.head()
         replayed, since = db.state("replayed") or 0, dict[str, int]()
@@ -228,7 +231,7 @@ class Index:
         if not most or end - replayed <= most:
             self.progress("Reading history", replayed, end)
             following = "SELECT position, id FROM commits WHERE position > ? ORDER BY position LIMIT ?"
-            commits = db.execute(following, (replayed, _COMMITS_AT_ONCE)).fetchall()
+            commits = db.execute(following, (replayed, stretch)).fetchall()
             since = replay(db, self.store, self.rules, self.config, commits) | since
             replayed += len(commits)
         db.set_state("replayed", replayed)

@@ -96,7 +96,14 @@ class History(Repository):
 
     def recorded(self, commit: Commit) -> list[Recorded]:
         """Each file of the vault whose content differs from that in any parent."""
+        return self._recorded(commit, Trees(self.repo))
+
+    def recorded_by_each(self, commits: Sequence[Commit]) -> list[list[Recorded]]:
+        """Quicker for a run of commits, where one's new tree is the next one's old."""
         trees = Trees(self.repo)
+        return [self._recorded(commit, trees) for commit in commits]
+
+    def _recorded(self, commit: Commit, trees: Trees) -> list[Recorded]:
         tree = trees.of_commit(commit.id, self.prefix)
         parents = [trees.of_commit(parent, self.prefix) for parent in commit.parents] or [None]
         blobs: dict[str, str | None] = {}

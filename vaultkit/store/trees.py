@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pygit2
 
 FILE, EXECUTABLE, FOLDER, SUBMODULE = 0o100644, 0o100755, 0o40000, 0o160000
+_MOST_ROWS_KEPT = 300_000
 
 
 class Entry(NamedTuple):
@@ -56,7 +57,8 @@ class Trees:
 
     def __init__(self, repo: pygit2.Repository) -> None:
         self._repo = repo
-        self._rows_by_tree: dict[str | None, list[bytes]] = {None: []}
+        self._rows_by_tree: dict[str, list[bytes]] = {}
+        self._rows_kept = 0
 
     def of_commit(self, commit: str | None, folder: str = "") -> str | None:
         """The id of a commit's tree, or of a folder in it."""
@@ -125,8 +127,13 @@ class Trees:
         return self._child(entry.id, rest, kind) if slash else entry
 
     def _rows(self, tree: str | None) -> list[bytes]:
-        if tree and tree not in self._rows_by_tree:
+        if tree is None:
+            return []
+        if tree not in self._rows_by_tree:
+            if self._rows_kept > _MOST_ROWS_KEPT:
+                self._rows_by_tree, self._rows_kept = {}, 0
             self._rows_by_tree[tree] = re.findall(rb"(?s)[^\0]+\0.{20}", read_object(self._repo, tree))
+            self._rows_kept += len(self._rows_by_tree[tree])
         return self._rows_by_tree[tree]
 
 
