@@ -32,9 +32,10 @@ def union(columns: str, parts: list[Where]) -> Select:
 
 
 def page_of_nodes(parts: list[Where], page: Page | None, order: Order) -> Select:
+    """Its rows end in `due`: SQLite merges the parts in order only if it sorts by selected columns."""
     size, offset = (page.size, page.offset) if page else (None, 0)
     found = union(f"{COLUMNS}, v.due", parts)
     return Select(
-        f"SELECT {COLUMNS} FROM ({found.sql}) v {_ORDERINGS[order]} LIMIT ? OFFSET ?",
+        f"SELECT * FROM ({found.sql}) v {_ORDERINGS[order]} LIMIT ? OFFSET ?",
         (*found.values, -1 if size is None else size, offset),
     )

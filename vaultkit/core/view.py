@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
-from itertools import starmap
 from typing import Any, Self, TypeVar, overload
 
 import msgspec
@@ -127,7 +126,7 @@ class View:
         if order in ("recent", "due"):
             self.need_past()
         found = page_of_nodes(self._listed(where & self._valid, few=order != "path"), page, order)
-        return list(starmap(Node, self._rows(found.sql, found.values)))
+        return [Node(*row[:-1]) for row in self._rows(found.sql, found.values)]
 
     def count(self, where: Where = EVERYTHING) -> tuple[int, int]:
         """How many are valid, and how many are not."""
@@ -163,7 +162,7 @@ class View:
     def files(self, where: Where, page: Page | None = None, order: Order = "path") -> list[Node]:
         """Visible files of every kind and initiative, valid or not."""
         found = page_of_nodes([self.visible & where], page, order)
-        return list(starmap(Node, self.db.execute(found.sql, found.values)))
+        return [Node(*row[:-1]) for row in self.db.execute(found.sql, found.values)]
 
     def named(self, key: str) -> dict[str, Node]:
         """By path, the files that a link with this name key may mean."""
