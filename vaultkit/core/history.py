@@ -97,10 +97,10 @@ def steps_of(view: View, node: Node) -> list[Step]:
 def steps_at(view: View, *positions: int) -> list[Step]:
     """What the commits at these positions changed, as far as the caller may see, oldest first."""
     view.need_past()
+    wanted = among("c.position", positions)
     rows = view.db.execute(
-        f"""SELECT c.position, {COLUMNS} FROM {_TOUCHED}
-        WHERE c.position IN (SELECT value FROM json_each(?)) {"AND NOT v.hidden" * view.hide}""",
-        (str(list(positions)),),
+        f"SELECT c.position, {COLUMNS} FROM {_TOUCHED} WHERE {wanted.sql} {'AND NOT v.hidden' * view.hide}",
+        wanted.values,
     )
     touched: dict[int, list[Node]] = {}
     for position, *row in rows:

@@ -171,7 +171,7 @@ class Lines:
         ]
         named, targets = defaultdict(list), among("v.key", (claim.key for claim in claims))
         versions = f"SELECT {_VERSION} FROM versions v WHERE {targets.sql} {self._shown}"
-        for row in self._db.execute(versions, targets.values) if claims else ():
+        for row in self._db.execute(versions, targets.values):
             named[row[2]].append(_Version(*row))
         self._keep(family := _Family(keys, claims, named))
         return family

@@ -36,7 +36,7 @@ _PROBE_TERM = "EXISTS (SELECT 1 FROM terms WHERE kind = ? AND value = ? AND cont
 
 def one_of(column: Literal["type", "tier", "layer", "status", "key", "kind"], *values: str) -> Where:
     test = f"v.{column} IN ({', '.join('?' * len(values))})"
-    # SQLite keeps no statistics here, so it is told that most notes are warm and most files are notes.
+    # SQLite has no statistics on these, so it is told that most notes are warm and most files are notes.
     if column == "layer" and "warm" in values:
         test = f"+{test}"
     if column == "kind" and "note" not in values:

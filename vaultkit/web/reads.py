@@ -15,7 +15,7 @@ from vaultkit.core.showing.entries import opening
 from vaultkit.core.showing.reading import Reading, property_text
 from vaultkit.core.transaction import PROPOSALS
 from vaultkit.core.view import View
-from vaultkit.core.where import Where, one_of
+from vaultkit.core.where import Where, among, one_of
 from vaultkit.index.schema import CHECKED
 from vaultkit.results import Item, Listing, Report
 from vaultkit.verbs.declaration import NoteName, verb
@@ -98,10 +98,10 @@ def page_state(view: View, seen: str = "") -> State:
         return State(mark=mark)
     # A long history is indexed in the background; the present does not wait for it.
     positions = range(1, view.db.one("SELECT count(*) FROM commits") + 1) if view.index.has_past else ()
+    shown = among("position", _spread(positions))
     commits = view.db.execute(
-        """SELECT id, time, actor, role, subject FROM commits
-        WHERE position IN (SELECT value FROM json_each(?)) ORDER BY position""",
-        (str(_spread(positions)),),
+        f"SELECT id, time, actor, role, subject FROM commits WHERE {shown.sql} ORDER BY position",
+        shown.values,
     )
     bounds = (
         f"SELECT {column} FROM {table} WHERE {column} IS NOT NULL"
