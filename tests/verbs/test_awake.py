@@ -92,18 +92,18 @@ def test_an_unknown_initiative_is_said_and_a_tiny_budget_refused(vault):
 
 def test_cold_expired_and_hidden_notes_stay_out(vault, agent):
     save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
-    save(vault, "Diary/Monday.md", "---\nlayer: core\ninitiatives: [Privy]\n---\n- [ ] Privy errand\n")
-    save(vault, "Diary/Tuesday.md", "Gone soon.")
+    save(vault, "Diary/Heron.md", "---\nlayer: core\ninitiatives: [Privy]\n---\n- [ ] Privy errand\n")
+    save(vault, "Diary/Otter.md", "Gone soon.")
     commit_all(vault, "Privy thoughts")
-    vault.forget("Tuesday")
+    vault.forget("Otter")
     vault.cite("Old", "x", layer="core", valid_to="2020-01-01")
     vault.cite("Shelved", "x", layer="cold")
     result = agent.awake()
     assert not (result.core or result.archival)
     assert result.left_out == {"cold_or_frozen": 1}
     for text in (repr(result), repr(agent.overview())):
-        assert not any(word in text for word in ("Diary", "Monday", "Tuesday", "Privy"))
-    assert named(vault.awake().core) == ["Monday"]
+        assert not any(word in text for word in ("Diary", "Heron", "Otter", "Privy"))
+    assert named(vault.awake().core) == ["Heron"]
 
 
 def test_a_pulled_note_is_marked_and_is_no_rule(vault):
