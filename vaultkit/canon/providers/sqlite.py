@@ -1,17 +1,17 @@
 """A SQLite file, opened read-only for each query. Filters are bound, never spliced in."""
 
 import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from vaultkit.canon.extension import StateProvider
+from vaultkit.canon.providers.sqlite_file import read_database
 from vaultkit.canon.records import Record, as_json, as_number
 from vaultkit.canon.settings import Declaration
 from vaultkit.errors import VaultError
 
+T = TypeVar("T")
 _TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
 
 
@@ -25,11 +25,10 @@ class SqliteProvider(StateProvider):
             self.updated = max(self.updated, status.st_mtime)
 
     def list_domains(self) -> list[str]:
-        with self._connection() as db:
-            return [name for (name,) in db.execute(_TABLES)]
+        return self._read(lambda db: [name for (name,) in db.execute(_TABLES)])
 
     def query(self, domain: str, filter: Record | None = None) -> list[Record]:
-        with self._connection() as db:
+        def records(db: sqlite3.Connection) -> list[Record]:
             columns = self._columns(db, domain)
             bound = {
                 column: spellings
@@ -43,11 +42,15 @@ class SqliteProvider(StateProvider):
             )
             return [dict(zip(columns, map(_cell, row), strict=True)) for row in rows]
 
+        return self._read(records)
+
     def schema(self, domain: str) -> dict[str, Any]:
-        with self._connection() as db:
+        def column_types(db: sqlite3.Connection) -> dict[str, Any]:
             table = self._source.domains.get(domain, domain)
             types = dict(db.execute("SELECT name, lower(type) FROM pragma_table_info(?)", (table,)))
             return {column: types.get(column) or "any" for column in self._columns(db, domain)}
+
+        return self._read(column_types)
 
     def _columns(self, db: sqlite3.Connection, domain: str) -> list[str]:
         return [
@@ -59,17 +62,10 @@ class SqliteProvider(StateProvider):
         is_query = domain in self._source.domains and table.lower().split()[:1] in (["select"], ["with"])
         return f"({table.strip().rstrip(';')}\n)" if is_query else _quoted(table)
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        timeout = self._source.timeout
-        deadline = time.monotonic() + timeout
+    def _read(self, query: Callable[[sqlite3.Connection], T]) -> T:
         try:
-            with closing(sqlite3.connect(f"{self._file.as_uri()}?mode=ro", timeout=timeout, uri=True)) as db:
-                db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
-                yield db
+            return read_database(self._file, query, self._source.timeout)
         except sqlite3.Error as error:
-            if time.monotonic() > deadline:
-                raise TimeoutError from error
             raise VaultError("io", f"{self._file.name}: {error}") from error
 
 
