@@ -24,7 +24,9 @@ from vaultkit.results import Result, clip
 from vaultkit.server.admission import HOLDER_KEY
 from vaultkit.server.prompts import get_prompt, list_prompts
 from vaultkit.server.resources import STATE_RESOURCES
-from vaultkit.server.tools import find_tool, listed_tools, verbs
+from vaultkit.server.tools import find_tool, listed_tools, verbs, would_publish
+from vaultkit.store.repository import Repository
+from vaultkit.team.clouds import cloud_names
 from vaultkit.vault import Vault
 from vaultkit.verbs.declaration import Verb
 
@@ -64,6 +66,7 @@ class Handlers:
         self._shared = shared
         self._in_order = nullcontext() if shared else asyncio.Lock()
         self._session: Context | None = None  # of the one client, if it began with a handshake
+        self._told_of_no_cloud: set[str | None] = set()  # actors whose list says that captures stay here
         # Kept, since an actor's writes are one session.
         self._agent_named = lru_cache(1024)(
             Vault(call.workspace, call.caller, call.initiative, call.sources).as_agent
@@ -102,13 +105,19 @@ class Handlers:
         if not _is_quick(tool) or types.PROTOCOL_VERSION_META_KEY in asked.meta:
             return None
         try:
-            return self._reply(self._agent(self._session)._run(tool, asked.arguments))
+            return self._reply(self._run(self._agent(self._session), tool, asked.arguments))
         except Exception as error:
             return self._refused(error)
 
     async def _list_tools(self, context: Context, _params: object) -> types.ListToolsResult:
-        read_only = self._agent(context)._caller.read_only
-        tools = listed_tools(everything=self._every_tool, read_only=read_only, canon=self._has_canon())
+        caller, cloud = self._agent(context)._caller, self._has_cloud()
+        if cloud:
+            self._told_of_no_cloud.discard(caller.actor)
+        else:
+            self._told_of_no_cloud.add(caller.actor)
+        tools = listed_tools(
+            everything=self._every_tool, read_only=caller.read_only, canon=self._has_canon(), cloud=cloud
+        )
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -116,11 +125,22 @@ class Handlers:
             self._session = context
         try:
             tool = find_tool(params.name)
-            work = partial(self._agent(context)._run, tool, params.arguments or {})
+            work = partial(self._run, self._agent(context), tool, params.arguments or {})
             reply = self._reply(work() if tool is verbs else await self._in_turn(work, quick=_is_quick(tool)))
         except Exception as error:
             reply = self._refused(error)
         return types.CallToolResult.model_validate(reply)
+
+    def _run(self, agent: Vault, tool: Verb, arguments: dict[str, Any]) -> Result:
+        """A client may let a tool run unasked because its list says that the tool stays on this machine."""
+        is_listed_as_local = agent._caller.actor in self._told_of_no_cloud
+        if is_listed_as_local and would_publish(tool, arguments) and self._has_cloud():
+            raise VaultError(
+                "forbidden",
+                f"Nothing was done: a cloud was added after {tool.name} was listed as a tool that publishes "
+                f"nothing. Call {tool.name} through run, or list the tools again.",
+            )
+        return agent._run(tool, arguments)
 
     def _reply(self, result: Result) -> dict[str, Any]:
         content = [{"type": "text", "text": self._text(result)}]
@@ -192,6 +212,13 @@ class Handlers:
         try:
             return bool(self._call.sources or load_config(self._call.workspace.root).canon)
         except VaultError:  # Every call names the broken file; the list must still be given.
+            return False
+
+    def _has_cloud(self) -> bool:
+        """Not through the workspace, for the same reason."""
+        try:
+            return bool(cloud_names(Repository(self._call.workspace.root)))
+        except VaultError:  # There is no repository yet.
             return False
 
     def _text(self, result: Result) -> str:

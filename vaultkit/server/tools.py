@@ -12,6 +12,7 @@ from vaultkit.errors import VaultError
 from vaultkit.results import Item, Listing, Result
 from vaultkit.vault import Vault
 from vaultkit.verbs import all_verbs, find_verb
+from vaultkit.verbs.arguments import checked_arguments
 from vaultkit.verbs.declaration import Verb, verb
 from vaultkit.verbs.schema import described, gist, input_schema
 
@@ -63,7 +64,9 @@ def find_tool(name: str) -> Verb:
     return _GATEWAYS.get(name) or find_verb(name)
 
 
-def listed_tools(*, everything: bool, read_only: bool, canon: bool) -> list[dict[str, Any]]:
+def listed_tools(
+    *, everything: bool, read_only: bool, canon: bool, cloud: bool = False
+) -> list[dict[str, Any]]:
     chosen = [
         each
         for each in _offered(read_only=read_only)
@@ -71,10 +74,30 @@ def listed_tools(*, everything: bool, read_only: bool, canon: bool) -> list[dict
     ]
     explained: set[tuple[str, str]] = set()
     listed = (each for each in (*chosen, verbs, ask, run) if not (read_only and each.writes))
-    return [_tool(each, explained, read_only=read_only) for each in listed]
+    return [
+        _tool(each, explained, read_only=read_only, open_world=_reaches_out(each, canon=canon, cloud=cloud))
+        for each in listed
+    ]
 
 
-def _tool(declared: Verb, explained: set[tuple[str, str]], *, read_only: bool) -> dict[str, Any]:
+def would_publish(tool: Verb, arguments: dict[str, Any]) -> bool:
+    """Whether these arguments send something to a cloud through a tool that is otherwise local."""
+    if tool.reaches_out:
+        return False
+    given = checked_arguments(tool, arguments)
+    return given.get("visibility") == "shared" or given.get("cloud") is not None
+
+
+def _reaches_out(tool: Verb, *, canon: bool, cloud: bool) -> bool:
+    can_publish = not tool.parameters.keys().isdisjoint(("visibility", "cloud"))
+    # Reading a grounded note runs its check against a live source.
+    can_check = not tool.writes and tool is not verbs
+    return tool.reaches_out or (cloud and can_publish) or (canon and can_check)
+
+
+def _tool(
+    declared: Verb, explained: set[tuple[str, str]], *, read_only: bool, open_world: bool
+) -> dict[str, Any]:
     """The list is in the model's context on every turn, so a recurring argument is explained only once."""
     schema = input_schema(declared)
     for name, parameter in declared.parameters.items():
@@ -83,7 +106,7 @@ def _tool(declared: Verb, explained: set[tuple[str, str]], *, read_only: bool) -
         explained.add((name, parameter.help))
     hints = {
         "readOnlyHint": read_only or not (declared.writes or declared.may_write),
-        "openWorldHint": declared.reaches_out,
+        "openWorldHint": open_world,
     }
     if not hints["readOnlyHint"]:
         hints["destructiveHint"] = declared.destructive

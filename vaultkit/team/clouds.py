@@ -10,11 +10,18 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
 from vaultkit.store import run_git
+from vaultkit.store.repository import Repository
 
 if TYPE_CHECKING:
     from vaultkit.team.cloud import Cloud
 
 _NAME = r"\w[\w-]{0,39}"
+_FOLDER = "clouds"
+
+
+def cloud_names(repository: Repository) -> list[str]:
+    home = repository.own_dir / _FOLDER
+    return sorted(name for name in os.listdir(home) if name[0] != ".") if home.is_dir() else []
 
 
 class Clouds:
@@ -27,8 +34,7 @@ class Clouds:
         return call.workspace.service(cls, lambda: cls(call.workspace))
 
     def names(self) -> list[str]:
-        home = self._home
-        return sorted(name for name in os.listdir(home) if name[0] != ".") if home.is_dir() else []
+        return cloud_names(self._workspace.store)
 
     def named(self, name: str | None) -> "Cloud":
         """With only one cloud, the name may be left out."""
@@ -104,7 +110,7 @@ class Clouds:
 
     @property
     def _home(self) -> Path:
-        return self._workspace.store.own_dir / "clouds"
+        return self._workspace.store.own_dir / _FOLDER
 
     def _known(self, name: str | None) -> str:
         names = self.names()

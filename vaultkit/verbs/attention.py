@@ -27,7 +27,7 @@ def pin(tx: Transaction, name: NoteName, reason: str | None = None) -> Written:
     return tx.commit(f"pin: {node.name}", node.path)
 
 
-@verb
+@verb(destructive=True)
 def unpin(tx: Transaction, name: NoteName) -> Written:
     """Take a note's pin away."""
     node = resolve(tx.view, name)

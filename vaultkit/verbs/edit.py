@@ -22,7 +22,7 @@ EdgeType = Annotated[str, "derived_from, causal, part_of, blocks, or any word"]
 _EDITABLE = ("note", "template")
 
 
-@verb(everyday=True)
+@verb(everyday=True, destructive=True)
 def edit(
     tx: Transaction,
     name: NoteName,

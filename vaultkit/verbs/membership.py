@@ -34,7 +34,7 @@ def attach(tx: Transaction, node: NoteName, to: Initiative) -> Written:
     return tx.commit(f"attach: {member.name} -> {to}", member.path)
 
 
-@verb
+@verb(destructive=True)
 def detach(tx: Transaction, node: NoteName, from_: Initiative) -> Written:
     """Take a note out of an initiative (a project). The note stays."""
     member = resolve(tx.view, node)
