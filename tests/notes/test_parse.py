@@ -140,7 +140,7 @@ def test_known_properties_are_read_in_any_case():
         "ID: 007\nType: Idea\nLAYER: Core\nStatus: Open\npinned: for launch\nprotected: Yes\naliases: a, b\n"
         'initiatives: ["[[x/Auth|a]]", Garden]\nincludes: [Projects/Auth, "#Auth"]\nVisibility: Shared'
     )
-    assert (note.id, note.type, note.tier, note.layer, note.status) == (
+    assert (note.own_id, note.type, note.tier, note.layer, note.status) == (
         "007",
         "idea",
         "archival",

@@ -15,7 +15,10 @@ FIXABLE = {
         "boat/Budget": "",
         "Plans": '---\nsee: ["[[Budget]]"]\n---\n| [[Budget\\|costs]] |\n\nAlso [it](Budget.md).\n',
     },
-    "twin_id": {"A": "---\nid: same\n---\n", "B": "---\nid: Same\n---\n"},
+    "twin_id": {
+        "A": "---\nid: 019b7c02-41aa-7d3e-8b55-02c1f6e9a310\n---\n",
+        "B": "---\nid: 019B7C02-41AA-7D3E-8B55-02C1F6E9A310\n---\n",
+    },
     "cycle": {"A": "supersedes:: [[B]]", "B": "supersedes:: [[A]]"},
     "fork": {"Old": "", "A": "supersedes:: [[Old]]", "B": "supersedes:: [[Old]]", "C": "supersedes:: [[A]]"},
     "stale_signpost": {"A": '---\nsuperseded_by: "[[B]]"\n---\n', "B": ""},

@@ -113,9 +113,9 @@ def test_undo_swaps_two_names_back(vault, agent):
 
 
 def test_a_forgotten_note_does_not_come_back_over_another(vault, agent):
-    save(vault, "Plan.md", "---\nid: first\n---\nOld.\n")
+    save(vault, "Plan.md", "---\nid: 019b7c02-41aa-7d3e-8b55-02c1f6e9a311\n---\nOld.\n")
     written = agent.forget("Plan")
-    save(vault, "Plan.md", "---\nid: second\n---\nNew.\n")
+    save(vault, "Plan.md", "---\nid: 019b7c02-41aa-7d3e-8b55-02c1f6e9a312\n---\nNew.\n")
     commit_all(vault)
     with refused(vault, "conflict", "another file is now at Plan.md"):
         vault.undo(written.commit)

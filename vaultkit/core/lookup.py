@@ -41,11 +41,7 @@ def resolve_ever(view: View, name: str) -> Node:
         | Where("v.note_id = ?", (fold(wanted),))
         | has_term("alias", wanted)
     )
-    rows = view.db.execute(
-        f"SELECT {COLUMNS} FROM versions v WHERE {named.sql} {'AND NOT v.hidden' * view.hide} ORDER BY first",
-        named.values,
-    )
-    nodes = [Node(*row) for row in rows]
+    nodes = _ever(view, named) or _ever(view, has_term("own_id", wanted))
     if "/" in wanted:
         nodes = [node for node in nodes if fold(node.path) in (fold(wanted), fold(wanted) + ".md")]
     if not nodes:
@@ -53,6 +49,12 @@ def resolve_ever(view: View, name: str) -> Node:
     if len({node.path for node in {node.lineage: node for node in nodes}.values()}) > 1:
         raise _tie(name, list({node.path: node for node in nodes}.values()))
     return nodes[-1]
+
+
+def _ever(view: View, where: Where) -> list[Node]:
+    seen = where & Where("NOT v.hidden") if view.hide else where
+    rows = view.db.execute(f"SELECT {COLUMNS} FROM versions v WHERE {seen.sql} ORDER BY first", seen.values)
+    return [Node(*row) for row in rows]
 
 
 def lookup(view: View, name: str, kinds: tuple[str, ...] = NOTES) -> Node | None:
@@ -112,6 +114,18 @@ def _steps(view: View, name: str) -> Iterator[list[Node]]:
         yield from (view.files(where & member_of(view.members)) for where in by_name)
     yield named if "/" not in name else []
     yield view.files(by_name[-1])
+    yield _with_own_id(view, name)
+
+
+def _with_own_id(view: View, name: str) -> list[Node]:
+    """A person's own id gives way to every name, even that of a note which is gone."""
+    found = view.files(has_term("own_id", name))
+    if not found:
+        return []
+    view.need_past()
+    bearers = "SELECT lineage FROM versions WHERE key = ? AND NOT (hidden AND ?)"
+    lineages = {lineage for (lineage,) in view.db.execute(bearers, (name_key(name), view.hide))}
+    return found if lineages <= {node.lineage for node in found} else []
 
 
 def _oldest(view: View, note_id: str) -> list[Node]:

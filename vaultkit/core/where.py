@@ -49,7 +49,7 @@ def among(column: str, values: Iterable[int] | Iterable[str]) -> Where:
     return Where(f"{column} IN (SELECT value FROM json_each(?))", (json.encode(list(values)).decode(),))
 
 
-def has_term(kind: Literal["mark", "tag", "alias", "initiative", "property"], value: str) -> Where:
+def has_term(kind: Literal["mark", "tag", "alias", "own_id", "initiative", "property"], value: str) -> Where:
     return Where(_HAS_TERM, (kind, name_key(value) if kind == "initiative" else fold(value)))
 
 

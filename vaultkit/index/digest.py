@@ -11,6 +11,7 @@ from msgspec import Struct
 from vaultkit.config import Config
 from vaultkit.index.schema import CANVAS_PREFIX, CHECKED, PULLED, SEVERAL, SUPERSEDES
 from vaultkit.notes.canvas import parse_canvas
+from vaultkit.notes.identity import is_uuid
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note, Problem
 from vaultkit.notes.parse import parse_note
@@ -70,7 +71,13 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
     terms = {("mark", mark) for mark, present in marks.items() if present}
     terms.update(("alias", fold(alias)) for alias in note.aliases)
     terms.update(("initiative", name_key(initiative)) for initiative in note.initiatives)
-    terms.update(("property", fold(name)) for name in note.properties if name not in ("id", "type"))
+    terms.update(
+        ("property", fold(name))
+        for name, value in note.properties.items()
+        if name != "type" and not (name == "id" and is_uuid(value))
+    )
+    if note.own_id:
+        terms.add(("own_id", fold(note.own_id)))
     for tag in note.tags:
         parts = fold(tag).split("/")
         terms.update(("tag", "/".join(parts[:depth])) for depth in range(1, len(parts) + 1))

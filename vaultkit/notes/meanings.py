@@ -9,6 +9,7 @@ from unicodedata import normalize
 from msgspec.structs import replace
 
 from vaultkit.notes.frontmatter import Node
+from vaultkit.notes.identity import ID_PROPERTIES, is_uuid
 from vaultkit.notes.links import Mention, whole_link
 from vaultkit.notes.names import edge_key
 from vaultkit.notes.note import ARCHIVAL_TYPES, LAYERS, TIERS, Problem
@@ -41,6 +42,14 @@ def read_meanings(root: Node, zone: tzinfo) -> tuple[dict[str, Any], list[Proble
                 fields[key] = value
         except ValueError as error:
             problems.append(Problem("bad_date" if key in _TIMES else "bad_value", f"{key}: {error}"))
+    ids = {
+        key: str(held.text).strip()
+        for key in ID_PROPERTIES
+        if (held := known.get(key)) and not isinstance(held.value, list | dict | None)
+    }
+    fields["id"] = next(filter(is_uuid, ids.values()), None)
+    if ids.get("id") and not is_uuid(ids["id"]):
+        fields["own_id"] = ids["id"]
     if fields.get("type") in ARCHIVAL_TYPES:
         fields.setdefault("tier", "archival")
     if "valid_from" in fields and "valid_to" in fields and fields["valid_to"] <= fields["valid_from"]:
@@ -105,7 +114,6 @@ def _includes(words: list[str]) -> tuple[str, ...]:
 
 
 _READERS: dict[str, Callable[[list[str]], object]] = {
-    "id": _single,
     "type": _word,
     "status": _word,
     "tier": _one_of(*TIERS),
@@ -120,4 +128,4 @@ _READERS: dict[str, Callable[[list[str]], object]] = {
     "includes": _includes,
 }
 # Names with a meaning of their own, to vaultkit or to Obsidian.
-RESERVED = frozenset({*_READERS, *_TIMES, "superseded_by", "url", "origin", "cssclasses"})
+RESERVED = frozenset({*_READERS, *_TIMES, *ID_PROPERTIES, "superseded_by", "url", "origin", "cssclasses"})

@@ -47,7 +47,8 @@ class Note(Struct, frozen=True, omit_defaults=True):
 
     body_start: int = 0
     properties: dict[str, Any] = {}  # as written, and safe for JSON
-    id: str | None = None
+    id: str | None = None  # a UUID
+    own_id: str | None = None  # an `id` that is none
     type: str = "note"
     tier: str = "operational"
     layer: str = "warm"

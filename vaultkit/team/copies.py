@@ -1,6 +1,6 @@
 """A local note and its copy in a cloud: how they find each other, and what they last had in common."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC
 from itertools import chain, pairwise
 
@@ -10,6 +10,7 @@ from vaultkit.core.view import View
 from vaultkit.core.where import Where, has_term
 from vaultkit.index.schema import PULLED
 from vaultkit.notes.frontmatter import read_frontmatter
+from vaultkit.notes.identity import ID_PROPERTIES
 from vaultkit.notes.merge import Merged, merge_texts
 from vaultkit.notes.names import edge_key, fold
 from vaultkit.notes.parse import parse_note
@@ -32,21 +33,34 @@ def address(cloud: Cloud, id: str) -> str:
 
 
 def with_cloud_id(team: View, id: str) -> Node | None:
-    return next(iter(team.files(Where("v.note_id = ? AND v.kind = 'note'", (fold(id),)))), team.file(id))
+    """Format 1 vaults may hold addresses that end in a person's own id."""
+    found = next(iter(team.files(Where("v.note_id = ? AND v.kind = 'note'", (fold(id),)))), team.file(id))
+    if found:
+        return found
+    bearers = team.files(has_term("own_id", id))
+    bearers = [each for each in bearers if not each.id] or bearers
+    return bearers[0] if len(bearers) == 1 else None
 
 
 def copy_in_cloud(view: View, node: Node, cloud: Cloud, team: View) -> Node | None:
     if node.id:
         return None if is_twin(view, node) else with_cloud_id(team, node.id)
     origin, start = _origin(view, node), address(cloud, "")
-    return with_cloud_id(team, origin.removeprefix(start)) if origin.startswith(start) else None
+    if origin.startswith(start):
+        return with_cloud_id(team, origin.removeprefix(start))
+    note = view.note(node)
+    if note.own_id and note.visibility == "shared" and _was_shared_as(view, node, cloud, note.own_id):
+        return with_cloud_id(team, note.own_id)
+    return None
 
 
-def copy_in_vault(view: View, cloud: Cloud, theirs: Node) -> Node | None:
+def copy_in_vault(view: View, cloud: Cloud, team: View, theirs: Node) -> Node | None:
     if theirs.id and view.files(Where("v.note_id = ? AND v.kind = 'note'", (theirs.id,))):
         return lookup(view, theirs.id)
-    pulled = view.files(has_term("property", "origin") & Where("v.note_id IS NULL"))
-    return next((node for node in pulled if _origin(view, node) == address(cloud, theirs.path)), None)
+    exchanged = (has_term("property", "origin") | has_term("mark", "shared")) & Where("v.note_id IS NULL")
+    return next(
+        (node for node in view.files(exchanged) if copy_in_cloud(view, node, cloud, team) == theirs), None
+    )
 
 
 def is_twin(view: View, node: Node) -> bool:
@@ -95,15 +109,31 @@ def has_agreed(view: View, node: Node, cloud: Cloud, theirs: Node) -> bool:
 
 
 def _last_agreed(view: View, node: Node, cloud: Cloud, theirs: Node) -> str | None:
+    ids = (cloud_id(theirs), view.note(node).own_id)
+    wanted = {address(cloud, fold(id)) for id in ids if id}
+    for position, blob, about in _agreements(view):
+        if about in wanted and not _was_taken_back(view, node, position):
+            return blob
+    return None
+
+
+def _was_shared_as(view: View, node: Node, cloud: Cloud, own_id: str) -> bool:
+    """Of several notes with one id, format 1 shared the oldest."""
+    if all(about != address(cloud, fold(own_id)) for _, _, about in _agreements(view)):
+        return False
+    marked = view.but(hide=False).files(has_term("own_id", own_id) & has_term("mark", "shared"))
+    return min(marked, key=lambda each: each.lineage or float("inf")) == node
+
+
+def _agreements(view: View) -> Iterator[tuple[int, str, str]]:
+    """Position, blob and address, the latest first."""
     view.need_past()
-    wanted = address(cloud, fold(cloud_id(theirs)))
     recent = "SELECT position, id FROM commits WHERE verb IN ('share', 'pull') ORDER BY position DESC"
     for position, id in view.db.execute(recent):
         commit = view.index.store.read_commit(id)
         blob, _, about = ((commit and commit.trailer(_AGREED)) or "").partition(" ")
-        if about == wanted and not _was_taken_back(view, node, position):
-            return blob
-    return None
+        if about:
+            yield position, blob, about
 
 
 def _was_taken_back(view: View, node: Node, position: int) -> bool:
@@ -116,7 +146,7 @@ def _was_taken_back(view: View, node: Node, position: int) -> bool:
     if not any(at > position and verb in ("undo", "restore") for at, _, verb in rows):
         return False
     around = [(old, new) for (_, old, _), (at, new, _) in pairwise(rows) if at == position]
-    bookkeeping = {"visibility": None, "id": None}
+    bookkeeping = dict.fromkeys(("visibility", *ID_PROPERTIES))
     texts = {set_properties(decode(view.index.store.blob(blob)), bookkeeping) for blob in chain(*around)}
     return len(texts) > 1
 

@@ -21,6 +21,7 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.notes.edges import remove_edges
+from vaultkit.notes.identity import id_property
 from vaultkit.notes.merge import merge_texts
 from vaultkit.notes.names import legal_name
 from vaultkit.notes.note import Link
@@ -93,7 +94,7 @@ def pull(tx: Transaction, cloud: Cloud, team: View, name: str) -> Exchange:
     theirs = resolve_in_cloud(tx.view, cloud, team, name)
     _require_readable(cloud, team, theirs)
     id, is_news = copies.cloud_id(theirs), True
-    if node := copies.copy_in_vault(tx.view, cloud, theirs):
+    if node := copies.copy_in_vault(tx.view, cloud, team, theirs):
         path, is_news = node.path, not copies.has_agreed(tx.view, node, cloud, theirs)
         if not _take_in(tx, node, cloud, team, theirs):
             tx.notices.append(
@@ -183,8 +184,9 @@ def _plan_share(tx: Transaction, node: Node, cloud: Cloud, team: View) -> _Plan:
             f'You and the team changed the same lines of "{node.name}", so nothing was shared. '
             "`pull` it to see both versions, keep what is right, then share it again.",
         )
-    needs_id = not theirs and (not node.id or copies.is_twin(view, node))
-    tx.set_properties(path, {"id": new_id(view.moment)} if needs_id else {})
+    # A teammate's note goes back as they keep it.
+    if not (theirs and copies.is_pulled(node)) and (not tx.note(path).id or copies.is_twin(view, node)):
+        tx.set_properties(path, {id_property(tx.note(path).properties): new_id(view.moment)})
     tx.set_properties(path, {"visibility": "shared"} if tx.note(path).visibility != "shared" else {})
     data, present = tx.read(path) or b"", team.data(theirs) if theirs else None
     if copies.is_pulled(node):
@@ -192,7 +194,9 @@ def _plan_share(tx: Transaction, node: Node, cloud: Cloud, team: View) -> _Plan:
     place = _place_in_cloud(view, node, team, theirs)
     files: dict[str, bytes | None] = {theirs.path: None} if theirs else {}
     files[place] = data
-    id = copies.cloud_id(theirs) if theirs else str(tx.note(path).id)
+    id = (
+        copies.cloud_id(theirs) if theirs and (theirs.id or copies.is_pulled(node)) else str(tx.note(path).id)
+    )
     trailers: tuple[tuple[str, str], ...] = copies.agreement(cloud, id, blob_id(data))
     if theirs and files == {theirs.path: present}:
         files = {}

@@ -15,7 +15,7 @@ from vaultkit.index.schema import PULLED
 # These say how the note is kept, not what it declares.
 _BOOKKEEPING = frozenset({
     "id", "type", "tier", "layer", "initiatives", "aliases", "tags", "pinned", "protected", "visibility",
-    "valid_from", "valid_to", "supersedes", "superseded_by", "cssclasses",
+    "valid_from", "valid_to", "supersedes", "superseded_by", "cssclasses", "vaultkit_id",
 })  # fmt: skip
 
 

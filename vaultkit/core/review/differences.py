@@ -11,6 +11,7 @@ from vaultkit.core.review.word_diff import Piece, marked_up, word_diff
 from vaultkit.core.showing.reading import property_text
 from vaultkit.core.view import View
 from vaultkit.index.kinds import PARSED_KINDS
+from vaultkit.notes.identity import is_identity
 from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES, Note
 from vaultkit.notes.text import clean
 from vaultkit.results import Item
@@ -68,7 +69,11 @@ class NoteChange(Item, frozen=True, kw_only=True):
         return " · ".join((self.path, *marks))
 
     def _details(self) -> Iterator[str]:
-        yield from (each._text() for each in self.properties if each.name != "id" or self.change == "edited")
+        yield from (
+            each._text()
+            for each in self.properties
+            if self.change == "edited" or not is_identity(each.name, each.after or each.before)
+        )
         yield from (f"+ {edge._text()}" for edge in self.edges_added)
         yield from (f"- {edge._text()}" for edge in self.edges_removed)
         if self.body:

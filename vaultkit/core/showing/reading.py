@@ -13,6 +13,7 @@ from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.contents import is_unread
 from vaultkit.index.schema import NOW
+from vaultkit.notes.identity import is_identity
 from vaultkit.notes.sections import section_span
 from vaultkit.notes.text import decode
 from vaultkit.results import CUT_NOTICE_BYTES, NoteReport, clip
@@ -25,7 +26,7 @@ IMAGES = {
     "webp": "image/webp",
 }
 # The first line of a reply says these already.
-_IN_THE_MARKS = frozenset({"id", "type", "layer", "status", "valid_from", "valid_to"})
+_IN_THE_MARKS = frozenset({"type", "layer", "status", "valid_from", "valid_to"})
 
 
 class Reading(NoteReport, frozen=True, kw_only=True):
@@ -42,7 +43,8 @@ class Reading(NoteReport, frozen=True, kw_only=True):
         yield " · ".join((self.path, *self._marks()))
         yield f"hash {self.hash}"
         for name, value in self.properties.items() if not self.offset else ():
-            if value not in (None, "", []) and not (name in _IN_THE_MARKS and "[[" not in str(value)):
+            is_said = is_identity(name, value) or (name in _IN_THE_MARKS and "[[" not in str(value))
+            if value not in (None, "", []) and not is_said:
                 yield f"{name}: {property_text(value)}"
 
     def _lines(self) -> Iterator[str]:

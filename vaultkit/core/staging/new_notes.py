@@ -22,6 +22,7 @@ from vaultkit.core.staging.places import checked_folder, require_findable
 from vaultkit.core.transaction import Transaction
 from vaultkit.errors import VaultError
 from vaultkit.notes import edits
+from vaultkit.notes.identity import id_property
 from vaultkit.notes.names import fold, legal_name, title_from
 from vaultkit.notes.note import ARCHIVAL_TYPES
 from vaultkit.notes.parse import parse_note
@@ -73,8 +74,9 @@ def create_note(
     title = title_from(body) if name is None else name.strip()
     automatic = automatic or name is None
     stem = legal_name(title) if automatic else free_name(tx, title, initiatives)
+    given = {**parse_note(template or "", view.zone).properties, **(properties or {})}
     written: dict[str, object] = {
-        "id": new_id(view.moment),
+        id_property(given): new_id(view.moment),
         "type": None if type == "note" else type,
         "initiatives": [
             link_to(tx, hub, f"{folder}/{stem}.md") if hub else f"[[{each}]]"
@@ -172,10 +174,7 @@ def _is_elsewhere(tx: Transaction, path: str, initiatives: Sequence[str]) -> boo
 
 def _is_repeat(tx: Transaction, path: str, text: str) -> bool:
     node = tx.view.file(path)
-    try:
-        made = (UUID(node.id).int >> 80) / 1000 if node and node.id else 0
-    except ValueError:
-        return False
+    made = (UUID(node.id).int >> 80) / 1000 if node and node.id else 0
     if tx.view.moment - made > _REPEAT_SECONDS:
         return False
     old, new = tx.note(path), parse_note(text, tx.view.zone)
@@ -185,7 +184,7 @@ def _is_repeat(tx: Transaction, path: str, text: str) -> bool:
         for name in ("valid_from", "valid_to")
         if 0 < (getattr(new, name) or 0) - (getattr(old, name) or 0) <= tx.view.moment - made + 1
     ]
-    apart = dict.fromkeys(("id", *moved))
+    apart = dict.fromkeys((id_property(new.properties), *moved))
     return set_properties(tx.text(path), apart) == set_properties(text, apart)
 
 

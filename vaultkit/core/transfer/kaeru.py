@@ -12,6 +12,7 @@ from vaultkit.core.node import name_of
 from vaultkit.core.transfer.bundle import Bundle, as_list, edge_type, malformed
 from vaultkit.notes.blocks import scan_blocks
 from vaultkit.notes.frontmatter import read_frontmatter
+from vaultkit.notes.identity import is_uuid
 from vaultkit.notes.links import whole_link
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import TIERS
@@ -124,7 +125,8 @@ def _leftovers(folder: Bundle, pages: dict[str, _Page], source: Path) -> dict[st
     """An export overwrites but never removes. Maps each stale twin to the file written last."""
     twins: dict[str, list[str]] = {}
     for path in pages:
-        twins.setdefault(fold(str(folder.properties[path]["id"])), []).append(path)
+        if is_uuid(id := folder.properties[path]["id"]):
+            twins.setdefault(fold(str(id)), []).append(path)
     index = next((text for path, text in folder.notes.items() if fold(path) == "index.md"), "")
     listed = {name_key(link.target) for link in parse_note(index, UTC).links}
     leftovers = {}

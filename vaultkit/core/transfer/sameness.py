@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from hashlib import sha256
-from uuid import UUID
 
 import msgspec
 
@@ -13,13 +12,14 @@ from vaultkit.core.transfer.bundle import Bundle, file_name, is_note
 from vaultkit.core.view import View
 from vaultkit.core.where import Where
 from vaultkit.notes.frontmatter import read_frontmatter
+from vaultkit.notes.identity import id_property, is_identity, is_uuid
 from vaultkit.notes.names import fold
 from vaultkit.notes.relink import retarget, retarget_canvas
 from vaultkit.notes.resolution import name_key
 
 _SUFFIX = re.compile(r" \(imported(?: \d+)?\)")
 # An import writes these itself.
-_NOT_COMPARED = ("id", "initiatives", "includes")
+_NOT_COMPARED = ("initiatives", "includes")
 
 
 class Sameness:
@@ -50,10 +50,9 @@ class Sameness:
 
     def by_id(self, path: str) -> str | None:
         """Only a UUID: two collections may each have a note numbered 7."""
-        id = str(self._bundle.properties.get(path, {}).get("id"))
-        try:
-            UUID(id)
-        except ValueError:
+        properties = self._bundle.properties.get(path, {})
+        id = str(properties.get(id_property(properties)))
+        if not is_uuid(id):
             return None
         return next((node.path for node in self._view.files(Where("v.note_id = ?", (fold(id),)))), None)
 
@@ -104,7 +103,9 @@ def _text_print(path: str, text: str, placed: Callable[[str], str]) -> bytes:
     text = rewrite(text, lambda link: f"{_plain_key(placed(link.target))}.md" if link.target else None)
     head = read_frontmatter(text)
     properties = {
-        fold(name): value for name, value in head.root.value.items() if fold(name) not in _NOT_COMPARED
+        fold(name): value
+        for name, value in head.root.value.items()
+        if fold(name) not in _NOT_COMPARED and not is_identity(name, value)
     }
     lines = [line.rstrip() for line in text[head.body_start :].split("\n") if line.strip()]
     return sha256(msgspec.json.encode([properties, lines], order="sorted")).digest()

@@ -16,6 +16,7 @@ from vaultkit.core.showing.suggestions import Ask, Run, Suggestion
 from vaultkit.core.succession import Succession, reachable, span_of
 from vaultkit.core.view import View
 from vaultkit.core.where import Where, has_term, marked, one_of
+from vaultkit.notes.identity import id_property
 from vaultkit.results import Item, Listing, clip
 
 # As Obsidian Sync, Dropbox, Nextcloud and Syncthing name the losing side.
@@ -118,7 +119,8 @@ def _twins(view: View) -> Iterator[Flaw]:
     twins = sorted(view.files(shared & _NOTES), key=lambda node: (node.id, node.lineage or float("inf")))
     for _, (oldest, *others) in groupby(twins, lambda node: node.id):
         for node in others:
-            fix = Run("revise", {"name": node.path, "properties": {"id": None}})
+            held_in = id_property(view.note(node).properties)
+            fix = Run("revise", {"name": node.path, "properties": {held_in: None}})
             yield Flaw("twin_id", node, f"has the id of {oldest.path}, which is older and keeps it", fix)
 
 

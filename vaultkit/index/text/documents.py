@@ -12,10 +12,11 @@ from tantivy import Document, Schema, SchemaBuilder
 
 from vaultkit.index.schema import NOW
 from vaultkit.index.text.words import folded, prepared, tokens
+from vaultkit.notes.identity import UUID_PATTERN
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
 
-TEXT_SCHEMA = 2
+TEXT_SCHEMA = 3
 
 # A note this long would lose to any short one, so its sections are also ranked on their own.
 LONG_NOTE = 16_000
@@ -23,8 +24,8 @@ MIN_SECTION = 800
 MAX_VALUE = 300
 # Bookkeeping lines, and the names that nearly every note has, are no words of the note.
 _NOT_WORDS = re.compile(
-    r"\n(?:(?:id|layer|tier|valid_from|valid_to|visibility|initiatives|superseded_by):.*(?:\n[ -].*)*"
-    r"|(?:type|tags|aliases):)"
+    r"\n(?:(?:layer|tier|valid_from|valid_to|visibility|initiatives|superseded_by):.*(?:\n[ -].*)*"
+    rf"""|(?:vaultkit_)?id: *["']?{UUID_PATTERN}.*|(?:id|type|tags|aliases):)"""
 )
 
 

@@ -11,7 +11,8 @@ import { spoken } from "./wording.js";
 const MOST_NEIGHBOURS = 100;
 const MOST_VERSIONS = 50;
 // The badges and the timeline say these already.
-const SHOWN_ELSEWHERE = ["id", "type", "layer", "status", "valid_from", "valid_to"];
+const SHOWN_ELSEWHERE = ["type", "layer", "status", "valid_from", "valid_to"];
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const panel = byId("note");
 
 let scrolledTo = null;
@@ -50,7 +51,10 @@ async function sections(selected, when) {
     call("history", { name, limit: MOST_VERSIONS }),
   ]);
   const rows = Object.entries(properties).filter(
-    ([key, value]) => value && (!SHOWN_ELSEWHERE.includes(key) || value.includes("<a ")),
+    ([key, value]) =>
+      value &&
+      !(["id", "vaultkit_id"].includes(key) && UUID.test(value)) &&
+      (!SHOWN_ELSEWHERE.includes(key) || value.includes("<a ")),
   );
   return [
     el("small.path", {}, note.path),
