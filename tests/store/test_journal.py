@@ -16,7 +16,7 @@ import pytest
 from pygit2.enums import ConfigLevel
 
 from vaultkit.errors import VaultError
-from vaultkit.store import Change, Message, Store, create_repository
+from vaultkit.store import Change, Message, Store, create_repository, durable
 
 CALLS = ("fsync", "link", "rename", "replace", "unlink", "mkdir", "rmdir", "chmod", "utime")
 FILES = {"edited.md": b"old", "gone/removed.md": b"removed"}
@@ -207,10 +207,79 @@ def test_full_disk_at_every_step_changes_nothing(copies, monkeypatch):
         if not fired:
             break
         assert code == "io"
-        # Only the last flush can fail after the commit point.
-        assert box.contents() == (BEFORE if box.store.head() == old else AFTER), step
+        assert (box.contents(), box.store.head()) == (BEFORE, old), step
         box.assert_sound()
     assert step > 20
+
+
+def test_a_commit_that_can_be_neither_flushed_nor_taken_back_is_no_error(copies, monkeypatch):
+    box = next(copies)
+    old, lock = box.store.head(), box.root / ".git/refs/heads/main.lock"
+    inject(monkeypatch, lambda: (lock.touch(), fill_disk()), lambda *_: box.store.head() != old, ["fsync"])
+    assert box.write(WRITE) == box.store.head() != old
+    lock.unlink()
+    assert box.contents() == AFTER
+    box.assert_sound()
+
+
+def test_a_flush_empties_the_drives_cache_on_macos(tmp_path, monkeypatch):
+    fcntl = pytest.importorskip("fcntl")
+    requests = []
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "darwin")
+        patch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+        patch.setattr(fcntl, "fcntl", lambda descriptor, request: requests.append(request))
+        with durable.Batch() as batch:
+            batch.create(str(tmp_path / "a"), [b"a"])
+            batch.create(str(tmp_path / "b"), [b"b"])
+        durable.sync_folders([str(tmp_path)])
+    assert requests == [51, 51]
+
+
+def sharing_violation():
+    raise PermissionError(errno.EACCES, "Access is denied")
+
+
+def test_a_file_that_is_open_for_a_moment_stops_no_step(copies, monkeypatch):
+    for step, box in enumerate(copies):
+        with monkeypatch.context() as patch:
+            fired = inject(patch, sharing_violation, at_step(step), calls=("rename", "replace", "unlink"))
+            box.write(WRITE)
+        assert box.contents() == AFTER, step
+        box.assert_sound()
+        if not fired:
+            break
+    assert step > 10
+
+
+@pytest.mark.parametrize("path", ["edited.md", "gone/removed.md", ".git/index", ".git/refs/heads/main"])
+def test_a_file_that_stays_open_is_named_as_the_cause(copies, monkeypatch, path):
+    box = next(copies)
+    held = str(box.store.root / path)
+
+    def unless_held(real):
+        return lambda *files: sharing_violation() if held in files else real(*files)
+
+    monkeypatch.setattr(durable, "_IN_USE_SECONDS", 0.05)
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(os, name, unless_held(getattr(os, name)))
+    error = box.refusal(lambda: box.write(WRITE))
+    assert error.code == "busy"
+    assert f"another program has {held} open" in error.message
+
+
+def test_a_save_while_we_wait_for_the_file_is_kept(copies, monkeypatch):
+    box = next(copies)
+
+    def save_and_refuse():
+        box.save("aside", b"saved")
+        os.rename(box.root / "aside", box.root / "edited.md")
+        sharing_violation()
+
+    inject(monkeypatch, save_and_refuse, renaming_onto("edited.md"))
+    with pytest.raises(VaultError, match="has changed"):
+        box.write(WRITE)
+    assert box.contents() == BEFORE | {"edited.md": b"saved"}
 
 
 def test_file_too_large_for_the_disk_is_refused(copies, spawn):

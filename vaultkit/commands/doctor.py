@@ -138,7 +138,8 @@ def _writing(workspace: Workspace) -> Iterator[Finding]:
         # The lock also settles a write that a crash cut short.
         with store.lock():
             branch = store.branch_to_write()[0]
-            locks = [f"{store.git_dir}/index.lock", f"{store.ref_file(branch)}.lock"]
+            locked = [f"{store.git_dir}/index", f"{store.git_dir}/ORIG_HEAD", store.ref_file(branch)]
+            locks = [f"{file}.lock" for file in locked]
             for lock in filter(os.path.exists, locks):
                 yield "fault", f"{lock} blocks every write.", "If no git is running, delete that file."
             store.check_writable(())

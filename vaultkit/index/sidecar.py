@@ -13,6 +13,7 @@ from typing import Any
 
 from vaultkit.index.schema import TABLES
 from vaultkit.notes.names import fold
+from vaultkit.store import durable
 
 _BUILD_NAME = re.compile(r"[0-9a-f]{12}-[0-9a-f]{8}")
 
@@ -119,11 +120,11 @@ class Sidecar:
         db.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {TABLES} COMMIT;")
         db.close()
         Path(f"{self._pointer}.new").write_text(build, encoding="ascii")
-        os.replace(f"{self._pointer}.new", self._pointer)
+        durable.replace(f"{self._pointer}.new", self._pointer)
         return build
 
     def discard(self) -> None:
-        Path(self._pointer).unlink(missing_ok=True)
+        durable.remove(self._pointer)
 
 
 def sidecar_home(root: Path) -> Path:

@@ -1,14 +1,20 @@
-"""Writing files so that they outlast a power cut."""
+"""Writing files so that they outlast a power cut, and replacing files that another program has open."""
 
 import errno
 import os
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from typing import Self
 
 _MOST_OPEN = 64
+_IN_USE_SECONDS = 2.0
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
+
+class InUse(PermissionError):
+    """Windows neither replaces nor deletes a file while any program has it open."""
 
 
 class Batch:
@@ -40,7 +46,7 @@ class Batch:
         try:
             self.create(file, chunks)
         except FileExistsError:
-            os.unlink(file)
+            remove(file)
             self.create(file, chunks)
 
     def _close(self, sync: bool) -> None:
@@ -48,8 +54,10 @@ class Batch:
         with ExitStack() as closing:
             for descriptor in descriptors:
                 closing.callback(os.close, descriptor)
-            for descriptor in descriptors if sync else ():
-                os.fsync(descriptor)
+            if sync and descriptors:
+                for descriptor in descriptors:
+                    os.fsync(descriptor)
+                _empty_drive_cache(descriptors[-1])
 
 
 def duplicate(source: str, target: str) -> None:
@@ -73,7 +81,40 @@ def duplicate(source: str, target: str) -> None:
 
 def remove(file: str) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
-        os.unlink(file)
+        when_free(lambda: os.unlink(file), file)
+
+
+def replace(source: str, target: str) -> None:
+    when_free(lambda: os.replace(source, target), target)
+
+
+def when_free(change: Callable[[], None], file: str) -> None:
+    """Repeats a rename or removal for a moment, since scanners and indexers open files only briefly."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while True:
+        try:
+            return change()
+        except PermissionError as error:
+            folder = os.path.dirname(file)
+            read_only = os.path.exists(folder) and not os.access(folder, os.W_OK | os.X_OK)
+            if read_only or error.errno == errno.EPERM:
+                raise
+            if time.monotonic() > deadline:
+                raise InUse(error.errno, "Another program has the file open", file) from error
+        time.sleep(0.02)
+
+
+def _empty_drive_cache(descriptor: int) -> None:
+    """On macOS, fsync only hands the data to the drive. One request then covers all that it has."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            # Network disks have no such request.
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):
+                raise
 
 
 def sync_folders(folders: Iterable[str]) -> None:
@@ -85,6 +126,7 @@ def sync_folders(folders: Iterable[str]) -> None:
             descriptor = os.open(folder, os.O_RDONLY)
             try:
                 os.fsync(descriptor)
+                _empty_drive_cache(descriptor)
             finally:
                 os.close(descriptor)
         except OSError as error:

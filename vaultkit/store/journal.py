@@ -9,13 +9,15 @@ import msgspec
 
 from vaultkit.errors import VaultError
 from vaultkit.store import durable
+from vaultkit.store.command import run_git
 from vaultkit.store.files import WorkingFiles, read_file
 from vaultkit.store.history import History
 from vaultkit.store.replacement import Replacement, Step
+from vaultkit.store.running_git import RunningGit
 from vaultkit.store.staging import StagingArea, entry_of, make_row
 from vaultkit.store.trees import Trees
 
-# The journal file doubles as our index.lock, so this is also what a person finds in that.
+# The journal file doubles as our index.lock and ORIG_HEAD.lock, so a person finds this in those.
 _MARK = b"vaultkit is writing. If it was stopped, its next command removes this file.\n"
 _LOCK_SECONDS = 2.0
 
@@ -33,18 +35,24 @@ class Intent(msgspec.Struct, frozen=True):
     """The rows of git's index that change, before and after."""
     prefix: str
 
+    @property
+    def is_on_branch(self) -> bool:
+        return self.ref.startswith("refs/heads/")
+
 
 class Journal:
     """The caller holds vaultkit's lock throughout."""
 
-    def __init__(self, history: History, staging: StagingArea) -> None:
+    def __init__(self, history: History, staging: StagingArea, running: RunningGit) -> None:
         self._history = history
         self._staging = staging
+        self._running = running
         self._top = str(history.work_tree)
         self._file = f"{history.own_dir}/journal"
         self._next_ref = f"{history.own_dir}/ref"
         self._done = f"{history.own_dir}/done"
         self._index_lock = f"{history.git_dir}/index.lock"
+        self._merge_lock = f"{history.git_dir}/ORIG_HEAD.lock"
 
     def carry_out(
         self,
@@ -53,7 +61,7 @@ class Journal:
         looked_at: float,
         still_holds: Callable[[], bool],
     ) -> bool:
-        """False, with nothing changed, if git moved between the planning and our taking its locks."""
+        """False, with nothing changed, if git has moved or set to work since the planning."""
         committed = False
         try:
             durable.remove(self._done)
@@ -62,9 +70,13 @@ class Journal:
                 if intent.new != intent.old:
                     batch.recreate(self._next_ref, [f"{intent.new}\n".encode()])
             durable.sync_folders([str(self._history.own_dir)])
-            self._lock_git(intent)
-            if still_holds():
-                self._apply(intent, contents, looked_at)
+            if self._lock_git(intent) and still_holds():
+                try:
+                    self._apply(intent, contents, looked_at)
+                finally:
+                    if intent.is_on_branch:
+                        # A git that began meanwhile knows the old HEAD. It must not get the locks.
+                        self._running.outlast()
                 committed = True
         except BaseException:
             # If this fails too, the journal stays for the next process.
@@ -87,11 +99,17 @@ class Journal:
             return
         self._settle(intent, self._is_committed(intent))
 
-    def _lock_git(self, intent: Intent) -> None:
-        if intent.steps or intent.rows:
-            self._lock_index()
+    def _lock_git(self, intent: Intent) -> bool:
+        """False if a git command is at work, which a lock taken now would stop halfway."""
+        if intent.is_on_branch:
+            # A merge that meets index.lock leaves MERGE_HEAD with nothing merged, and the next commit
+            # drops the other side's changes. At ORIG_HEAD.lock it stops before it has begun.
+            self._take(self._file, self._merge_lock)
+            if not self._take(self._file, self._index_lock, unless=self._running.any_changing):
+                return False
         if intent.new != intent.old:
             self._take(self._next_ref, self._history.ref_file(intent.ref) + ".lock")
+        return True
 
     def _apply(self, intent: Intent, contents: Mapping[str, bytes], looked_at: float) -> None:
         replacements = self._replacements(intent)
@@ -113,14 +131,31 @@ class Journal:
             self._staging.update(rows, looked_at)
         for one in replacements:
             one.verify()
-        if intent.new == intent.old:
+        if intent.new is None or intent.new == intent.old:
+            self._mark_done()
+        else:
+            self._move_ref(intent.ref, intent.old, intent.new)
+
+    def _mark_done(self) -> None:
+        try:
             with durable.Batch() as batch:
                 batch.create(self._done, [])
             durable.sync_folders([str(self._history.own_dir)])
-        else:
-            ref_file = self._history.ref_file(intent.ref)
-            os.replace(ref_file + ".lock", ref_file)
-            durable.sync_folders([os.path.dirname(ref_file)])
+        except OSError:
+            durable.remove(self._done)
+            raise
+
+    def _move_ref(self, ref: str, old: str | None, new: str) -> None:
+        file = self._history.ref_file(ref)
+        durable.replace(file + ".lock", file)
+        try:
+            durable.sync_folders([os.path.dirname(file)])
+        except OSError:
+            # The answer must match the outcome: an error if the ref goes back, and success if it cannot.
+            back = (ref, old, new) if old else ("-d", ref, new)
+            run_git(self._top, "-c", f"core.hooksPath={os.devnull}", "update-ref", *back, check=False)
+            if self._history.resolve(ref)[1] != new:
+                raise
 
     def _is_committed(self, intent: Intent) -> bool:
         if intent.new is None or intent.new == intent.old:
@@ -147,10 +182,11 @@ class Journal:
             durable.sync_folders(one.folder for one in replacements)
         ref_lock = self._history.ref_file(intent.ref) + ".lock"
         if intent.new != intent.old and read_file(ref_lock) == f"{intent.new}\n".encode():
-            os.unlink(ref_lock)
+            durable.remove(ref_lock)
         durable.remove(self._next_ref)
-        if self._holds_index():
-            os.unlink(self._index_lock)
+        for lock in (self._index_lock, self._merge_lock):
+            if _is_ours(lock):
+                durable.remove(lock)
         durable.remove(self._file)
 
     def _roll_back(self, intent: Intent, replacements: list[Replacement]) -> None:
@@ -179,7 +215,7 @@ class Journal:
             }
 
         if rows_to_restore():
-            self._lock_index()
+            self._take(self._file, self._index_lock)
             self._staging.update(rows_to_restore(), time.time())
 
     def _replacements(self, intent: Intent) -> list[Replacement]:
@@ -191,24 +227,17 @@ class Journal:
                 with suppress(FileNotFoundError):
                     os.rmdir(f"{self._top}/{removed}")
 
-    def _holds_index(self) -> bool:
-        """Only the holder of vaultkit's lock makes such a file, so one that we find is ours to use."""
-        try:
-            with open(self._index_lock, "rb") as stream:
-                return stream.read(len(_MARK)) == _MARK
-        except (FileNotFoundError, PermissionError):
-            return False
-
-    def _lock_index(self) -> None:
-        if not self._holds_index():
-            self._take(self._file, self._index_lock)
-
-    def _take(self, content: str, lock: str) -> None:
+    def _take(self, content: str, lock: str, unless: Callable[[], bool] = lambda: False) -> bool:
         """The lock file appears with its content, which is the proof that it is ours."""
         deadline = time.monotonic() + _LOCK_SECONDS
         while time.monotonic() < deadline:
+            if _is_ours(lock):
+                return True
+            if unless():
+                return False
             try:
-                return durable.duplicate(content, lock)
+                durable.duplicate(content, lock)
+                return True
             except FileExistsError:
                 time.sleep(0.002)
             except FileNotFoundError:
@@ -217,3 +246,12 @@ class Journal:
             "busy",
             f"git is busy: {lock} exists. Try again; if no git command is running, remove that file.",
         )
+
+
+def _is_ours(lock: str) -> bool:
+    """Only the holder of vaultkit's lock makes such a file, so one that we find is ours to use."""
+    try:
+        with open(lock, "rb") as stream:
+            return stream.read(len(_MARK)) == _MARK
+    except (FileNotFoundError, PermissionError):
+        return False

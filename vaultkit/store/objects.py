@@ -98,19 +98,24 @@ class NewObjects:
         changed = [folder := os.path.dirname(file)]
         while True:
             try:
-                os.replace(aside, file)
+                durable.when_free(lambda: _move_unless_there(aside, file), file)
             except FileNotFoundError:
                 os.stat(aside)
                 with suppress(FileExistsError):
                     os.mkdir(folder)
                 changed.append(self._folder)
                 continue
-            except PermissionError:
-                # Windows cannot replace git's read-only copy of the same object.
-                if not os.path.exists(file):
-                    raise
-                durable.remove(aside)
             return changed
+
+
+def _move_unless_there(aside: str, file: str) -> None:
+    try:
+        os.replace(aside, file)
+    except PermissionError:
+        # Windows cannot replace git's read-only copy of the same object.
+        if not os.path.exists(file):
+            raise
+        durable.remove(aside)
 
 
 def repack_if_due(repository: Repository) -> None:

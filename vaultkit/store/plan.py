@@ -22,16 +22,22 @@ from vaultkit.store.trees import EXECUTABLE, FILE, SUBMODULE, Entry, Trees
 
 
 class Overtaken(Exception):
-    """Plain git moved the branch, or staged one of the paths, after the plan was made."""
+    """Plain git moved the branch, staged one of the paths or set to work, after the plan was made."""
 
 
 class Plan:
     """One attempt at a write, from one look at HEAD and git's index."""
 
     def __init__(
-        self, history: History, files: WorkingFiles, staging: StagingArea, ignore: IgnoreRules
+        self,
+        history: History,
+        files: WorkingFiles,
+        staging: StagingArea,
+        ignore: IgnoreRules,
+        journal: Journal,
     ) -> None:
         self._history, self._files, self._staging, self._ignore = history, files, staging, ignore
+        self._journal = journal
         self._began = time.time()
         self._prefix = history.prefix
         self._base = f"{history.root}/"
@@ -255,9 +261,7 @@ class Plan:
                 )
             )
 
-        if not Journal(self._history, self._staging).carry_out(
-            intent, self._contents, self._began, still_holds
-        ):
+        if not self._journal.carry_out(intent, self._contents, self._began, still_holds):
             raise Overtaken
         if committer and new != old:
             self._log(f"{old or '0' * 40} {new} {committer}\tvaultkit: {' '.join(subject.split())}\n")

@@ -58,23 +58,27 @@ class Replacement:
         """Returns the new file's stat data, unless someone has already written over it."""
         try:
             if self.step.after is None:
-                os.rename(self.file, self._old)
+                durable.when_free(lambda: os.rename(self.file, self._old), self.file)
                 return None
             ours = os.lstat(self._new)
             if self.step.before is None:
                 durable.duplicate(self._new, self.file)
-                os.unlink(self._new)
+                durable.remove(self._new)
             else:
                 seen = os.lstat(self.file)
                 durable.duplicate(self.file, self._old)
                 self.verify()
-                if not _same_version(seen, os.lstat(self.file)):
-                    raise stale(self.step.path)
-                os.replace(self._new, self.file)
+                durable.when_free(lambda: self._replace_version(seen), self.file)
         except (FileExistsError, FileNotFoundError) as error:
             raise stale(self.step.path) from error
         placed = status_of(self.file)
         return placed if placed and _same_version(ours, placed) else None
+
+    def _replace_version(self, seen: os.stat_result) -> None:
+        """Each try checks anew: the program that has the file open may be saving it."""
+        if not _same_version(seen, os.lstat(self.file)):
+            raise stale(self.step.path)
+        os.replace(self._new, self.file)
 
     def verify(self) -> None:
         """An editor that had the file open writes to the old one, and `undo` then gives it back."""
@@ -82,6 +86,9 @@ class Replacement:
             raise stale(self.step.path)
 
     def undo(self) -> None:
+        durable.when_free(self._put_back, self.file)
+
+    def _put_back(self) -> None:
         """Leaves alone a file that no longer holds what we put there."""
         if os.path.islink(self.file) or fingerprint(read_file(self.file)) != self.step.after:
             return
@@ -93,7 +100,7 @@ class Replacement:
     def clean(self) -> None:
         for file in (self._new, self._old):
             if os.path.lexists(file):
-                os.unlink(file)
+                durable.remove(file)
 
 
 def _same_version(one: os.stat_result, other: os.stat_result) -> bool:

@@ -134,7 +134,7 @@ class StagingArea:
         with durable.Batch() as batch:
             batch.recreate(self.aside, [data, checksum])
         os.utime(self.aside, (now, now))
-        os.replace(self.aside, self._file)
+        durable.replace(self.aside, self._file)
         stamp = stamp_of(os.lstat(self._file))
         self._known = staged._replace(stamp=stamp, checksum=checksum, rows=rows, racy=racy)
         durable.sync_folders([str(self._repository.git_dir)])

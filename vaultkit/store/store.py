@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from vaultkit.errors import VaultError
 from vaultkit.store.command import run_git
+from vaultkit.store.durable import InUse
 from vaultkit.store.files import Change, WorkingFiles, is_inner
 from vaultkit.store.history import History
 from vaultkit.store.message import Message
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
     from vaultkit.store.ignore import IgnoreRules
+    from vaultkit.store.journal import Journal
     from vaultkit.store.plan import Plan
+    from vaultkit.store.running_git import RunningGit
     from vaultkit.store.staging import StagingArea
 
 T = TypeVar("T")
@@ -35,7 +38,7 @@ class Store(History, WorkingFiles):
     def __init__(self, root: Path) -> None:
         History.__init__(self, root)
         WorkingFiles.__init__(self, self.root, self.folds_case)
-        self._journal = f"{self.own_dir}/journal"
+        self._journal_file = f"{self.own_dir}/journal"
         self._threads = threading.RLock()
         self._locked = False
 
@@ -48,7 +51,7 @@ class Store(History, WorkingFiles):
     @property
     def interrupted(self) -> bool:
         """A write is under way or was cut short, so take the lock before reading."""
-        return os.access(self._journal, os.F_OK)
+        return os.access(self._journal_file, os.F_OK)
 
     @property
     def writable(self) -> bool:
@@ -74,6 +77,11 @@ class Store(History, WorkingFiles):
                 self._processes.release()
         finally:
             self._threads.release()
+
+    def wait_for_git(self) -> None:
+        """Lets a pull or the like end, so that a write is not planned from half-changed files."""
+        with self.lock():
+            self._running.wait_for_pull()
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores the path and does not track it."""
@@ -153,16 +161,15 @@ class Store(History, WorkingFiles):
         with self.lock(), _disk_errors("The write failed"):
             self._recover()
             for _ in range(_ATTEMPTS):
+                self._running.wait_or_refuse()
                 with suppress(Overtaken):
-                    return attempt(Plan(self, self, self._staging, self._ignore))
+                    return attempt(Plan(self, self, self._staging, self._ignore, self._journal))
         raise VaultError("busy", "Another git command keeps changing this repository. Try again.")
 
     def _recover(self) -> None:
         if self.interrupted:
-            from vaultkit.store.journal import Journal
-
             with _disk_errors("An interrupted write cannot be settled"):
-                Journal(self, self._staging).recover()
+                self._journal.recover()
 
     def _lock_processes(self) -> None:
         from filelock import Timeout
@@ -178,6 +185,18 @@ class Store(History, WorkingFiles):
 
         self.own_dir.mkdir(exist_ok=True)
         return FileLock(self.own_dir / "lock")
+
+    @cached_property
+    def _journal(self) -> Journal:
+        from vaultkit.store.journal import Journal
+
+        return Journal(self, self._staging, self._running)
+
+    @cached_property
+    def _running(self) -> RunningGit:
+        from vaultkit.store.running_git import RunningGit
+
+        return RunningGit(self.work_tree)
 
     @cached_property
     def _staging(self) -> StagingArea:
@@ -212,6 +231,9 @@ def _busy() -> VaultError:
 def _disk_errors(what: str) -> Iterator[None]:
     try:
         yield
+    except InUse as error:
+        message = f"{what}: another program has {error.filename} open. Close it there, then try again."
+        raise VaultError("busy", message) from error
     except OSError as error:
         place = f" in {os.path.dirname(error.filename)}" if isinstance(error.filename, str) else ""
         message = f"{what}: {error.strerror or error}{place}. Check the disk's space and permissions."
