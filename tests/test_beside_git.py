@@ -118,6 +118,15 @@ def test_a_merge_that_meets_our_locks_does_not_drop_the_other_side(diverged, mon
     assert_survives_a_backup(diverged, WRITES["new"](diverged).commit)
 
 
+def test_a_pull_that_is_still_fetching_is_not_spoilt(diverged, tmp_path):
+    git(tmp_path, "clone", "-q", "--bare", str(diverged.root), "remote.git")
+    slowly = f"--upload-pack={PAUSE}; git upload-pack"
+    with start(diverged, "pull", "--rebase", slowly, tmp_path / "remote.git", "theirs") as process:
+        until_paused(diverged, process)
+        diverged.edit("Theirs", append="It has arrived.")
+    assert process.returncode == 0
+
+
 def test_a_persons_commit_is_not_overtaken(diverged):
     set_hook(diverged, *PAUSES["commit"])
     with start(diverged, "commit", "--allow-empty", "-m", "Mine") as process:

@@ -38,6 +38,9 @@ class Call(Struct, frozen=True):
         from vaultkit.core.transaction import Transaction
 
         self.require_writer()
+        with self.workspace.turn:
+            if self.workspace.exists:
+                self.workspace.store.wait_for_git()
         with self.workspace.writing() as index:
             view = View.at(self.workspace, index, None, None, self.initiative, self.caller.agent)
             yield Transaction(view, self.caller, self.verb, self.why)

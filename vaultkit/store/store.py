@@ -80,8 +80,7 @@ class Store(History, WorkingFiles):
 
     def wait_for_git(self) -> None:
         """Lets a pull or the like end, so that a write is not planned from half-changed files."""
-        with self.lock():
-            self._running.wait_for_pull()
+        self._running.wait_for_pull()
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores the path and does not track it."""
