@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.by_hand import commit_all, git, save
+from tests.by_hand import git, save
 from tests.index.model import Model, past_states, present_state
 from vaultkit import Vault, VaultError
 
@@ -89,11 +89,13 @@ class Player:
         (self.vault.root / self.note()).unlink(missing_ok=True)
 
     def date(self):
-        """A device's clock may be behind."""
-        return f"{int(self.now) - self.random.choice([0, 0, 5000])} +0000"
+        return f"{int(self.now)} +0000"
 
     def commit(self):
-        commit_all(self.vault, at=self.date())
+        """A rebased commit may have been written before its parent."""
+        authored = f"--date={int(self.now) - self.random.choice([0, 0, 5000])} +0000"
+        git(self.vault, "add", "-A")
+        git(self.vault, "commit", "-q", "--allow-empty", "-m", "Save", authored, at=self.date())
 
     def merge(self):
         self.commit()

@@ -43,13 +43,13 @@ def test_message_that_git_cannot_keep_is_refused(box, message):
     assert box.refusal(lambda: box.write({"a.md": b"a"}, message)).code == "usage"
 
 
-def test_time_never_precedes_the_parent_unless_its_clock_was_wrong(box):
+def test_a_commit_states_its_own_clocks_time_whatever_its_parent_says(box):
     def recorded(at):
         return box.store.read_commit(box.write({}, Message("m", recorded_at=at, allow_empty=True))).time
 
     assert recorded(1_700_000_000.123456) == 1_700_000_000.123456
     assert box.git("log", "-1", "--format=%at") == "1700000000"
-    assert recorded(1_600_000_000) == 1_700_000_000.123456
+    assert recorded(1_600_000_000) == 1_600_000_000
     box.commit_by_hand(GIT_AUTHOR_DATE="2090-01-01T00:00:00Z")
     assert abs(recorded(None) - time.time()) < 60
 

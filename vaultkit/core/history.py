@@ -177,11 +177,6 @@ def commit_id(view: View, position: int) -> str:
     return str(view.db.one("SELECT id FROM commits WHERE position = ?", position))
 
 
-def trailers_at(view: View, position: int, key: str) -> list[str]:
-    commit = view.index.store.read_commit(commit_id(view, position))
-    return [value for name, value in (commit.trailers if commit else ()) if name == key]
-
-
 def summary(view: View, step: Step) -> str:
     """What changed, in a few words."""
     return (

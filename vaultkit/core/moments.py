@@ -1,12 +1,15 @@
 """What a caller's time literal means in a vault's history."""
 
 import re
+import time
 
+from vaultkit.core.where import Where
 from vaultkit.errors import VaultError
 from vaultkit.index.indexer import Index
 from vaultkit.notes.times import parse_time
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
+_DAY = 86400
 
 
 def commit_position(index: Index, literal: str) -> tuple[int, float] | None:
@@ -31,7 +34,7 @@ def known_at(index: Index, literal: str, now: float) -> tuple[int, float]:
     index.complete_past()
     moment = parse_time(literal, index.config.zone, now, day_end=True)
     latest = "SELECT position FROM commits WHERE time <= ? ORDER BY time DESC, position DESC LIMIT 1"
-    position = index.db.one(latest, moment) or 0
+    position = _with_those_ahead(index, index.db.one(latest, moment) or 0, moment, now)
     if not position and index.store.shallow:
         raise VaultError(
             "git_state",
@@ -46,7 +49,16 @@ def position_before(index: Index, literal: str, now: float) -> int:
         return commit[0]
     index.complete_past()
     latest = "SELECT position FROM commits WHERE time < ? ORDER BY time DESC, position DESC LIMIT 1"
-    return index.db.one(latest, parse_time(literal, index.config.zone, now)) or 0
+    moment = parse_time(literal, index.config.zone, now)
+    return _with_those_ahead(index, index.db.one(latest, moment) or 0, moment, now)
+
+
+def written_since(index: Index, literal: str, now: float) -> Where:
+    """The commits after a `since`, less the older ones that a rebase has put on top of newer ones."""
+    after = Where("position > ?", (position_before(index, literal, now),))
+    if commit_position(index, literal):
+        return after
+    return after & Where("stated >= ?", (parse_time(literal, index.config.zone, now),))
 
 
 def true_at(index: Index, literal: str, now: float) -> float | None:
@@ -65,3 +77,17 @@ def latest_turn(index: Index, moment: float) -> float:
         for column in ("valid_from", "valid_to")
     ]
     return float(index.db.one(f"SELECT max({', '.join(bounds)})", moment))
+
+
+def _with_those_ahead(index: Index, position: int, moment: float, now: float) -> int:
+    """The last commits may come from a fast clock that no later commit has corrected yet.
+
+    They are known by now at the latest. If they are over a day ahead, they take their parent's time.
+    """
+    following = index.db.one("SELECT time FROM commits WHERE position = ?", position + 1)
+    present = max(now, time.time())
+    if following is None or following <= present:
+        return position
+    if moment >= now or (position and following > present + _DAY):
+        return int(index.db.one("SELECT max(position) FROM commits"))
+    return position

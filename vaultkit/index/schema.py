@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 3
+CATALOG_SCHEMA = 4
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -21,11 +21,14 @@ CREATE TABLE files (
     path TEXT PRIMARY KEY, stamp INTEGER, fresh INTEGER, blob TEXT, plain TEXT
 ) WITHOUT ROWID;
 
+-- `time` is what the vault believes; `stated`, `written` and `mark` are the commit's own.
 CREATE TABLE commits (
     position INTEGER PRIMARY KEY, id TEXT UNIQUE, time REAL, parents TEXT,
+    stated REAL, written REAL, mark TEXT,
     subject TEXT, why TEXT, verb TEXT, role TEXT, actor TEXT, session TEXT
 );
 CREATE INDEX commits_time ON commits (time);
+CREATE INDEX commits_mark ON commits (mark);
 
 -- What each commit changed; no blob is a removal. A lineage is one note across its renames.
 CREATE TABLE changes (

@@ -36,7 +36,7 @@ def make_commit(
     history: History, objects: NewObjects, tree: str, parents: list[str], message: Message
 ) -> tuple[str, str]:
     """Puts the commit and all of `objects` on disk. Returns its id and its committer line."""
-    moment = _moment(history, parents, message)
+    moment = _moment(message)
     text = format_message(message, moment)
     settings = history.settings
     date = f"{max(0, int(moment.timestamp()))} {moment.strftime('%z')[:5]}"
@@ -64,12 +64,8 @@ def make_commit(
     return signed.stdout.decode().strip(), lines["committer"]
 
 
-def _moment(history: History, parents: list[str], message: Message) -> datetime:
-    now = time.time()
-    seconds = now if message.recorded_at is None else message.recorded_at
-    for commit in filter(None, map(history.read_commit, parents)):
-        # One commit from a wrong clock must not drag every later one into the future.
-        if commit.time <= now + _DAY:
-            seconds = max(seconds, commit.time)
+def _moment(message: Message) -> datetime:
+    """This clock's own time, even if a parent is later: only that shows a reader which clock was wrong."""
+    seconds = time.time() if message.recorded_at is None else message.recorded_at
     moment = datetime.fromtimestamp(seconds, UTC)
     return moment.astimezone() if seconds > _DAY else moment

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 
 import msgspec
 
@@ -31,7 +32,7 @@ class Message(msgspec.Struct, frozen=True):
 
 
 class Commit(msgspec.Struct, frozen=True):
-    """`time` is the Recorded-At trailer, else the author time."""
+    """`time` is the Recorded-At trailer, else the author time. `written` is the committer time, if later."""
 
     id: str
     parents: tuple[str, ...]
@@ -40,6 +41,12 @@ class Commit(msgspec.Struct, frozen=True):
     subject: str
     why: str
     trailers: Pairs
+    written: float
+
+    @property
+    def mark(self) -> str:
+        """A name that outlasts a rebase, an amend and a purge. It says nothing of the commit's text."""
+        return sha256(f"{self.time:.6f} {self.trailer('Session') or self.author}".encode()).hexdigest()[:16]
 
     def trailer(self, key: str) -> str | None:
         return _last(self.trailers, key)
@@ -80,12 +87,12 @@ def parse_commit(commit_id: str, parents: tuple[str, ...], raw: bytes) -> Commit
     time = _parse_moment(_last(trailers, RECORDED_AT))
     if time is None:
         why = (why if trailers else rest).strip()
-        seconds = re.search(r"> +(-?[0-9]{1,18})[^>]*$", author)
-        time = float(seconds[1]) if seconds else 0.0
+        time = _seconds(author)
     elif why:
         why = re.sub(f"(?m)^ {_ARMED}", "", why)
     name = author.partition("<")[0].strip()
-    return Commit(commit_id, parents, time, name, " ".join(title.split()), why, trailers)
+    written = max(time, _seconds(_decode(fields.get(b"committer", b""), encoding)))
+    return Commit(commit_id, parents, time, name, " ".join(title.split()), why, trailers, written)
 
 
 def stated_renames(commit: Commit) -> list[tuple[str, str]]:
@@ -103,6 +110,11 @@ def _parse_trailers(paragraph: str) -> Pairs:
     if not all(matches):
         return ()
     return tuple((match[1], _unquote((match[2] or "").strip())) for match in matches if match)
+
+
+def _seconds(person: str) -> float:
+    seconds = re.search(r"> +(-?[0-9]{1,18})[^>]*$", person)
+    return float(seconds[1]) if seconds else 0.0
 
 
 def _parse_moment(text: str | None) -> float | None:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from vaultkit.core.history import (
     Event,
-    commit_id,
     commits_where,
     event,
     in_initiative,
@@ -107,7 +106,7 @@ def audit(
             AuditEvent,
             paths=each[:_MOST_PATHS],
             files=len(each),
-            undone=commit_id(view, at) in taken_back,
+            undone=at in taken_back,
         )
         for at, each in paths.items()
     ]

@@ -8,6 +8,7 @@ from vaultkit.core.call import Call
 from vaultkit.core.initiatives import initiative_key
 from vaultkit.core.page import Page
 from vaultkit.core.review.differences import NoteChange, describe
+from vaultkit.core.review.naming import KNOWN_AS
 from vaultkit.core.review.proposals import Proposed, find_proposal, waiting
 from vaultkit.core.review.replaying import Conflict, outcomes, stage
 from vaultkit.core.review.undoing import UNDOES
@@ -96,7 +97,7 @@ def approve(tx: Transaction, id: ProposalId, yes: Consent = False) -> Written:
         asked = f"Approving needs your yes. {proposer} proposes {commit.subject}"
         raise NeedsConsent("\n".join((asked, *why, *(each._text() for each in changes))))
     tx.why = "\n\n".join(filter(None, (commit.why, tx.why)))
-    undoes = [(key, value) for key, value in commit.trailers if key == UNDOES]
+    undoes = [(key, value) for key, value in commit.trailers if key in (UNDOES, KNOWN_AS)]
     files = [file for each in planned if (file := each.result or each.today)]
     written = tx.commit(
         f"approve: {commit.subject} (proposed by {proposer})",

@@ -6,9 +6,10 @@ from msgspec.structs import asdict, replace
 
 from vaultkit.core.history import CHANGING_FILES, Event, commit_id, commits_where, event, steps_at, steps_of
 from vaultkit.core.lookup import ANY_FILE, lookup, resolve_ever
-from vaultkit.core.moments import commit_position, known_at, position_before
-from vaultkit.core.review.replaying import Conflict, file_of, outcomes, stage, version_of
-from vaultkit.core.review.undoing import UNDOES, reversals, undone
+from vaultkit.core.moments import commit_position, known_at, written_since
+from vaultkit.core.review.naming import known_as
+from vaultkit.core.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage, version_of
+from vaultkit.core.review.undoing import SKIPS, UNDOES, dealt_with, reversals, undone
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.core.where import Where
@@ -40,18 +41,16 @@ def undo(
     if commit is None and session is None and since is None:
         if tx.caller.agent:
             raise VaultError("usage", "Name what to undo: a commit, a session or since. audit lists them.")
-        named = _latest_write(view)
+        positions, planned, skipped = _latest_write(tx)
+        if skipped:
+            tx.notices.append(f"Passed over {counted(len(skipped), 'write')} with nothing left to reverse.")
     else:
-        named = _named(view, commit, session, since)
-    already = undone(view, set(named))
-    positions = [position for position in named if commit_id(view, position) not in already]
-    if len(positions) < len(named):
-        tx.notices.append(f"Undone already: {counted(len(named) - len(positions), 'commit')}.")
-    try:
-        planned = outcomes(view, reversals(view, steps_at(view, *positions)), tx.read)
-    except Conflict as conflict:
-        advice = "Undo the later change first, edit the note, or use restore"
-        raise VaultError("conflict", f"Nothing was undone: {conflict}. {advice}.") from None
+        named, skipped = _named(view, commit, session, since), []
+        already = undone(view, set(named))
+        positions = [position for position in named if position not in already]
+        if len(positions) < len(named):
+            tx.notices.append(f"Undone already: {counted(len(named) - len(positions), 'commit')}.")
+        planned = _planned(tx, reversals(view, steps_at(view, *positions)))
     stage(tx, planned, since=min(positions, default=1) - 1)
     # The subject is one that any reader of the new commit may see.
     events = [event(view.but(hide=True), position, Event) for position in positions]
@@ -64,7 +63,11 @@ def undo(
             (file.path for each in planned if len(planned) == 1 and (file := each.result or each.today)), None
         ),
         dry_run=dry_run,
-        trailers=tuple((UNDOES, each.commit) for each in events),
+        trailers=(
+            *((UNDOES, each.commit) for each in events),
+            *((SKIPS, commit_id(view, position)) for position in skipped),
+            *known_as(view, positions + skipped),
+        ),
         needs_approval="undoes a person's commit" if any(each.role == "person" for each in events) else None,
     )
     if written.commit or (dry_run and written.paths):
@@ -98,11 +101,30 @@ def restore(tx: Transaction, name: NoteName, when: Annotated[Time, "A date, 2h, 
     )
 
 
-def _latest_write(view: View) -> list[int]:
-    already = undone(view)
+def _planned(tx: Transaction, patches: list[Patch]) -> list[Outcome]:
+    try:
+        return outcomes(tx.view, patches, tx.read)
+    except Conflict as conflict:
+        advice = "Undo the later change first, edit the note, or use restore"
+        raise VaultError("conflict", f"Nothing was undone: {conflict}. {advice}.") from None
+
+
+def _latest_write(tx: Transaction) -> tuple[list[int], list[Outcome], list[int]]:
+    """The latest write with something left to reverse, how to reverse it, and the later ones without."""
+    view, skipped = tx.view, list[int]()
+    already = dealt_with(view)
     for position in commits_where(view, Where("verb != 'undo'") & _WRITES_OF_VERBS):
-        if commit_id(view, position) not in already:
-            return [position]
+        if position not in already:
+            # Nothing is left of an edit to a note that has been removed since.
+            patches = [
+                patch
+                for patch in reversals(view, steps_at(view, position))
+                if not patch.base or version_of(view, patch.lineage)
+            ]
+            planned = _planned(tx, patches)
+            if any(each.today != each.result for each in planned):
+                return [position], planned, skipped
+            skipped.append(position)
     raise VaultError("not_found", "No write of a verb is left to undo. Name a commit to undo a hand edit.")
 
 
@@ -121,5 +143,5 @@ def _named(view: View, commit: str | None, session: str | None, since: str | Non
         if not commits_where(view, where):
             raise VaultError("not_found", f'No session "{session[:50]}" has written here. audit lists them.')
     if since is not None:
-        where &= Where("position > ?", (position_before(view.index, since, view.moment),))
+        where &= written_since(view.index, since, view.moment)
     return commits_where(view, where)

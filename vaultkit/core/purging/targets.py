@@ -25,7 +25,7 @@ _MOST_LINES = 20
 # A text that is purged can occur in these by chance, as a PIN can in a commit id.
 _OUR_TRAILERS = (
     rb"(?m)^(Recorded-At: [-+:.T\d]+|(?:Role|Verb): \w+$"
-    rb"|(?:Session|Undoes|Accepted|Purged|Proposal): [0-9a-f]+\b)"
+    rb"|Known-As: [0-9a-f ]+$|(?:Session|Undoes|Skips|Accepted|Purged|Proposal): [0-9a-f]+\b)"
 )
 _PURGED_NAME = "(purged)"
 
@@ -146,6 +146,7 @@ class NoteTarget:
         ids = [re.escape(id.encode()) for _, _, id in rows if id and len(id) >= 16]
         self._id = re.compile(rb"""(?mi)^id: *["']?(?:%s)""" % b"|".join(set(ids))) if ids else None
         self._commits: set[str] = set()
+        self._untouched: set[str] = set()
 
     def kept(self, file: File, earlier: Callable[[], File | None]) -> File | None:
         version = file.path, blob_id(file.data)
@@ -165,6 +166,8 @@ class NoteTarget:
     def message(self, commit: Commit, raw: bytes, touched: Sequence[bool]) -> bytes:
         if any(touched):
             self._commits.add(commit.id)
+        else:
+            self._untouched.add(commit.id)
         # A stash repeats the subject of the commit under it.
         quoting = re.match(rb"(?:WIP|index|untracked files) on ", raw) and self._commits
         if not (any(touched) or quoting or commit.trailer("Accepted")):
@@ -188,7 +191,9 @@ class NoteTarget:
     def _names_it(self, trailer: str, touched: bool) -> bool:
         key, _, value = trailer.partition(": ")
         if key == "Accepted":
-            return value[:40] in self._commits and value[41:] in self._paths
+            # After a rebase the id is an old one, so only a commit that is known can clear the path.
+            id, path = value[:40], value[41:]
+            return path in self._paths and id not in self._untouched
         if key == "Renamed":
             return touched and value.partition(" -> ")[2].strip('"') in self._paths
         return key == "Needs-Approval" and any(path in value for path in self._paths)
