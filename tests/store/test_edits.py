@@ -18,13 +18,22 @@ def test_hand_edits_are_what_nobody_has_begun_to_commit(box):
     (box.root / "removed.md").unlink()
     (box.root / "linked.md").unlink()
     (box.root / "linked.md").symlink_to("edited.md")
-    expected = ["edited.md", "kept.tmp", "new/note.md", "removed.md"]
-    assert box.store.hand_edits() == box.store.hand_edits([*tracked, *saved, "absent.md"]) == expected
+    expected = [".gitignore", "edited.md", "kept.tmp", "new/note.md", "removed.md"]
+    assert (
+        box.store.hand_edits()
+        == box.store.hand_edits([*tracked, *saved, "absent.md", ".gitignore"])
+        == expected
+    )
 
     before = box.store.scan()
     box.store.snapshot(expected, Message("m"), accept=lambda path, data: (path, data) != ("kept.tmp", b"2"))
     assert box.store.scan() == before
-    assert box.git("show", "--name-only", "--format=").split() == ["edited.md", "new/note.md", "removed.md"]
+    assert box.git("show", "--name-only", "--format=").split() == [
+        ".gitignore",
+        "edited.md",
+        "new/note.md",
+        "removed.md",
+    ]
     assert box.store.hand_edits() == ["kept.tmp"]
     assert box.git("diff", "--cached", "--name-only") == "staged.md"
 
@@ -77,7 +86,7 @@ def test_ignore_rules_are_gits_own(box, rules, ignored):
         box.save(path, data)
     assert {path for path in paths if box.store.is_ignored(path)} == ignored
     assert box.store.ignored(paths * 200) == ignored
-    assert set(box.store.hand_edits()) == set(paths) - ignored
+    assert set(box.store.hand_edits()) - set(rules) == set(paths) - ignored
 
 
 def test_changed_ignore_rules_are_seen_at_once(box):

@@ -2,6 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.by_hand import git, save
+from tests.team.devices import PLAN, sync
 from tests.team.hosting import GitHost, bare_repository
 from vaultkit import Vault
 from vaultkit.commands.cloud import cloud_add
@@ -53,3 +55,23 @@ def ann(member, cloud):
 @pytest.fixture
 def bob(member, cloud):
     return member("bob", cloud)
+
+
+@pytest.fixture
+def origin(tmp_path):
+    return bare_repository(tmp_path / "origin.git")
+
+
+@pytest.fixture
+def desk(vault, origin):
+    save(vault, "Plan.md", PLAN)
+    save(vault, "Map.png", b"\x89\0first")
+    git(vault, "remote", "add", "origin", str(origin))
+    assert sync(vault).pushed
+    return vault
+
+
+@pytest.fixture
+def laptop(desk, origin, tmp_path, opened):
+    git(tmp_path, "clone", "-q", str(origin), "laptop")
+    return opened("laptop")

@@ -8,47 +8,10 @@ import pytest
 
 from tests.by_hand import commit_all, git, names, on_disk, read, refused, save
 from tests.surfaces import cli
-from tests.team.hosting import SECRET, bare_repository, every_object, hook
+from tests.team.devices import PLAN, in_step, sync
+from tests.team.hosting import SECRET, every_object, hook
 from vaultkit import VaultError
-from vaultkit.commands import sync as command
 from vaultkit.commands.purge import purge
-
-PLAN = "---\ntags: [a, b]\n---\nOne.\n\nTwo.\n\nThree.\n"
-
-
-def sync(vault):
-    return vault._run(command.sync, {})
-
-
-def in_step(*devices):
-    """Syncs them all, and gives the conflicts."""
-    conflicts = {
-        path: what for each in (*devices, *devices[:-1]) for path, what in sync(each).conflicts.items()
-    }
-    for each in devices:
-        assert on_disk(each)[0] == on_disk(devices[0])[0]
-        assert git(each, "status", "--porcelain") == ""
-    return conflicts
-
-
-@pytest.fixture
-def origin(tmp_path):
-    return bare_repository(tmp_path / "origin.git")
-
-
-@pytest.fixture
-def desk(vault, origin):
-    save(vault, "Plan.md", PLAN)
-    save(vault, "Map.png", b"\x89\0first")
-    git(vault, "remote", "add", "origin", str(origin))
-    assert sync(vault).pushed
-    return vault
-
-
-@pytest.fixture
-def laptop(desk, origin, tmp_path, opened):
-    git(tmp_path, "clone", "-q", str(origin), "laptop")
-    return opened("laptop")
 
 
 def test_changes_on_both_devices_meet_in_one_merge_commit(desk, laptop):

@@ -15,11 +15,15 @@ class Synced(Report, frozen=True, kw_only=True):
     received: list[str]
     pushed: bool
     conflicts: dict[str, str]  # by path: where the two versions are
+    left_behind: dict[str, str]  # by path: why
 
     def _lines(self) -> Iterator[str]:
-        done = [f"received {counted(len(self.received), 'file')}"] * bool(self.received)
-        done += ["pushed"] * self.pushed
-        yield f"In step with {self.remote}" + (f": {', '.join(done)}" if done else "")
+        done = [f"received {counted(len(self.received), 'file')}"] if self.received else []
+        if self.pushed:
+            done.append("pushed")
+        state = "Partly synced" if self.left_behind else "In step"
+        yield f"{state} with {self.remote}" + (f": {', '.join(done)}" if done else "")
+        yield from (f"Not synced: {path} {why}." for path, why in self.left_behind.items())
         yield from (f"Conflict in {path}: {what}" for path, what in self.conflicts.items())
 
 
@@ -32,9 +36,9 @@ def sync(call: Call, clouds: Clouds) -> Synced:
     from vaultkit.team import devices
 
     done = devices.sync(call, clouds)
-    held = (
-        f"Not synced: {path} seems to hold a secret ({secret}). Remove it, or run `vaultkit snapshot`."
-        for path, secret in done.held.items()
+    ignored = (
+        f"Added {path} to .gitignore: git ignores it here, so it is hidden on your other devices too."
+        for path in done.newly_ignored
     )
     return Synced(
         remote=done.remote,
@@ -42,5 +46,6 @@ def sync(call: Call, clouds: Clouds) -> Synced:
         received=sorted(done.received),
         pushed=done.pushed,
         conflicts=done.conflicts,
-        notices=(*held, *map(str, uncommitted_settings(call.workspace.store))),
+        left_behind=done.left_behind,
+        notices=(*ignored, *map(str, uncommitted_settings(call.workspace.store))),
     )

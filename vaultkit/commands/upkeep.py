@@ -1,7 +1,7 @@
 """init, snapshot and reindex."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated
 
 from msgspec.structs import replace
@@ -11,9 +11,11 @@ from vaultkit.core import snapshots
 from vaultkit.core.call import Call
 from vaultkit.core.creation import is_blank, make_vault
 from vaultkit.core.protections import idle_rules
+from vaultkit.core.removals import HandEdits
 from vaultkit.errors import NeedsConsent, VaultError
+from vaultkit.index.indexer import Index
 from vaultkit.results import Report, Written, counted
-from vaultkit.store import Message, Store, run_git
+from vaultkit.store import Message, run_git
 from vaultkit.verbs.declaration import Consent, verb
 
 
@@ -54,9 +56,8 @@ def init(
     with workspace.store.lock():
         index = workspace.index
         message = Message("init: adopt the notes") if is_new else snapshots.HAND_EDIT
-        paths = snapshots.hand_edits(index) + _new_ignore_rules(index.store)
-        done = snapshots.snapshot(index, paths, replace(message, why=call.why))
-    notices = [f"Not committed: {_held(done)}. Remove it, or run `vaultkit snapshot`."] if done.held else []
+        done = snapshots.commit_hand_edits(index, HandEdits(index), replace(message, why=call.why))
+    notices = done.notices()
     if is_new:
         notices.append(
             "Next: `vaultkit awake`, `vaultkit search WORDS`, or `vaultkit connect CLIENT` for an agent."
@@ -65,20 +66,29 @@ def init(
 
 
 @verb(for_people=True, writes=True)
-def snapshot(call: Call, yes: Consent = False) -> Written:
-    """Commit hand edits now. It asks before committing one that looks like a secret."""
+def snapshot(
+    call: Call,
+    yes: Consent = False,
+    remove: Annotated[
+        list[str] | None, "Vanished files or folders to remove from git, wherever they went"
+    ] = None,
+) -> Written:
+    """Commit hand edits now, a mass removal too. It asks before committing what looks like a secret."""
     if is_blank(call.workspace.root):
         raise VaultError("not_found", f"There is no vault at {call.workspace.root}.")
+    given_up = [PurePath(path).as_posix() for path in remove or ()]
     with call.workspace.writing() as index:
         message = replace(snapshots.HAND_EDIT, why=call.why, recorded_at=call.workspace.clock())
-        done = snapshots.snapshot(index, snapshots.hand_edits(index), message, guard=not yes)
+        edits = HandEdits(index, guard=not yes, confirmed=True, remove=given_up)
+        _require_removable(index, edits, given_up)
+        done = snapshots.commit_hand_edits(index, edits, message, guard=not yes, confirmed=True)
         lapses = tuple(map(str, idle_rules(index)))
-    if done.held:
-        others = f"Committed {counted(len(done.paths), 'other file')}. " * bool(done.paths)
+    if secrets := [f"{path} {hold.detail}" for path, hold in done.held.items() if hold.kind == "secret"]:
+        others = f"Committed {counted(len(done.paths), 'other file')}. " if done.paths else ""
         raise NeedsConsent(
-            f"{others}Not committed: {_held(done)}. Git never forgets what it is given.", "secret"
+            f"{others}Not committed: {'; '.join(secrets)}. Git never forgets what it is given.", "secret"
         )
-    return Written(path=None, paths=done.paths, commit=done.commit, notices=lapses)
+    return Written(path=None, paths=done.paths, commit=done.commit, notices=(*done.notices(), *lapses))
 
 
 @verb
@@ -92,14 +102,22 @@ def _is_tracked(root: Path, path: str) -> bool:
     return bool(run_git(root, "ls-files", "--", path, check=False).stdout)
 
 
-def _new_ignore_rules(store: Store) -> list[str]:
-    """They hide notes from agents, so a clone needs them too."""
-    path = ".gitignore"
-    return (
-        [path]
-        if store.stamp(path) and not _is_tracked(store.root, path) and not store.is_ignored(path)
-        else []
-    )
+def _require_removable(index: Index, edits: HandEdits, given_up: list[str]) -> None:
+    for each in given_up:
+        if not any(f"{path}/".startswith(f"{each}/") for path in edits.gone):
+            message = (
+                f'No tracked file has vanished from "{each}". Give a path as `vaultkit status` shows it.'
+            )
+            raise VaultError("not_found", message)
+    for old, new in edits.moved_out.items():
+        # Once the removal is committed, nothing ties the note's past to the place that hides it.
+        is_open = index.rules.kind(old) != "attachment" and index.rules.access(old) != "hidden"
+        if old in edits.ready and is_open and index.store.is_ignored(new):
+            raise VaultError(
+                "forbidden",
+                f"{old} seems to have moved to {new}, where git ignores it, so removing it would open its "
+                f'past to agents. First set "{old}" = "hidden" under [access] in {CONFIG_FILE}.',
+            )
 
 
 def _indexed(call: Call) -> Indexed:
@@ -107,9 +125,3 @@ def _indexed(call: Call) -> Indexed:
         view.need_past()
         view.index.text_index()
         return Indexed(vault=str(call.workspace.root), notes=sum(view.but(initiative=None).count()))
-
-
-def _held(done: snapshots.Snapshot) -> str:
-    return "; ".join(
-        f"{path} holds what looks like a secret ({secret})" for path, secret in done.held.items()
-    )

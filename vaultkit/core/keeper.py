@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from vaultkit.core.allocator import return_freed_memory
 from vaultkit.core.ranking.meaning import meaning_of
-from vaultkit.core.snapshots import hand_edits, snapshot
+from vaultkit.core.removals import HandEdits
+from vaultkit.core.snapshots import commit_hand_edits
 from vaultkit.core.view import View
 from vaultkit.index.indexer import Index
 from vaultkit.index.sidecar import is_damage
@@ -113,7 +114,7 @@ class Keeper(threading.Thread):
             if monotonic() - self._last_edit >= quiet:
                 self._last_edit = monotonic()
                 among = None if self._edited is None else self._edited | index.uncommitted()
-                done = snapshot(index, hand_edits(index, among))
+                done = commit_hand_edits(index, HandEdits(index, among))
                 self._edited, self._uncommitted = set(), index.uncommitted()
                 if done.commit:
                     log.info("Committed hand edits: %s", ", ".join(done.paths[:5]))

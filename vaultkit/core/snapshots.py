@@ -1,53 +1,79 @@
 """Commits hand edits, apart from any verb's change, so that blame and undo stay right."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vaultkit.config import MAX_FILE_BYTES
+from vaultkit.core.removals import (
+    CONFIRMED,
+    REMOVALS,
+    UNCONFIRMED,
+    HandEdits,
+    Hold,
+    added_secret,
+    secret_hold,
+)
+from vaultkit.errors import VaultError
 from vaultkit.index.indexer import Index
 from vaultkit.store import Message
 
 HAND_EDIT = Message("edited outside vaultkit")
+_MOST_NAMED = 20
 
 
 class Snapshot(Struct, frozen=True):
     commit: str | None
     paths: list[str]
-    held: dict[str, str]  # by path: what the secret guard saw
+    held: dict[str, Hold]
+
+    def notices(self) -> list[str]:
+        lines = [f"Not committed: {path} {hold.detail}." for path, hold in sorted(self.held.items())]
+        if len(lines) > _MOST_NAMED:
+            lines[_MOST_NAMED:] = [f"Not committed: {len(lines) - _MOST_NAMED} more."]
+        return lines
 
 
-def hand_edits(index: Index, among: Iterable[str] | None = None) -> list[str]:
-    """The uncommitted files that a snapshot covers."""
-    return [
-        path
-        for path in index.store.hand_edits(among)
-        if index.rules.kind(path) != "ignored"
-        and not path.lower().endswith(("~", ".tmp", ".swp", ".bak", ".part", ".crdownload"))
-        and (index.store.stamp(path) or (0,))[0] <= MAX_FILE_BYTES
-    ]
+def snapshot(index: Index, paths: Collection[str], message: Message = HAND_EDIT) -> Snapshot:
+    """Commits these files as found, each move whole. The caller holds the lock."""
+    wanted, store = set(paths), index.store
+    if not wanted or not store.hand_edits(wanted):
+        return _commit(index, sorted(wanted), {}, message, guard=True)
+    known = wanted | index.uncommitted() if index.has_past else None
+    edits = HandEdits(index, known)
+    if held := {path: hold for path, hold in edits.held.items() if path in wanted}:
+        return Snapshot(None, [], held)
+    moves = {old: new for old, new in edits.moves.items() if old in wanted or new in wanted}
+    return _commit(index, sorted({*wanted, *moves, *moves.values()}), moves, message, guard=True)
 
 
-def added_secret(index: Index, path: str, data: bytes) -> str | None:
-    """What the guard finds in `data` that HEAD's version lacks."""
-    from vaultkit.notes.secrets import find_secrets, new_secrets
+def commit_hand_edits(
+    index: Index,
+    edits: HandEdits,
+    message: Message = HAND_EDIT,
+    *,
+    guard: bool = True,
+    confirmed: bool = False,
+) -> Snapshot:
+    """Commits all that is ready. The caller holds the lock."""
+    if edits.gone & edits.ready - edits.moves.keys():
+        message = replace(message, trailers=((REMOVALS, CONFIRMED if confirmed else UNCONFIRMED),))
+    done = _commit(index, sorted(edits.ready), edits.moves, message, guard=guard)
+    return replace(done, held=edits.held | done.held)
 
-    if b"\0" in data[:8000] or not find_secrets(text := data.decode(errors="replace")):
-        return None
-    head = index.store.head()
-    committed = (head and index.store.file_at(head, path)) or b""
-    found = new_secrets(committed.decode(errors="replace"), text)
-    return f"{found[0].kind} on line {found[0].line}" if found else None
 
-
-def snapshot(index: Index, paths: list[str], message: Message = HAND_EDIT, *, guard: bool = True) -> Snapshot:
-    """Commits these files as they are found. The caller holds the lock."""
-    held: dict[str, str] = {}
+def _commit(
+    index: Index, paths: list[str], moves: dict[str, str], message: Message, *, guard: bool
+) -> Snapshot:
+    held: dict[str, Hold] = {}
+    origins = {new: old for old, new in moves.items()}
 
     def accept(path: str, data: bytes) -> bool:
         if guard and (secret := added_secret(index, path, data)):
-            held[path] = secret
+            if path not in origins:
+                held[path] = secret_hold(secret)
+            elif added_secret(index, origins[path], data):
+                raise VaultError("stale", "A moved file changed while it was being committed. Try again.")
         return path not in held
 
     message = replace(message, trailers=(("Role", "person"), *message.trailers))

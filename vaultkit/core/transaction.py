@@ -195,12 +195,16 @@ class Transaction:
         message = replace(HAND_EDIT, recorded_at=self.view.moment)
         # A move by hand is committed whole, or the note would lose its history.
         vacated = [old for path in existing if (old := self.view.db.one(_MOVED_FROM, path))]
-        for path, secret in snapshot(self.view.index, existing + vacated, message).held.items():
-            where = f"{path} ({secret})" if self._may_be_named(path) else "a note that links here"
+        for path, hold in snapshot(self.view.index, existing + vacated, message).held.items():
+            if hold.kind != "secret":
+                why = "has vanished, and waits for a person" if self.view.hide else hold.detail
+                raise VaultError("git_state", f"Nothing was changed: {self._shown(path)} {why}.")
+            named = self._may_be_named(path)
+            where = path if named else "a note that links here"
             raise VaultError(
                 "secret",
-                f"A hand edit of {where} looks like a secret, and would have to be committed first. "
-                "A person can remove it, or run `vaultkit snapshot`.",
+                f"A hand edit would have to be committed first, and {where} "
+                f"{hold.detail if named else 'looks like a secret'}. A person can also remove the secret.",
             )
 
     def _was_committed(self, path: str) -> bool:

@@ -33,7 +33,7 @@ def find_hand_edits(
         for path, stamp in stamps.items()
         if not (stamp and rows.get(path) and staged.vouches_for(rows[path], stamp))
         and (stamp or rows.get(path))
-        and "/." not in f"/{path}"
+        and "/." not in f"/{path}".removesuffix("/.gitignore")
     ]
     if not suspects:
         return []

@@ -10,10 +10,12 @@ from msgspec.structs import replace
 from vaultkit.config import CONFIG_FILE, parse_config
 from vaultkit.core import snapshots
 from vaultkit.core.call import Call
+from vaultkit.core.removals import HandEdits, Hold
 from vaultkit.errors import VaultError
 from vaultkit.store import Change, Message, Store, run_git
 from vaultkit.team.branches import BranchMerge, conflict_in
 from vaultkit.team.clouds import Clouds
+from vaultkit.team.left_behind import left_behind, share_ignore_rules, unsent_settings
 from vaultkit.team.remote import Remote, attempts, is_cloud, is_unused, same_place
 
 
@@ -23,7 +25,9 @@ class Outcome(Struct):
     received: set[str] = set()
     pushed: bool = False
     conflicts: dict[str, str] = {}
-    held: dict[str, str] = {}  # hand edits that the secret guard kept out
+    held: dict[str, Hold] = {}
+    left_behind: dict[str, str] = {}
+    newly_ignored: list[str] = []  # added to .gitignore, since only this device's rules hid them
 
 
 def sync(call: Call, clouds: Clouds) -> Outcome:
@@ -44,19 +48,36 @@ def sync(call: Call, clouds: Clouds) -> Outcome:
             )
         with call.workspace.writing() as index:
             message = replace(snapshots.HAND_EDIT, recorded_at=call.workspace.clock())
-            outcome.held = snapshots.snapshot(index, snapshots.hand_edits(index), message).held
+            edits = HandEdits(index)
+            edits.ready.update(unsent_settings(store))
+            outcome.held = snapshots.commit_hand_edits(index, edits, message).held
+            subject = "sync: ignore on every device what this one ignores"
+            outcome.newly_ignored += share_ignore_rules(
+                store, replace(message, subject=subject, trailers=(("Role", "person"),))
+            )
             if not (ours := store.head()):
                 raise VaultError("git_state", "This vault has no commit yet. Run `vaultkit init` first.")
             _require_nothing_purged(store, name, branch, ours, theirs)
             if theirs and not store.is_ancestor(theirs, ours):
                 _bring_in(call, store, ours, theirs, outcome)
             head = outcome.head = store.head() or ours
+            outcome.left_behind = left_behind(call.workspace.index, outcome.held)
         if theirs:
             run_git(store.work_tree, "update-ref", f"refs/remotes/{name}/{branch}", theirs, check=False)
+        if theirs and (
+            early := [path for path in edits.removed_early if _only_in(store, theirs, head, path)]
+        ):
+            why = "vanished just before the others, so nothing is pushed until your `vaultkit snapshot`"
+            outcome.left_behind |= dict.fromkeys(sorted(early), why)
+            break
         outcome.pushed = head != theirs
         if head == theirs or remote.push(head, branch):
             break
     return outcome
+
+
+def _only_in(store: Store, commit: str, other: str, path: str) -> bool:
+    return store.file_at(commit, path) is not None and store.file_at(other, path) is None
 
 
 def _upstream(store: Store) -> tuple[str, str]:
@@ -146,7 +167,7 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
     merge = BranchMerge(store, base, ours, theirs)
     if CONFIG_FILE in merge.files:
         _require_usable_settings(merge.files[CONFIG_FILE])
-    changes = _as_changes(store, ours, merge.files)
+    changes = _as_changes(store, ours, merge.files, outcome.held)
     if base == ours:
         store.fast_forward(theirs, changes)
     else:
@@ -169,7 +190,9 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
             outcome.conflicts.setdefault(path, conflict)
 
 
-def _as_changes(store: Store, head: str, files: Mapping[str, bytes | None]) -> dict[str, Change]:
+def _as_changes(
+    store: Store, head: str, files: Mapping[str, bytes | None], held: Mapping[str, Hold]
+) -> dict[str, Change]:
     """Refuses to replace what a snapshot leaves uncommitted, such as a dot file or a staged one."""
     changes = {}
     for path, wanted in files.items():
@@ -180,6 +203,11 @@ def _as_changes(store: Store, head: str, files: Mapping[str, bytes | None]) -> d
             # git converts this file's line endings here.
             wanted = wanted and wanted.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
         elif working not in (committed, wanted):
+            if path in held:
+                message = (
+                    f'Nothing was merged. The other device changed "{path}", which here {held[path].detail}.'
+                )
+                raise VaultError("git_state", message)
             raise VaultError(
                 "git_state",
                 f'The other device changed "{path}", which has changes here that are not committed. '
@@ -190,8 +218,9 @@ def _as_changes(store: Store, head: str, files: Mapping[str, bytes | None]) -> d
 
 
 def _require_usable_settings(data: bytes | None) -> None:
-    if data is None:
-        raise VaultError("format", f"The other device removed {CONFIG_FILE}. Put it back there, and sync it.")
+    if not (data and data.strip()):
+        message = f"The other device removed or emptied {CONFIG_FILE}. Put it back there, and sync it."
+        raise VaultError("format", message)
     try:
         parse_config(data)
     except VaultError as error:

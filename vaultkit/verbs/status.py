@@ -7,7 +7,7 @@ from vaultkit.core.call import Call
 from vaultkit.core.initiatives import hub_of, initiative_names
 from vaultkit.core.page import Page
 from vaultkit.core.protections import idle_rules
-from vaultkit.core.snapshots import added_secret, hand_edits
+from vaultkit.core.removals import HandEdits, added_secret, secret_hold
 from vaultkit.core.view import View
 from vaultkit.core.where import EVERYTHING, marked, one_of
 from vaultkit.index.schema import NOW
@@ -77,8 +77,8 @@ def status(call: Call) -> Status:
     with call.view() as view:
         index = view.index
         valid, not_valid = view.but(initiative=None).count()
-        by_hand = set(hand_edits(index))
-        edited = {*by_hand, *(index.uncommitted() if index.has_past else ())}
+        edits = HandEdits(index)
+        edited = {*edits.ready, *edits.held, *(index.uncommitted() if index.has_past else ())}
         uncommitted = sorted(
             path for path in edited - index.store.ignored(edited) if _may_be_named(view, path)
         )
@@ -87,10 +87,7 @@ def status(call: Call) -> Status:
             for node in view.files(marked("problem") & one_of("kind", "note"))
             for problem in view.note(node).problems
         ]
-        for path in filter(by_hand.__contains__, uncommitted):
-            if secret := added_secret(index, path, index.store.read(path) or b""):
-                detail = f"looks like a secret ({secret}), so it waits for a person's `vaultkit snapshot`"
-                problems.append(FileProblem(kind="secret", path=path, detail=detail))
+        problems += _waiting(view, edits, uncommitted)
         discreet = view.hide and "hidden" in view.config.access.values()
         return Status(
             vault=str(call.workspace.root),
@@ -106,6 +103,24 @@ def status(call: Call) -> Status:
             problems=problems,
             notices=() if view.hide else tuple(map(str, idle_rules(index))),
         )
+
+
+def _waiting(view: View, edits: HandEdits, paths: list[str]) -> Iterator[FileProblem]:
+    """Only the first files of a mass removal are listed; `uncommitted` has them all."""
+    index, moved, vanished = view.index, set(edits.moves.values()), 0
+    for path in paths:
+        hold = edits.held.get(path)
+        if path in edits.ready and path not in moved:
+            secret = added_secret(index, path, index.store.read(path) or b"")
+            hold = secret_hold(secret) if secret else None
+        if hold and hold.kind == "secret":
+            yield FileProblem(kind=hold.kind, path=path, detail=hold.detail)
+        elif hold and (vanished := vanished + 1) <= _MOST_NAMED:
+            if view.hide:
+                detail = "has vanished, and its removal waits for a person's `vaultkit snapshot`"
+                yield FileProblem(kind="vanished", path=path, detail=detail)
+            else:
+                yield FileProblem(kind=hold.kind, path=path, detail=hold.detail)
 
 
 def _described(view: View, name: str) -> Initiative:

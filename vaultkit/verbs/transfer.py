@@ -135,7 +135,7 @@ def _source(call: Call, path: str) -> Path:
 
 
 def _secrets(tx: Transaction, added: dict[str, str]) -> str:
-    from vaultkit.core.snapshots import added_secret
+    from vaultkit.core.removals import added_secret
 
     found = [
         f"{source} ({secret})"

@@ -1,0 +1,176 @@
+"""Looks for the tracked files that are gone from their paths, also where git and the index do not look."""
+
+import os
+import re
+import stat
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise, takewhile
+from posixpath import basename, splitext
+
+from vaultkit.store.files import read_file, status_of
+from vaultkit.store.filters import Filters
+from vaultkit.store.staging import StagingArea
+from vaultkit.store.store import Store
+from vaultkit.store.trees import blob_id
+
+BACKUP_ENDINGS = ("~", ".tmp", ".swp", ".bak", ".part", ".crdownload")
+# What iCloud, Nextcloud, ownCloud, Resilio and odrive leave in place of a file that they keep online.
+_PLACEHOLDER = re.compile(r"(?s)\.(.+)\.icloud|(.+)\.(?:nextcloud|owncloud|rsls[acfiv]?|cloudf?)")
+# Bins, and the folders where programs keep copies. A file that is only there has been deleted.
+_NO_DESTINATION = re.compile(
+    r"(?i)\.git|\.vaultkit|\.trash(es|-\d+)?|\$recycle\.bin|lost\+found|system volume information"
+    r"|\.stversions|\.sync|\.dropbox\.cache|\.history|\.spotlight-v100|\.fseventsd|\.temporaryitems"
+)
+_COMPARED_BYTES = 1 << 20
+_MOST_SHARERS = 20  # a phrase of more missing files than this is a template's
+
+
+def stands_for(path: str) -> str | None:
+    """The name of the file or folder whose placeholder this is."""
+    found = _PLACEHOLDER.fullmatch(basename(path))
+    return (found[1] or found[2]) if found else None
+
+
+def may_hold_moved_files(path: str) -> bool:
+    return not any(map(_NO_DESTINATION.fullmatch, path.split("/")))
+
+
+class Whereabouts:
+    """One look at the disk. `moves` maps each missing path that turned up to its new one."""
+
+    def __init__(self, store: Store, gone: Collection[str], edited: Collection[str]) -> None:
+        """`edited` are the new and changed files that git sees."""
+        self._store, self._base, self._filters = store, f"{store.root}/", Filters(store)
+        head = store.head()
+        self.tracked = store.tree(head) if head else {}
+        self.unreadable: list[str] = []  # folders that a missing file may be in
+        self.moves: dict[str, str] = {}
+        self.unchanged: set[str] = set()  # the new paths of files that moved without an edit
+        self._placeholders: dict[str, set[str | None]] = {}
+        self.evicted = {path for path in gone if self._has_placeholder(path)}
+        self._missing = set(gone) - self.evicted
+        self._match_copies(edited)
+        if self._missing:
+            others = set(self._untracked()) - set(edited)
+            self._match_copies(others)
+            self._match_edited(others.union(edited) - self.unchanged)
+
+    def committed(self, path: str) -> bytes:
+        return self._filters.restore(self._store.prefix + path, self.tracked[path])
+
+    def emptied_folder(self, path: str) -> str | None:
+        """The nearest folder above a missing file that still stands, if it is as bare as a mount point."""
+        while path := path.rpartition("/")[0]:
+            with suppress(OSError), os.scandir(self._base + path) as entries:
+                return None if any(not each.name.startswith(".") for each in entries) else path
+        return None
+
+    def _has_placeholder(self, path: str) -> bool:
+        while path:
+            path, _, name = path.rpartition("/")
+            if path not in self._placeholders:
+                self._placeholders[path] = set()
+                with suppress(OSError):
+                    self._placeholders[path].update(map(stands_for, os.listdir(self._base + path)))
+            if name in self._placeholders[path] and not status_of(os.path.join(self._base, path, name)):
+                return True
+        return False
+
+    def _untracked(self) -> Iterator[str]:
+        def inner(file: str) -> str:
+            return file[len(self._base) :].replace(os.sep, "/")
+
+        def failed(error: OSError) -> None:
+            if not isinstance(error, FileNotFoundError):
+                self.unreadable.append(inner(error.filename))
+
+        for folder, folders, names in os.walk(self._base, onerror=failed):
+            folders[:] = filter(may_hold_moved_files, folders)
+            paths = (inner(os.path.join(folder, name)) for name in names)
+            yield from (path for path in paths if path not in self.tracked)
+
+    def _match_copies(self, candidates: Collection[str]) -> None:
+        by_content: dict[tuple[int, str], list[str]] = defaultdict(list)
+        for old in sorted(self._missing) if candidates else ():
+            if data := self.committed(old):
+                by_content[len(data), blob_id(data)].append(old)
+        sizes, pairs = {size for size, _ in by_content}, []
+        for new in candidates:
+            if (status := self._status(new)) and status.st_size in sizes:
+                with suppress(OSError):
+                    olds = by_content.get((status.st_size, blob_id(read_file(self._base + new) or b"")), ())
+                    pairs += [(_common_ending(old, new), old, new) for old in olds]
+        self.unchanged.update(self._pair(pairs, lambda _old, new: new not in self.unchanged))
+
+    def _match_edited(self, candidates: Collection[str]) -> None:
+        """By the name, or by at least half of the old text's pairs of words."""
+        if not (candidates and self._missing):
+            return
+        by_name: dict[str, list[str]] = defaultdict(list)
+        by_phrase: dict[object, list[str]] = defaultdict(list)
+        counts = {}
+        for old in self._missing:
+            by_name[basename(old).casefold()].append(old)
+            words = _words(self.committed(old)[:_COMPARED_BYTES])
+            phrases = set(pairwise(words)) if len(words) > 3 else set(words)
+            counts[old] = len(phrases)
+            for phrase in phrases:
+                by_phrase[phrase].append(old)
+        telling = {phrase for phrase, olds in by_phrase.items() if len(olds) <= _MOST_SHARERS}
+        endings, pairs = {splitext(name)[1] for name in by_name} | {".txt", ""}, []
+        for new in candidates:
+            name = _own_name(new)
+            if splitext(name)[1] not in endings or not self._status(new):
+                continue
+            words = []
+            with suppress(OSError), open(self._base + new, "rb") as stream:
+                words = _words(stream.read(_COMPARED_BYTES))
+            shared = Counter(old for each in telling & {*words, *pairwise(words)} for old in by_phrase[each])
+            scores = {old: count / counts[old] for old, count in shared.items()}
+            for old in () if new in self.tracked else by_name.get(name, ()):
+                scores[old] = scores.get(old, 0) + 0.5 + _common_ending(old, new) / 100
+            pairs += [(score, old, new) for old, score in scores.items() if score >= 0.5]
+        self._pair(pairs, self._is_no_older)
+
+    def _pair(self, pairs: list[tuple[float, str, str]], fits: Callable[[str, str], bool]) -> set[str]:
+        taken: set[str] = set()
+        for _, old, new in sorted(pairs, key=lambda pair: (-pair[0], pair)):
+            if old in self._missing and new not in taken and fits(old, new):
+                self._missing.remove(old)
+                self.moves[old] = new
+                taken.add(new)
+        return taken
+
+    def _is_no_older(self, old: str, new: str) -> bool:
+        """A file that was last touched before the missing one is only a lookalike, or an old backup."""
+        status = self._status(new)
+        return bool(status and status.st_ctime >= self._changed_at(old))
+
+    @cached_property
+    def _changed_at(self) -> Callable[[str], int]:
+        """In seconds, as git's index has it: a row starts with that."""
+        staged = StagingArea(self._store).read()
+        return lambda path: int.from_bytes(staged.row((self._store.prefix + path).encode())[:4])
+
+    def _status(self, path: str) -> os.stat_result | None:
+        status = status_of(self._base + path)
+        return status if status and stat.S_ISREG(status.st_mode) else None
+
+
+def _own_name(path: str) -> str:
+    name = (stands_for(path) or basename(path)).casefold()
+    for ending in BACKUP_ENDINGS:
+        name = name.removesuffix(ending)
+    return name if name == ".gitignore" else name.removeprefix(".")
+
+
+def _common_ending(old: str, new: str) -> float:
+    names = zip(reversed(old.split("/")), reversed(new.split("/")), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], names)))
+
+
+def _words(data: bytes) -> list[str]:
+    return [] if b"\0" in data else re.findall(r"\w+", data.decode(errors="replace"))
