@@ -77,6 +77,15 @@ def test_a_slow_clock_does_not_move_earlier_commits(vault, error):
     assert times(vault)[2:] == before
 
 
+def test_commits_that_the_first_release_dated_with_a_fast_parent_move_back_with_it(vault):
+    for name in ("Fast", "Dragged", "Dragged too"):
+        write(vault, name, 9 * HOUR)
+    write(vault, "Mistake", 120)
+    vault.undo(since=at(90))
+    assert sorted(names(vault.find(when=at(90)))) == sorted(names(vault.find()))
+    assert vault.find().total == 4
+
+
 def test_since_spares_older_writes_that_a_rebase_put_on_top(vault):
     git(vault, "switch", "-qc", "laptop")
     write(vault, "Theirs", 100)

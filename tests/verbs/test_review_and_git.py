@@ -35,6 +35,15 @@ def test_accepting_everything_covers_nothing_that_a_pull_brings(vault, agent, pu
         assert waiting(fresh) == ["Unseen"]
 
 
+def test_a_rebase_keeps_the_empty_commits_of_both_devices_acceptances(vault, agent, pull, tmp_path):
+    with Vault.open(tmp_path / "laptop") as laptop:
+        laptop.accept()
+    agent.note("Seen", "Here.")
+    vault.accept()
+    pull()
+    assert waiting(vault) == []
+
+
 @pytest.mark.parametrize("stopped_clock", [False, True])
 def test_single_acceptances_undos_and_redos_survive_a_rebase(vault, agent, pull, stopped_clock):
     if stopped_clock:
