@@ -1,5 +1,8 @@
+import locale
 import os
 import tarfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -26,6 +29,20 @@ def own_home(tmp_path_factory):
             patch.setenv(name, str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def same_zone_and_language():
+    """A new vault takes the machine's time zone, and git speaks the machine's language."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        patch.setenv("LANGUAGE", "en")
+        if hasattr(time, "tzset"):
+            time.tzset()
+        # Tests read and write text without naming an encoding.
+        with suppress(locale.Error):
+            locale.setlocale(locale.LC_CTYPE, "C.UTF-8")
+        yield
 
 
 def _unpacked(name, tmp_path_factory):

@@ -68,7 +68,7 @@ def test_four_weeks_of_history_by_a_person_and_an_agent(demo):
     assert 0 < min(ages) < 2 and 27 < max(ages) < 29
     assert {("person", "Maren"), ("agent", "assistant")} <= {(each.role, each.actor) for each in events}
     assert demo.at("Retried payments book twice", when=events[-15].commit).status == "open"
-    assert "Flat calm" in demo.at("@yesterday").body
+    assert "Flat calm" in demo.at(f"@{events[0].recorded_at[:10]}").body
 
 
 def test_only_what_is_planted_needs_attention(demo):

@@ -1,5 +1,6 @@
 import shutil
 import time
+from datetime import UTC, datetime
 from uuid import UUID
 
 import pytest
@@ -88,11 +89,12 @@ def test_note_fills_the_template_of_its_type(vault):
         '---\ntags: [read]\nrating:\nadded: "{{date:YYYY}}"\n---\n# {{title}}\n',
     )
     save(vault, ".obsidian/templates.json", '{"folder": "Forms"}')
+    vault._workspace.clock = datetime(2031, 7, 1, tzinfo=UTC).timestamp
     vault.note("Emma", "Witty.", type="book", tags=["novel"], properties={"rating": 6})
     note = vault.at("Emma")
     assert note.body == "# Emma\n\nWitty.\n"
     assert (note.properties["tags"], note.properties["rating"]) == (["read", "novel"], 6)
-    assert str(note.properties["added"]) == time.strftime("%Y")
+    assert str(note.properties["added"]) == "2031"
     assert names(vault.find()) == ["Emma"]
     with refused(vault, "not_found", "It has: Book Template"):
         vault.note("Dune", "", template="Film")

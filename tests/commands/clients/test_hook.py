@@ -15,7 +15,7 @@ def test_the_installed_hook_wakes_an_agent_and_asks_for_a_handoff_only_after_a_c
     project.mkdir()
     vault.cite("Till", "The till sticks.", layer="core", initiative="shop")
     vault.cite("Beans", "Sow in May.", layer="core", initiative="garden")
-    save(vault, "Diary/Monday.md", "---\nlayer: core\n---\nA private thought.")
+    save(vault, "Diary/Heron.md", "---\nlayer: core\n---\nA private thought.")
     save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
     assert cli(vault, "connect", "claude-code", "--yes", cwd=project).returncode == 0
     groups = json.loads((project / ".claude/settings.local.json").read_bytes())["hooks"]["SessionStart"]
@@ -23,7 +23,7 @@ def test_the_installed_hook_wakes_an_agent_and_asks_for_a_handoff_only_after_a_c
         [hook] = [hook for it in groups if re.fullmatch(it["matcher"], source) for hook in it["hooks"]]
         text = subprocess.check_output([hook["command"], *hook["args"]], cwd=project, encoding="utf-8")
         assert "The till sticks." in text
-        assert not re.search("private|Monday|Sow in May|Live systems", text)
+        assert not re.search("private|Heron|Sow in May|Live systems", text)
         assert ("call `handoff" in text) == (source == "compact")
 
 
