@@ -241,6 +241,19 @@ def test_the_vaults_own_repository_names_no_hidden_note_to_an_agent(vault, agent
     assert agent.state_query("code.log").total == 1
 
 
+def test_nor_does_a_clone_of_the_vault(vault, agent, tmp_path):
+    vault.cite("Open", "For all.")
+    save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
+    vault.note("Marzipan", "Private.", folder="Diary")
+    git(tmp_path, "clone", "-q", str(vault.root), "clone")
+    declare(vault, sources={"copy": {"git": str(tmp_path / "clone")}})
+    assert "Marzipan" in str(vault.state_query("log"))
+    with refused(vault, "forbidden", "hidden notes"):
+        agent.state_query("log")
+    with refused(vault, "forbidden", "hidden notes"):
+        agent.ground("Open", files=["Diary/Marzipan.md"])
+
+
 def test_git_tree_without_commits_and_folder_without_git(vault, tmp_path):
     (folder := tmp_path / "new").mkdir()
     declare(vault, sources={"code": {"git": str(folder)}})

@@ -1,7 +1,7 @@
 """Canon: the live sources as one call sees them. Each is read at most once, and afresh for each call."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -9,11 +9,17 @@ from vaultkit.canon.failure import SourceFailure
 from vaultkit.core.call import Call
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
+from vaultkit.store import run_git
 
 if TYPE_CHECKING:
     from vaultkit.canon.providers import Opened
     from vaultkit.canon.settings import Declaration
     from vaultkit.canon.source import Source
+
+
+@lru_cache(maxsize=8)
+def _first_commit(root: Path, head: str) -> str:
+    return run_git(root, "rev-list", "--max-parents=0", "--first-parent", head).stdout.decode().strip()
 
 
 class Canon:
@@ -38,9 +44,13 @@ class Canon:
                 self.sources[name] = Source(name, declaration, root, self.zone, trust)
         hides = "hidden" in index.config.access.values()
         trees = [source for source in self.sources.values() if hides and source.declaration.git]
-        self.names_hidden_notes = [source.name for source in trees if source.shares_repository_with(root)]
-        for source in trees if call.caller.agent else ():
-            source.off_limits = root
+        first = _first_commit(root, head) if trees and (head := index.store.head()) else None
+        for source in trees:
+            source.names_hidden_notes = source.shares_history_with(root, first)
+            if call.caller.agent:
+                clone = source.repository if source.names_hidden_notes else None
+                source.off_limits = (root, clone / index.store.prefix) if clone else (root,)
+        self.names_hidden_notes = [source.name for source in trees if source.names_hidden_notes]
 
     @classmethod
     def for_call(cls, call: Call) -> Self:

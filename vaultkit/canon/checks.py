@@ -118,7 +118,7 @@ def _hash_of(source: "Source", path: str) -> str | None:
     file = (tree / path).resolve()
     if not file.is_relative_to(tree) or ".git" in (part.lower() for part in file.relative_to(tree).parts):
         raise VaultError("forbidden", f'{path[:200]} is outside the working tree of "{source.name}".')
-    if source.off_limits and file.is_relative_to(source.off_limits):
+    if any(map(file.is_relative_to, source.off_limits)):
         raise SourceFailure("forbidden", "This vault has hidden notes, so an agent cannot check its files.")
     if not file.is_file():
         return None

@@ -37,7 +37,10 @@ class Source:
         self._tasks: SimpleQueue[_Task | None] | None = None
         self._lock = threading.Lock()
         self._timed_out = False
-        self.off_limits: Path | None = None  # a vault, if the caller may not see all of it
+        self.off_limits: tuple[
+            Path, ...
+        ] = ()  # a vault and its copy here, if the caller may not see all of it
+        self.names_hidden_notes = False
 
     @property
     def declared_domains(self) -> list[str] | None:
@@ -46,13 +49,25 @@ class Source:
         return [self.name] if source.notes else [*GIT_DOMAINS] if source.git else [*source.domains] or None
 
     @property
+    def repository(self) -> Path | None:
+        return repository_of(self._tree)
+
+    @property
     def folder(self) -> Path:
         """A git source's working tree."""
         self._require_trust()
         return self._tree
 
-    def shares_repository_with(self, folder: Path) -> bool:
-        return repository_of(self._tree) == repository_of(folder)
+    def shares_history_with(self, vault: Path, first_commit: str | None) -> bool:
+        """As the vault's own repository does, and its clones and worktrees."""
+        import pygit2
+
+        if (repository := self.repository) == repository_of(vault):
+            return True
+        try:
+            return bool(repository and first_commit and first_commit in pygit2.Repository(repository))
+        except pygit2.GitError:  # Git cannot read it either, and says why.
+            return False
 
     def domains(self) -> list[str]:
         return self.declared_domains or self.ask(
@@ -79,7 +94,7 @@ class Source:
     def ask(self, key: Hashable, work: Callable[[Opened], T]) -> T:
         """The result of `work`, which runs once for each key."""
         self._require_trust()
-        if self.off_limits and self.shares_repository_with(self.off_limits):
+        if self.off_limits and self.names_hidden_notes:
             cause = "it is this vault's repository, and would show an agent the names of hidden notes"
             raise self._failure(VaultError("forbidden", cause))
         future, deadline = self._start(key, work)
