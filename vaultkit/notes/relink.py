@@ -5,7 +5,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC
 from urllib.parse import quote
 
@@ -15,6 +15,7 @@ from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.links import Mention
 from vaultkit.notes.meanings import property_links
 from vaultkit.notes.note import Link
+from vaultkit.notes.resolution import link_text
 from vaultkit.notes.text import Splice, splice
 from vaultkit.notes.yaml_text import quoted
 
@@ -22,6 +23,16 @@ NewTarget = Callable[[Link], str | None]
 
 _JSON_STRING = r'"(?:[^"\\]++|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"({_JSON_STRING})(?:\s*+:\s*+({_JSON_STRING}))?|[{{}}]")
+_BASE_LINK = re.compile(r'(\b(?:link|hasLink|file)\(\s*")([^"\n]+)(?=")')
+
+
+def target_after_move(
+    link: Link, wanted: str, source: str, candidates: Sequence[str], *, needs_path: bool
+) -> str:
+    """A full path stays one; a name stays a name if that is enough to lead to `wanted`."""
+    if needs_path or ("/" in link.target and set(wanted).isdisjoint("#|[]")):
+        return wanted.removesuffix(".md")
+    return link_text(wanted, source, candidates)
 
 
 def retarget(text: str, new_target: NewTarget) -> str:
@@ -60,6 +71,17 @@ def retarget_canvas(text: str, new_target: NewTarget) -> str:
             escape = bool(re.search(r"[\ud800-\udfff]", new))
             splices.append((*token.span(2), json.dumps(new, ensure_ascii=escape)))
     return splice(text, splices)
+
+
+def retarget_base(text: str, new_target: NewTarget) -> str:
+    """A base names a note in a formula, as in `link("Books")`."""
+
+    def changed(found: re.Match[str]) -> str:
+        path = new_target(Link(found[2]))
+        # An apostrophe could end the YAML string that the formula stands in.
+        return found[0] if path is None else found[1] + path.replace("'", "\\u0027")
+
+    return _BASE_LINK.sub(changed, text)
 
 
 def _body_splices(text: str, start: int, new_target: NewTarget) -> list[Splice]:

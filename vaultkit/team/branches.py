@@ -5,18 +5,18 @@ from functools import cached_property
 from itertools import count
 from posixpath import splitext
 
-from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES, parse_config
+from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.errors import VaultError
 from vaultkit.notes.merge import Labels, Merged, merge_lines, merge_texts
 from vaultkit.notes.note import Note
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import set_properties
 from vaultkit.notes.text import decode, encode
-from vaultkit.store import Commit, Recorded, Store
+from vaultkit.store import Commit, Recorded, Store, run_git
 from vaultkit.store.trees import Trees
+from vaultkit.team.merged_links import Names, Origin, holds_links, relinked
+from vaultkit.team.settings_merge import SettingsMerge, merge_patterns, with_rules_for_copies
 
-# Any other file may have a structure that a merge by line would break.
-_MERGED_BY_LINE = (CONFIG_FILE, ".gitignore", ".gitattributes")
 _MARKED = "both versions stand in it, between <<<<<<< and >>>>>>>"
 _COPY = "conflicted copy"
 
@@ -48,6 +48,10 @@ class Side:
         who = " ".join((commit.trailer("Actor") or commit.author).split())
         when = datetime.fromtimestamp(commit.time, UTC)
         return f"{when:%Y-%m-%d %H:%M} UTC, by {who}, commit {commit.id[:10]}"
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return set(self._store.tree(self.commit))
 
     @cached_property
     def _history(self) -> list[tuple[Commit, list[Recorded]]]:
@@ -88,6 +92,7 @@ class BranchMerge:
         self.conflicts: dict[str, str] = {}
         self._arrivals: dict[str, bytes] = {}
         self._followed: set[str] = set()
+        self._copies: dict[str, str] = {}  # each conflicted copy, with its original
         for path, entries in self.theirs.changed.items():
             if not all(entry.is_file for entry in entries if entry):
                 message = (
@@ -100,6 +105,46 @@ class BranchMerge:
             self._arrivals[path] = self.theirs.read(path) or b""
         for path, data in self._arrivals.items():
             self._place(path, data)
+        if self.ours.changed:
+            self._repair_links()
+        self._protect_copies()
+
+    def _protect_copies(self) -> None:
+        """A rule that names a file would miss the copy beside it."""
+        if self._copies and (settings := self._present(CONFIG_FILE)):
+            asked = "\0".join(f"./{path}" for path in self._copies.values()).encode()
+            options = ("--stdin", "-z", "--no-index")
+            answer = run_git(self._store.work_tree, "check-ignore", *options, input=asked, check=False).stdout
+            ignored = {path.removeprefix("./") for path in answer.decode().split("\0")}
+            if text := with_rules_for_copies(decode(settings), self._copies, ignored):
+                self.files[CONFIG_FILE] = encode(text, settings)
+
+    def _repair_links(self) -> None:
+        """Each side wrote its links without knowing of the other's moves."""
+        ours: dict[str, str] = {}
+        theirs: dict[str, str] = {}
+        for path in self.ours.removed | self.theirs.removed:
+            here, there = self.ours.place_of(path), self.theirs.place_of(path)
+            if here != there:
+                ours[here] = theirs[there] = there if here == path else here
+        if not ours:
+            return
+        origins: dict[str, list[Origin]] = {}
+        for side, moves in ((self.ours, ours), (self.theirs, theirs)):
+            names = Names(side.paths)
+            for path in filter(holds_links, side.changed.keys() & side.paths):
+                origin = Origin(path, side.read(path) or b"", names, moves)
+                origins.setdefault(moves.get(path, path), []).append(origin)
+        gone = {path for path, data in self.files.items() if data is None}
+        names = Names((self.ours.paths | self.files.keys()) - gone)
+        for path, versions in origins.items():
+            data = self._present(path)
+            if (
+                data
+                and len(data) <= MAX_FILE_BYTES
+                and (new := relinked(path, data, versions, names)) != data
+            ):
+                self.files[path] = new
 
     def _follow(self, path: str) -> None:
         """A file of the base that they changed, moved or removed."""
@@ -124,9 +169,7 @@ class BranchMerge:
             else:
                 self.files[here], self._arrivals[place] = None, merged
             if there not in (path, place):
-                self.conflicts.setdefault(
-                    here, f"the other device named it {there}; links to that need repair"
-                )
+                self.conflicts.setdefault(here, f"the other device named it {there}")
 
     def _place(self, path: str, data: bytes) -> None:
         """A file that is new at this path, which ours may have taken too."""
@@ -150,6 +193,11 @@ class BranchMerge:
             return mine
         if mine == base:
             return other
+        if path == CONFIG_FILE:
+            return self._merged_settings(base, mine, other)
+        if path.rpartition("/")[2] == ".gitignore":
+            lines = (each.decode("utf-8-sig", "surrogateescape").splitlines() for each in (base, mine, other))
+            return "".join(f"{line}\n" for line in merge_patterns(*lines)).encode(errors="surrogateescape")
         labels = self.ours.label(here), self.theirs.label(there)
         if (merged := _merged_text(path, labels, base, mine, other)) is None:
             self._keep_beside(path, other)
@@ -158,12 +206,22 @@ class BranchMerge:
             self.conflicts[path] = _MARKED
         return encode(merged.text, mine)
 
+    def _merged_settings(self, base: bytes, mine: bytes, other: bytes) -> bytes:
+        texts = decode(base), decode(mine), decode(other)
+        merged = SettingsMerge(*texts, self.ours.paths | self.theirs.paths)
+        if merged.clashes:
+            self._keep_beside(CONFIG_FILE, other)
+            self.conflicts[CONFIG_FILE] = (
+                f"both changed {', '.join(merged.clashes)}; {self.conflicts[CONFIG_FILE]}"
+            )
+        return encode(merged.text, mine)
+
     def _keep_beside(self, path: str, data: bytes) -> None:
         stem, ending = splitext(path)
         mark = f"{_COPY} {self.theirs.commit[:7]}"
         copies = (f"{stem} ({mark}{f' {number}' * (number > 1)}){ending}" for number in count(1))
         copy = next(each for each in copies if self._present(each) is None)
-        self.files[copy] = data
+        self.files[copy], self._copies[copy] = data, path
         self.conflicts[path] = f"the other device's version is beside it, as {copy}"
 
     def _present(self, path: str) -> bytes | None:
@@ -180,9 +238,10 @@ def conflict_in(path: str, data: bytes) -> str | None:
 
 def _merged_text(path: str, labels: Labels, *versions: bytes) -> Merged | None:
     """None if the two versions cannot stand in one file."""
+    # Any other file may have a structure that a merge by line would break.
     is_note = path.lower().endswith(".md")
     if (
-        not (is_note or path.rpartition("/")[2] in _MERGED_BY_LINE)
+        not (is_note or path.rpartition("/")[2] == ".gitattributes")
         or max(map(len, versions)) > MAX_FILE_BYTES
     ):
         return None
@@ -191,8 +250,6 @@ def _merged_text(path: str, labels: Labels, *versions: bytes) -> Merged | None:
         if is_note:
             return merge_texts(base, ours, theirs, labels)
         merged = merge_lines(base, ours, theirs)
-        if path == CONFIG_FILE:
-            parse_config(merged.text.encode())
     except (UnicodeDecodeError, VaultError):
         return None
     return merged if merged.clean else None

@@ -164,9 +164,9 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
             "This vault and its remote have no history in common. Check the address with `git remote -v`; "
             "in a shallow clone, run `git fetch --unshallow`.",
         )
+    if (settings := store.file_at(theirs, CONFIG_FILE)) != (base and store.file_at(base, CONFIG_FILE)):
+        _require_usable_settings(settings)
     merge = BranchMerge(store, base, ours, theirs)
-    if CONFIG_FILE in merge.files:
-        _require_usable_settings(merge.files[CONFIG_FILE])
     changes = _as_changes(store, ours, merge.files, outcome.held)
     if base == ours:
         store.fast_forward(theirs, changes)

@@ -1,6 +1,5 @@
 """Stages a move, and keeps every link leading where it led."""
 
-import re
 from contextlib import suppress
 
 from vaultkit.core.edges import links_to
@@ -10,11 +9,9 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.where import Where, has_term, one_of
 from vaultkit.notes.note import Link
 from vaultkit.notes.properties import set_properties
-from vaultkit.notes.relink import retarget, retarget_canvas
+from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
 from vaultkit.notes.resolution import name_key, resolve_link
 from vaultkit.notes.text import decode
-
-_BASE_LINK = re.compile(r'(\b(?:link|hasLink|file)\(\s*")([^"\n]+)(?=")')
 
 
 def move_notes(tx: Transaction, moves: dict[str, str]) -> None:
@@ -58,9 +55,9 @@ def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
         )
         if still_leads_there and not (needs_path and wanted != meant.path):
             return None
-        if needs_path or ("/" in link.target and set(wanted).isdisjoint("#|[]")):
-            return wanted.removesuffix(".md")
-        return link_to(tx, wanted, moved_to)[2:-2]
+        target = target_after_move(link, wanted, moved_to, candidates, needs_path=needs_path)
+        # link_to refuses a name that no link can spell.
+        return target if needs_path or set(target).isdisjoint("#|[]") else link_to(tx, wanted, moved_to)[2:-2]
 
     text = tx.text(moved_to)
     if (repaired := (retarget_canvas if is_canvas else retarget)(text, new_target)) != text:
@@ -68,23 +65,23 @@ def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
 
 
 def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
-    """A base names a note in a formula, as in `link("Books")`."""
     view = tx.view.but(hide=False)
     bases = {node.path for node in view.files(one_of("kind", "attachment") & Where("v.path LIKE '%.base'"))}
     for base in sorted(bases - tx.store.ignored(bases)):
 
-        def repaired(found: re.Match[str], base: str = base) -> str:
-            meant = view.follow(found[2], base)
+        def new_target(link: Link, base: str = base) -> str | None:
+            meant = view.follow(link.target, base)
             wanted = moves.get(meant.path) if meant else None
-            if wanted is None or resolve_link(found[2], base, tx.paths_named(name_key(found[2]))) == wanted:
-                return found[0]
-            text = link_to(tx, wanted, base)[2:-2]
-            # An apostrophe could end the YAML string that the formula stands in.
-            return found[1] + text.replace("'", "\\u0027")
+            if (
+                wanted is None
+                or resolve_link(link.target, base, tx.paths_named(name_key(link.target))) == wanted
+            ):
+                return None
+            return link_to(tx, wanted, base)[2:-2]
 
         with suppress(UnicodeDecodeError):
             text = decode(tx.read(base) or b"")
-            if (changed := _BASE_LINK.sub(repaired, text)) != text:
+            if (changed := retarget_base(text, new_target)) != text:
                 tx.repair(base, changed)
 
 
