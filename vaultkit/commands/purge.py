@@ -2,20 +2,28 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from vaultkit.core.call import Call
 from vaultkit.core.edges import links_to
 from vaultkit.core.lookup import resolve_ever
+from vaultkit.core.node import Node, name_of
 from vaultkit.core.purging import rewriting
-from vaultkit.core.purging.survey import LARGEST_FILE, Survey, objects_holding
+from vaultkit.core.purging.copies import stands_for
+from vaultkit.core.purging.survey import LARGEST_FILE, Survey, find_stray, objects_holding
 from vaultkit.core.purging.targets import NoteTarget, Target, TextTarget
-from vaultkit.core.purging.traces import clear_traces, survivors, unfinished_mark
+from vaultkit.core.purging.traces import clear_traces, files_left, survivors, unfinished_mark
+from vaultkit.core.review.differences import File
 from vaultkit.core.view import View
 from vaultkit.errors import NeedsConsent, VaultError
+from vaultkit.index.schema import NOW
+from vaultkit.notes.names import fold
 from vaultkit.results import Report, counted
 from vaultkit.store import Message, Store, blob_id, run_git
 from vaultkit.team.clouds import Clouds
+from vaultkit.team.copies import copy_in_cloud
 from vaultkit.verbs.declaration import Consent, NoteName, Text, verb
 
 _MOST_NAMED = 20
@@ -29,12 +37,13 @@ class Purged(Report, frozen=True, kw_only=True):
     remotes: list[str]  # that hold it still, or may
     clouds: list[str]
     survivors: list[str]  # git objects that should be gone and are not
+    left: list[str] = []  # files and folders, likewise
 
     def _lines(self) -> Iterator[str]:
         if self.paths or self.rewritten:
-            commits = counted(self.rewritten, "commit")
-            yield f"Purged from {counted(len(self.paths), 'file')}; {commits} rewritten."
-        else:
+            done, commits = "Partly purged" if self._failed() else "Purged", counted(self.rewritten, "commit")
+            yield f"{done} from {counted(len(self.paths), 'file')}; {commits} rewritten."
+        elif not self._failed():
             yield "Cleared the reflogs, unreachable git objects and the sidecar."
         if self.survivors:
             yield (
@@ -42,9 +51,14 @@ class Purged(Report, frozen=True, kw_only=True):
                 f"{self.survivors[0]}. Look for a .keep file in objects/pack, an alternate object store "
                 "or a running repack; then run `git gc --prune=now`."
             )
+        if self.left:
+            yield (
+                f"NOT GONE: it is still in {_listed(self.left)}. Stop the programs that use this vault, such "
+                "as `vaultkit serve` or an editor, and run the same purge again, or remove it there by hand."
+            )
 
     def _failed(self) -> bool:
-        return bool(self.survivors)
+        return bool(self.survivors or self.left)
 
 
 @verb(for_people=True, writes=True, destructive=True, cost="costly")
@@ -67,21 +81,35 @@ def purge(
         raise VaultError("not_found", f"There is no vault at {workspace.root}.")
     with workspace.writing() as index:
         _require_own_whole_history(index.store)
-        if resumed := unfinished_mark(index.store).exists():
-            clear_traces(workspace)
+        resumed = unfinished_mark(index.store).exists()
+        stuck = clear_traces(workspace, _finish_mirrors(call)) if resumed else []
     try:
         return _purge_named(call, name, text, yes)
     except VaultError as error:
         if not resumed or error.code != "not_found":
             raise
     notice = f"That finished a purge that was cut short, and nothing more was found. {_CHANGE_IT}"
-    return Purged(paths=[], rewritten=0, commit=None, remotes=[], clouds=[], survivors=[], notices=(notice,))
+    return Purged(
+        paths=[],
+        rewritten=0,
+        commit=None,
+        remotes=[],
+        clouds=[],
+        survivors=[],
+        left=[str(each) for each in stuck],
+        notices=() if stuck else (notice,),
+    )
+
+
+def _finish_mirrors(call: Call) -> list[Path]:
+    begun = (cloud for cloud in Clouds.for_call(call).all() if cloud.state.tip is None)
+    return [path for cloud in begun for path in cloud.drop_mirror()]
 
 
 def _purge_named(call: Call, name: str | None, text: str | None, yes: bool) -> Purged:
     with call.workspace.writing() as index:
         view = View.at(call.workspace, index, None, None, call.initiative, False)
-        target, remarks = _note(view, name) if name is not None else (_text(view, text or ""), [])
+        target, remarks = _note(call, view, name) if name is not None else (_text(view, text or ""), [])
         try:
             survey = Survey(index.store, target)
             if isinstance(target, TextTarget) and target.learn_names(survey.holders()):
@@ -102,7 +130,10 @@ def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:
         raise VaultError("git_state", "The name of a branch or a tag holds the text. Rename that first.")
     survey.require_free_names()
     unreachable = list(objects_holding(store, target)) if survey.is_empty else []
-    if survey.is_empty and not unreachable:
+    mirrored = [
+        cloud for cloud in Clouds.for_call(call).all() if any(objects_holding(cloud.mirror.store, target))
+    ]
+    if survey.is_empty and not (unreachable or mirrored or any(files_left(store, target))):
         raise VaultError("not_found", "That text is in no file and no commit. Check its spelling and case.")
     paths = sorted(
         {target.printable(path) for path in (*survey.files, *(path for path, _ in survey.versions))}
@@ -110,11 +141,7 @@ def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:
     remotes = (
         run_git(store.root, "remote").stdout.decode(errors="replace").split() if survey.rewritten else []
     )
-    clouds = [
-        cloud.name
-        for cloud in Clouds.for_call(call).all()
-        if any(objects_holding(cloud.mirror.store, target))
-    ]
+    clouds = [cloud.name for cloud in mirrored]
     remarks = [target.printable(each) for each in (*remarks, *_what_remains(survey, remotes, clouds))]
     if not yes:
         raise NeedsConsent("\n".join((*_what_will_go(survey, paths), *remarks)))
@@ -128,7 +155,9 @@ def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:
     rewriting.replace_files(survey)
     unfinished_mark(store).touch()
     rewriting.move_refs(survey, new_ids, commit)
-    clear_traces(call.workspace)
+    stuck = clear_traces(call.workspace, [path for cloud in mirrored for path in cloud.drop_mirror()])
+    mirrors = (cloud.mirror.store for cloud in mirrored)
+    stuck += [mirror.common_dir for mirror in mirrors if any(objects_holding(mirror, target))]
     # A blob that only moved, or that an identical note shares, is meant to stay.
     blobs = {blob for (_, blob), left in survey.versions.items() if left and blob_id(left.data) != blob}
     return Purged(
@@ -138,12 +167,20 @@ def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:
         remotes=remotes,
         clouds=clouds,
         survivors=survivors(store, {*survey.rewritten, *survey.messages, *blobs, *unreachable}),
+        left=[target.printable(str(each)) for each in (*stuck, *files_left(store, target))],
         notices=tuple(remarks),
     )
 
 
-def _note(view: View, name: str) -> tuple[Target, list[str]]:
-    node = resolve_ever(view, name)
+def _note(call: Call, view: View, name: str) -> tuple[Target, list[str]]:
+    try:
+        node, stray = resolve_ever(view, name), None
+    except VaultError as error:
+        if error.code != "not_found" or not (stray := find_stray(view.index.store.root, name)):
+            raise
+        if not (gone := _gone_namesake(view, stray)):
+            return NoteTarget(view, None, stray), []
+        node = gone
     remarks = []
     if sources := sorted(
         {edge.source.path for edge in links_to(view.but(position=node.last), node)} - {node.path}
@@ -151,9 +188,26 @@ def _note(view: View, name: str) -> tuple[Target, list[str]]:
         remarks.append(f"Links keep its name in {_listed(sources)}. `purge --text -` removes a name too.")
     twins = """SELECT DISTINCT path FROM versions WHERE lineage IS NOT ?1 AND id != ?2 AND length(blob) = 40
         AND blob IN (SELECT blob FROM versions WHERE lineage = ?1 OR id = ?2) AND blob != ?3 ORDER BY path"""
-    if copies := [path for (path,) in view.db.execute(twins, (node.lineage, node.version, blob_id(b"")))]:
+    rows = view.db.execute(twins, (node.lineage, node.version, blob_id(b"")))
+    if copies := [path for (path,) in rows if stands_for(path) != fold(node.path)]:
         remarks.append(f"The same bytes are, or were, in {_listed(copies)}, and stay there.")
-    return NoteTarget(view, node), remarks
+    return NoteTarget(view, node, stray, _blobs_in_clouds(call, view, node)), remarks
+
+
+def _gone_namesake(view: View, stray: File) -> Node | None:
+    """The note that a file in the trash was, if the history knows it."""
+    with suppress(VaultError):
+        if (node := resolve_ever(view, name_of(stray.path))).last != NOW:
+            return node
+    return None
+
+
+def _blobs_in_clouds(call: Call, view: View, node: Node) -> Iterator[str]:
+    """A pulled note differs from the cloud's, and may have no id to be known by."""
+    for cloud in Clouds.for_call(call).all():
+        with cloud.mirror.view(hide=False) as team:
+            if theirs := copy_in_cloud(view, node, cloud, team):
+                yield theirs.blob
 
 
 def _text(view: View, text: str) -> Target:
@@ -211,9 +265,11 @@ def _what_remains(survey: Survey, remotes: list[str], clouds: list[str]) -> Iter
         )
     for cloud in clouds:
         yield (
-            f"The cloud {cloud} still holds it, and so does its clone here. Purge it in a clone of that "
-            f"repository and push with --force; `vaultkit cloud remove {cloud}` deletes the clone here."
+            f"The cloud {cloud} still holds it. Its clone here is emptied, until the next fetch brings it "
+            "back: purge it in a clone of that repository and push with --force."
         )
+    if isinstance(survey.target, NoteTarget) and (others := sorted(survey.target.copies.namesakes)):
+        yield f"Named like it but with other text, and kept: {_listed(others)}. Purge one by its path."
     if survey.too_large:
         yield f"Over {LARGEST_FILE >> 20} MB, and not looked at: {_listed(survey.too_large)}."
     if (survey.store.common_dir / "lfs").is_dir():

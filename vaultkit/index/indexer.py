@@ -13,6 +13,7 @@ from vaultkit.index.files import Progress, differing, record_files
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
 from vaultkit.index.sidecar import Catalog, Sidecar
+from vaultkit.index.sidecar_homes import remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.index.text.snapshot import Snapshot
 from vaultkit.index.timeline import follow_head
@@ -170,6 +171,7 @@ class Index:
         if not build:
             with self.lock():
                 build = self.sidecar.current() or self.sidecar.start_anew()
+        remember_home(self.store, self.sidecar.home)
         self.db, self._build = self.sidecar.connect(build), build
         return True
 

@@ -7,6 +7,8 @@ from vaultkit.errors import VaultError
 
 # File systems allow 255 bytes; this leaves room for a suffix such as " (initiative)" and for ".md".
 MAX_NAME_BYTES = 160
+# What Dropbox, Nextcloud, Obsidian Sync, Syncthing and `sync` add to the name of the version that lost.
+CONFLICT_COPY = r"(?i) ?\([^()]*conflicted copy[^()]*\)|\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
 _TITLE_WORDS = 8
 _TITLE_CHARACTERS = 60
 

@@ -94,7 +94,8 @@ class Cloud:
 
     def refresh(self, *, now: bool = False) -> tuple[str, ...]:
         """Fetches if that is due. If it fails the last fetch serves, and this gives a notice of its age."""
-        if now or self._tried_at is None or time.monotonic() - self._tried_at >= FRESH_SECONDS:
+        is_due = self._tried_at is None or time.monotonic() - self._tried_at >= FRESH_SECONDS
+        if now or is_due or self.state.tip is None:
             try:
                 self.fetch()
             except VaultError:
@@ -120,6 +121,12 @@ class Cloud:
             if (state := self.state).tip == parent:
                 self._arrive(state, commit)
         return commit
+
+    def drop_mirror(self) -> list[Path]:
+        """Until the next fetch. Gives what could not be deleted."""
+        with self._lock():
+            self._save(replace(self.state, tip=None))
+            return self.mirror.empty()
 
     def _fetched_tip(self, state: State) -> str | None:
         tip = self._remote.branches().get(state.branch)

@@ -8,6 +8,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import msgspec
 
@@ -17,6 +18,8 @@ from vaultkit.core.workspace import Workspace
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
 from vaultkit.index.sidecar import is_damage
+from vaultkit.index.sidecar_homes import delete_sidecars
+from vaultkit.store import run_git
 from vaultkit.store.files import is_inner
 from vaultkit.store.trees import Trees
 
@@ -58,6 +61,22 @@ class Mirror(Workspace):
                     with suppress(OSError):
                         os.removedirs(file.parent)
             self.index.refresh(notes if old else None)
+
+    def empty(self) -> list[Path]:
+        """Drops its notes, objects and sidecar. Gives the sidecars that could not be deleted."""
+        with self.turn, self.store.lock():
+            store = self.store
+            for path in filter(_is_note, store.scan()):
+                (self.root / path).unlink()
+                with suppress(OSError):
+                    os.removedirs((self.root / path).parent)
+            deletions = "".join(f"delete {name}\n" for name in store.refs("refs/"))
+            run_git(self.root, "update-ref", "--no-deref", "--stdin", input=os.fsencode(deletions))
+            self.discard_sidecar()
+            store.close()
+            run_git(self.root, "reflog", "expire", "--expire=now", "--all")
+            run_git(self.root, "gc", "--quiet", "--prune=now")
+            return delete_sidecars(store)
 
     def _write_settings(self, theirs: bytes) -> None:
         import tomlkit

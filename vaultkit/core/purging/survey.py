@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from vaultkit.config import MAX_FILE_BYTES
+from vaultkit.core.purging.copies import names_of_stray, stands_for
 from vaultkit.core.purging.targets import Target
 from vaultkit.core.review.differences import File
 from vaultkit.errors import VaultError
+from vaultkit.notes.names import fold
+from vaultkit.notes.resolution import name_key
 from vaultkit.store import Commit, Recorded, Store, run_git
 
 STASH = "refs/stash"
@@ -127,19 +130,37 @@ class Survey:
                 yield mode, stage, (path, blob)
 
     def _survey_files(self) -> Iterator[str]:
-        """Ignored files and dot-folders count too: Obsidian keeps its trash and recent searches there."""
-        root = self.store.root
-        for folder, folders, names in os.walk(root):
-            inner = (name for name in folders if name not in (".git", ".vaultkit"))
-            folders[:] = sorted(name for name in inner if not Path(folder, name, ".git").exists())
-            for file in (Path(folder, name) for name in sorted(names)):
-                path = file.relative_to(root).as_posix()
-                if file.is_symlink() or not file.is_file():
-                    continue
-                if file.stat().st_size > LARGEST_FILE:
-                    self.too_large.append(path)
-                elif len(set(self.left_of_file(path))) > 1:
-                    yield path
+        for path in every_file(self.store.root):
+            if (self.store.root / path).stat().st_size > LARGEST_FILE:
+                self.too_large.append(path)
+            elif len(set(self.left_of_file(path))) > 1:
+                yield path
+
+
+def every_file(root: Path) -> Iterator[str]:
+    """Ignored files and dot-folders count too: Obsidian keeps its trash and recent searches there."""
+    for folder, folders, names in os.walk(root):
+        inner = (name for name in folders if name not in (".git", ".vaultkit"))
+        folders[:] = sorted(name for name in inner if not Path(folder, name, ".git").exists())
+        for file in (Path(folder, name) for name in sorted(names)):
+            if file.is_file() and not file.is_symlink():
+                yield file.relative_to(root).as_posix()
+
+
+def find_stray(root: Path, name: str) -> File | None:
+    """The note with this path or name that lies in a trash or a backup, where no verb sees it."""
+    strays = [path for path in every_file(root) if names_of_stray(path)]
+    wanted = fold(name.strip().replace("\\", "/")).removeprefix("./").removeprefix("/")
+    found = [path for path in strays if fold(path) in (wanted, f"{wanted}.md")] or [
+        path
+        for path in strays
+        if "/" not in wanted and name_key(stands_for(path) or path) == name_key(wanted)
+    ]
+    if len(found) > 1:
+        raise VaultError(
+            "ambiguous", f'"{name}" names several files: {", ".join(found)}. Use one of these paths.'
+        )
+    return File(found[0], (root / found[0]).read_bytes()) if found else None
 
 
 def objects_holding(store: Store, target: Target) -> Iterator[str]:

@@ -3,19 +3,22 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Protocol
 from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
 
-from vaultkit.core.node import Node, name_of
+from vaultkit.core.node import COLUMNS, Node, name_of
+from vaultkit.core.purging.copies import Copies, stands_for
 from vaultkit.core.review.differences import File
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
+from vaultkit.index.schema import NOW
 from vaultkit.notes.names import legal_name, title_from
+from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
 from vaultkit.store import Commit, blob_id
 
@@ -135,16 +138,27 @@ class NoteTarget:
 
     kind = "note"
 
-    def __init__(self, view: View, node: Node) -> None:
-        self._db = view.db
-        own = "SELECT path, blob, note_id FROM versions WHERE lineage = ? OR id = ?"
-        rows = view.db.execute(own, (node.lineage, node.version)).fetchall()
-        self._versions = {(path, blob) for path, blob, _ in rows}
-        self._paths = {path for path, _, _ in rows}
-        self._blobs = {blob for _, blob, _ in rows} - {blob_id(b"")}
-        # An id of the person's own may be as short as "1".
-        ids = [re.escape(id.encode()) for _, _, id in rows if id and len(id) >= 16]
-        self._id = re.compile(rb"""(?mi)^id: *["']?(?:%s)""" % b"|".join(set(ids))) if ids else None
+    def __init__(
+        self, view: View, node: Node | None, stray: File | None = None, elsewhere: Iterable[str] = ()
+    ) -> None:
+        """`stray` is a copy that was named by the caller. `elsewhere` are its blobs in clouds."""
+        own = f"SELECT {COLUMNS} FROM versions v WHERE lineage = ? OR id = ?"
+        nodes = [Node(*row) for row in view.db.execute(own, (node.lineage, node.version))] if node else []
+        strays = [stray] if stray else []
+        self._versions = {(each.path, each.blob) for each in nodes}
+        self._versions |= {(each.path, blob_id(each.data)) for each in strays}
+        self._paths = {path for path, _ in self._versions}
+        self._blobs = {*elsewhere, *(blob for _, blob in self._versions)} - {blob_id(b"")}
+        # Held here, since the last look comes after the sidecar is gone.
+        self._others = set(view.db.execute("SELECT path, blob FROM versions")) - self._versions
+        self._other_blobs = {blob for path, blob in self._others if not stands_for(path)} - self._blobs
+        ids = {each.id for each in nodes if each.id}
+        spelt = "|".join(ids).encode()
+        self._id = re.compile(rb"""(?mi)^(?:vaultkit_)?id: *["']?(?:%s)""" % spelt) if ids else None
+        last = node.path if node else strays[0].path
+        is_alone = all(name_key(path) != name_key(last) for path, _ in self._others)
+        is_trashed = node is not None and node.last != NOW and is_alone
+        self.copies = Copies(chain(_texts(view, nodes), strays), ids, last, is_trashed=is_trashed)
         self._commits: set[str] = set()
         self._untouched: set[str] = set()
 
@@ -152,7 +166,11 @@ class NoteTarget:
         version = file.path, blob_id(file.data)
         if version in self._versions:
             return None
-        if self._db.one("SELECT 1 FROM versions WHERE path = ? AND blob = ?", *version):
+        if version[1] not in self._other_blobs and file in self.copies:
+            self._versions.add(version)
+            self._paths.add(file.path)
+            return None
+        if version in self._others:
             return file
         # The index knows nothing of it: it is in a stash, a proposal, another branch or the trash.
         before = earlier()
@@ -197,6 +215,13 @@ class NoteTarget:
         if key == "Renamed":
             return touched and value.partition(" -> ")[2].strip('"') in self._paths
         return key == "Needs-Approval" and any(path in value for path in self._paths)
+
+
+def _texts(view: View, nodes: Iterable[Node]) -> Iterator[File]:
+    for node in nodes:
+        if node.path.lower().endswith(".md") and len(node.blob) == 40:
+            is_stored = node.blob in view.index.store.repo
+            yield File(node.path, view.index.store.blob(node.blob) if is_stored else view.data(node))
 
 
 def _spellings(text: str) -> set[str]:

@@ -1,11 +1,14 @@
 """What outlives a rewritten history: reflogs, git's scratch files, unreachable objects and the sidecar."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from vaultkit.core.purging.survey import STASH
+from vaultkit.core.purging.survey import LARGEST_FILE, STASH, every_file
+from vaultkit.core.purging.targets import Target
+from vaultkit.core.review.differences import File
 from vaultkit.core.workspace import Workspace
+from vaultkit.index.sidecar_homes import delete_sidecars
 from vaultkit.store import Store, run_git
 
 _SCRATCH = (
@@ -20,14 +23,11 @@ def unfinished_mark(store: Store) -> Path:
     return store.own_dir / "purging"
 
 
-def clear_traces(workspace: Workspace) -> None:
-    """The caller holds the lock."""
+def clear_traces(workspace: Workspace, stuck: list[Path]) -> list[Path]:
+    """Gives `stuck` and the sidecars that could not be deleted. The caller holds the lock."""
     store = workspace.store
-    home = workspace.index.sidecar.home
     workspace.discard_sidecar()
-    for folder in {home, store.root / ".vaultkit"}:
-        for build in folder.glob("*/") if not folder.is_symlink() else ():
-            shutil.rmtree(build, ignore_errors=True)
+    stuck = [*stuck, *delete_sidecars(store)]
     logs = store.common_dir / "logs"
     for log in logs.rglob("*"):
         if log.is_file() and log != logs / STASH:
@@ -38,7 +38,23 @@ def clear_traces(workspace: Workspace) -> None:
     store.close()
     run_git(store.root, "repack", "-a", "-d", "-l", "-q", "--no-write-bitmap-index")
     run_git(store.root, "prune", "--expire=now")
-    unfinished_mark(store).unlink(missing_ok=True)
+    if not stuck:
+        unfinished_mark(store).unlink(missing_ok=True)
+    return stuck
+
+
+def files_left(store: Store, target: Target) -> Iterator[Path]:
+    """A second look, at the vault's files and at those that git keeps unpacked."""
+    for path in every_file(store.root):
+        file = store.root / path
+        if file.stat().st_size <= LARGEST_FILE:
+            found = File(path, file.read_bytes())
+            if target.kept(found, lambda: None) != found:
+                yield file
+    unpacked = (store.common_dir / "config", *store.common_dir.glob("lfs/objects/**/*"))
+    for file in unpacked:
+        if file.is_file() and file.stat().st_size <= LARGEST_FILE and target.is_in(file.read_bytes()):
+            yield file
 
 
 def survivors(store: Store, objects: Iterable[str]) -> list[str]:

@@ -17,10 +17,10 @@ from vaultkit.core.succession import Succession, reachable, span_of
 from vaultkit.core.view import View
 from vaultkit.core.where import Where, has_term, marked, one_of
 from vaultkit.notes.identity import id_property
+from vaultkit.notes.names import CONFLICT_COPY
 from vaultkit.results import Item, Listing, clip
 
 # As Obsidian Sync, Dropbox, Nextcloud and Syncthing name the losing side.
-_CONFLICT_COPY = r"(?i) ?\([^()]*conflicted copy[^()]*\)|\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
 _NUMBERED_COPY = r" \d(?=\.md$)"  # as iCloud does, and as people number chapters
 _NOTES = one_of("kind", "note")
 
@@ -129,8 +129,8 @@ def _conflict_copies(view: View) -> Iterator[Flaw]:
 
     suspects = Where("v.path LIKE '%conflict%'") | (_NOTES & Where("v.path GLOB '* [2-9].md'"))
     for node in view.files(suspects & ~one_of("kind", "ignored")):
-        named_so = re.search(_CONFLICT_COPY, node.name)
-        original = view.file(re.sub(_CONFLICT_COPY if named_so else _NUMBERED_COPY, "", node.path))
+        named_so = re.search(CONFLICT_COPY, node.name)
+        original = view.file(re.sub(CONFLICT_COPY if named_so else _NUMBERED_COPY, "", node.path))
         if original == node:
             continue
         if named_so or (original and fuzz.ratio(*(view.text(each)[:5000] for each in (node, original))) > 90):
