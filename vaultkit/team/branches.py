@@ -7,6 +7,7 @@ from posixpath import splitext
 
 from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.errors import VaultError
+from vaultkit.notes.identity import id_property
 from vaultkit.notes.merge import Labels, Merged, merge_lines, merge_texts
 from vaultkit.notes.note import Note
 from vaultkit.notes.parse import parse_note
@@ -179,7 +180,7 @@ class BranchMerge:
             return
         one, other = _note(path, mine), _note(path, data)
         if one.id and other.id and one.id != other.id:
-            same_id = encode(set_properties(decode(data), {"id": one.id}), data)
+            same_id = encode(set_properties(decode(data), {id_property(other.properties): one.id}), data)
             # Two devices that each start an initiative mean the same one.
             if same_id != mine and not one.type == other.type == "initiative":
                 self._keep_beside(path, data)
