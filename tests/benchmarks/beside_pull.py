@@ -1,6 +1,6 @@
 """Writes beside a looping git: python -m tests.benchmarks.beside_pull merge|rebase [WRITES] [--control].
 
-In the vault, `git add -A`, `commit`, `pull` and `push` repeat without a pause, while another clone pushes.
+In the vault, `git add -A`, `commit`, `pull` and `push` repeat, taking turns with another clone that pushes.
 An agent makes, edits and removes notes. With --control, plain git does so in vaultkit's place.
 Prints JSON, and exits 1 if a write of either side is lost or a rebase is stuck.
 """
@@ -15,10 +15,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 from tests.by_hand import git
 from vaultkit import Vault, VaultError
+
+# Without turns, the quicker clone wins every push, and the other has nothing to pull.
+REMOTE_TURN = Lock()
 
 
 def succeeds(folder, *arguments):
@@ -44,8 +47,9 @@ def back_up(root):
     """One round of the loop. Whether its pull worked."""
     succeeds(root, "add", "-A")
     succeeds(root, "commit", "-m", "vault backup")
-    pulled = succeeds(root, "pull", "--no-edit")
-    succeeds(root, "push")
+    with REMOTE_TURN:
+        pulled = succeeds(root, "pull", "--no-edit")
+        succeeds(root, "push")
     return pulled
 
 
@@ -61,8 +65,9 @@ def keep_backing_up(root, stop):
 
 def keep_pushing(root, stop):
     paths = []
-    while not stop.wait(0.05):
-        paths.append(f"Theirs {len(paths)}.md")
+    while not stop.is_set():
+        paths.append(f"Theirs {len(paths) // 100}/Their {len(paths)}.md")
+        (root / paths[-1]).parent.mkdir(exist_ok=True)
         (root / paths[-1]).write_text("From the other clone.\n")
         back_up(root)
     return paths
