@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 UNREAD = {
     "too_large": Problem("too_large", f"is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only"),
     "unreadable": Problem("unreadable", "cannot be opened; check its permissions"),
+    "locked": Problem(
+        "locked",
+        "is here only as a git filter stores it. Install the filter or unlock the repository, "
+        "as with `git-crypt unlock` or `git lfs pull`",
+    ),
 }
 _NEWLY_SUPERSEDED = """
     INSERT OR IGNORE INTO unflushed SELECT id FROM versions

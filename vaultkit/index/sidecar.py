@@ -7,6 +7,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
 from typing import Any
@@ -109,6 +110,9 @@ class Sidecar:
         from shutil import rmtree
 
         self.home.mkdir(parents=True, exist_ok=True)
+        # Tantivy's files are for their owner alone, so other users must keep a sidecar of their own.
+        with suppress(OSError):
+            self.home.chmod(self.home.stat().st_mode & ~0o022)
         (self.home / ".gitignore").write_bytes(b"*\n")
         for old in self.home.iterdir():
             if _BUILD_NAME.fullmatch(old.name):

@@ -30,6 +30,22 @@ _NO_PROMPTS = {
     "SSH_ASKPASS_REQUIRE": "never",
 }
 
+# A partial clone fetches what it lacks in the middle of any command. Only these may use the network.
+_TRANSFERS = ("clone", "fetch", "push", "ls-remote", "lfs")
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
+
+def partial_clone() -> VaultError:
+    return VaultError(
+        "git_state",
+        "This partial clone (`git clone --filter`) lacks part of its history, and vaultkit fetches nothing "
+        "unasked. Run `git fetch --refetch --no-filter` once, or clone without --filter.",
+    )
+
+
+def _subcommand(args: tuple[Folder, ...]) -> str:
+    return next((arg for arg in map(str, args) if arg[:1] != "-" and "=" not in arg), "")
+
 
 def start_git(
     folder: Folder, *args: Folder, env: Mapping[str, str] | None = None, **streams: Any
@@ -38,6 +54,8 @@ def start_git(
     import subprocess
 
     inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    if _subcommand(args) not in _TRANSFERS:
+        inherited |= _OFFLINE
     streams = {
         "stdin": subprocess.DEVNULL,
         "stdout": subprocess.DEVNULL,
@@ -69,7 +87,7 @@ def run_git(
     from subprocess import DEVNULL, PIPE, CompletedProcess, TimeoutExpired
 
     # Only the subcommand is named in errors: the other arguments can hold a password.
-    name = next((arg for arg in map(str, args) if arg[:1] != "-" and "=" not in arg), "")
+    name = _subcommand(args)
     stdin = DEVNULL if input is None else PIPE
     with start_git(folder, *args, env=env, stdin=stdin, stdout=PIPE, stderr=PIPE) as process:
         try:
@@ -82,6 +100,8 @@ def run_git(
             raise
     if check and process.returncode:
         said = (errors or output).decode(errors="replace").strip()
+        if "promisor" in said or "lazy fetching" in said:
+            raise partial_clone()
         raise VaultError("git_state", f"git {name} failed: {said or f'exit status {process.returncode}'}")
     return CompletedProcess(process.args, process.returncode, output, errors)
 

@@ -3,16 +3,50 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import pygit2
 
 from vaultkit.errors import VaultError
 from vaultkit.store.command import run_git
 from vaultkit.store.repository import Repository
-from vaultkit.store.trees import object_id, read_object
+from vaultkit.store.settings import Settings
+from vaultkit.store.trees import blob_id, object_id
 
 FSYNC = ("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=fsync")
-_FILTER_SECONDS = 120
+FILTER_SECONDS = 120
+CONVERSIONS = ("filter", "working-tree-encoding", "ident")
+
+
+class Conversion(NamedTuple):
+    """A path's attributes that make the stored bytes differ from the file by more than line endings."""
+
+    filter: str | None = None
+    encoding: str | None = None
+    ident: bool = False
+
+    @classmethod
+    def of(cls, *values: str | bool | None) -> Self:
+        """From the values of CONVERSIONS, as libgit2 or `git check-attr` gives them."""
+        name, encoding = (
+            value if isinstance(value, str) and value not in ("set", "unset", "unspecified") else None
+            for value in values[:2]
+        )
+        return cls(name, encoding, values[2] in (True, "set"))
+
+
+class Locked(VaultError):
+    """Only the stored form of a file is here, such as its ciphertext."""
+
+    def __init__(self, path: str, cause: str, remedy: str = "") -> None:
+        remedy = remedy or "Install the filter or unlock the repository, as with `git-crypt unlock`."
+        self.detail = f"cannot be read, because {cause}. {remedy}".rstrip(".")
+        super().__init__("git_state", f'"{path}" {self.detail}.')
+
+
+def is_placeholder(data: bytes) -> bool:
+    """git-crypt's ciphertext and LFS's pointers say what they are."""
+    return data.startswith((b"\0GITCRYPT\0", b"version https://git-lfs.github.com/spec/v1\noid sha256:"))
 
 
 class Filters:
@@ -20,8 +54,6 @@ class Filters:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._repo = repository.repo
-        self._settings = repository.settings
         self._attributed: dict[str, bool] = {}
 
     def store(self, path: str, data: bytes, add: Callable[[bytes, bytes], str] | None = None) -> str:
@@ -42,15 +74,27 @@ class Filters:
                 raise VaultError("git_state", message) from error
         return (add or object_id)(b"blob", data)
 
-    def restore(self, path: str, blob: str) -> bytes:
-        if self._has_attributes(path.rpartition("/")[0]) and self._needs_git(path):
-            return self._git("cat-file", "--filters", f"--path={path}", blob)
-        return read_object(self._repo, blob)
+    def conversion(self, path: str) -> Conversion:
+        if not self._has_attributes(path.rpartition("/")[0]):
+            return Conversion()
+        if not any(self._repo.get_attr(path, name) for name in CONVERSIONS):
+            return Conversion()
+        # libgit2 also heeds the .gitattributes in its copy of git's index, which may be old.
+        return Conversion.of(*(self._fresh_repo.get_attr(path, name) for name in CONVERSIONS))
+
+    def is_set_up(self, name: str, direction: str = "clean") -> bool:
+        return any(self._settings.values.get(f"filter.{name}.{kind}") for kind in (direction, "process"))
+
+    def is_locked(self, path: str, data: bytes) -> bool:
+        """Whether a working file was checked out without its filter, and so holds the stored bytes."""
+        if is_placeholder(data):
+            return True
+        name = self.conversion(path).filter
+        return bool(name and data and not self.is_set_up(name) and blob_id(data) in self._repo)
 
     def _needs_git(self, path: str) -> bool:
-        return any(
-            isinstance(self._repo.get_attr(path, name), str) for name in ("filter", "working-tree-encoding")
-        )
+        conversion = self.conversion(path)
+        return bool(conversion.filter or conversion.encoding)
 
     def _is_declared_text(self, path: str) -> bool:
         text = self._repo.get_attr(path, "text")
@@ -58,10 +102,9 @@ class Filters:
 
     def _insisting(self, path: str) -> tuple[str, ...]:
         """git would store the plain text if an encrypting filter were missing or failed."""
-        name = self._repo.get_attr(path, "filter")
-        if not isinstance(name, str):
+        if not (name := self.conversion(path).filter):
             return ()
-        if not any(self._settings.values.get(f"filter.{name}.{kind}") for kind in ("clean", "process")):
+        if not self.is_set_up(name):
             raise VaultError(
                 "git_state",
                 f'"{path}" must pass the git filter "{name}", which is not set up in this repository. '
@@ -70,7 +113,7 @@ class Filters:
         return "-c", f"filter.{name}.required=true"
 
     def _git(self, *args: str, input: bytes | None = None) -> bytes:
-        return run_git(self._repository.work_tree, *args, input=input, timeout=_FILTER_SECONDS).stdout
+        return run_git(self._repository.work_tree, *args, input=input, timeout=FILTER_SECONDS).stdout
 
     def _has_attributes(self, folder: str) -> bool:
         """Most vaults have no attributes file, and asking libgit2 would load git's whole index."""
@@ -90,6 +133,14 @@ class Filters:
             *(f"{folder}/gitattributes" for folder in system),
         ]
         return any(map(os.path.exists, files))
+
+    @cached_property
+    def _repo(self) -> pygit2.Repository:
+        return self._repository.repo
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return self._repository.settings
 
     @cached_property
     def _fresh_repo(self) -> pygit2.Repository:

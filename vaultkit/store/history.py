@@ -1,10 +1,13 @@
 """Reading the past: commits, trees, and what each commit recorded."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,6 +16,9 @@ from vaultkit.store.command import run_git
 from vaultkit.store.message import Commit, parse_commit, stated_renames
 from vaultkit.store.repository import Repository
 from vaultkit.store.trees import Entry, Trees, read_object
+
+if TYPE_CHECKING:
+    from vaultkit.store.stored import StoredFiles
 
 
 class Recorded(msgspec.Struct, frozen=True):
@@ -25,8 +31,14 @@ class Recorded(msgspec.Struct, frozen=True):
 
 class History(Repository):
     def blob(self, id: str) -> bytes:
-        """The bytes as git stores them, after line-ending rules and clean filters."""
+        """The bytes as git stores them, after line-ending rules and clean filters. See `stored_files`."""
         return read_object(self.repo, id)
+
+    def stored_files(self) -> StoredFiles:
+        """The way to read what a committed file said."""
+        from vaultkit.store.stored import StoredFiles
+
+        return StoredFiles(self)
 
     def tree(self, commit: str) -> dict[str, str]:
         """Blob ids by path, for the vault's regular files."""
@@ -36,11 +48,11 @@ class History(Repository):
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         """The file in that commit. What a clean filter such as git-crypt did to it is undone."""
-        from vaultkit.store.filters import Filters
+        from vaultkit.store.stored import Stored
 
         trees = Trees(self.repo)
         entry = trees.find(trees.of_commit(commit, self.prefix), path.encode(errors="surrogatepass"))
-        return Filters(self).restore(self.prefix + path, entry.id) if entry and entry.is_file else None
+        return self.stored_files().read(Stored(path, entry.id, commit)) if entry and entry.is_file else None
 
     def read_commit(self, id_or_prefix: str) -> Commit | None:
         import pygit2

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from vaultkit.errors import VaultError
+from vaultkit.store.command import partial_clone
 
 if TYPE_CHECKING:
     import pygit2
@@ -48,6 +49,8 @@ def read_object(repo: pygit2.Repository, wanted: str) -> bytes:
     try:
         return repo.odb.read(wanted)[1]
     except (GitError, KeyError, ValueError, OSError) as error:
+        if any(each.name.endswith(".promisor") for each in repo.config):
+            raise partial_clone() from error
         message = f"git's object {wanted} is missing or damaged. `git fsck` says more."
         raise VaultError("git_state", message) from error
 

@@ -11,9 +11,10 @@ from itertools import pairwise, takewhile
 from posixpath import basename, splitext
 
 from vaultkit.store.files import read_file, status_of
-from vaultkit.store.filters import Filters
+from vaultkit.store.filters import Locked
 from vaultkit.store.staging import StagingArea
 from vaultkit.store.store import Store
+from vaultkit.store.stored import Stored
 from vaultkit.store.trees import blob_id
 
 BACKUP_ENDINGS = ("~", ".tmp", ".swp", ".bak", ".part", ".crdownload")
@@ -43,7 +44,7 @@ class Whereabouts:
 
     def __init__(self, store: Store, gone: Collection[str], edited: Collection[str]) -> None:
         """`edited` are the new and changed files that git sees."""
-        self._store, self._base, self._filters = store, f"{store.root}/", Filters(store)
+        self._store, self._base, self._stored = store, f"{store.root}/", store.stored_files()
         head = store.head()
         self.tracked = store.tree(head) if head else {}
         self.unreadable: list[str] = []  # folders that a missing file may be in
@@ -59,7 +60,11 @@ class Whereabouts:
             self._match_edited(others.union(edited) - self.unchanged)
 
     def committed(self, path: str) -> bytes:
-        return self._filters.restore(self._store.prefix + path, self.tracked[path])
+        try:
+            return self._stored.read(Stored(path, self.tracked[path]))
+        except Locked:
+            # It was then checked out as it is stored.
+            return self._store.blob(self.tracked[path])
 
     def emptied_folder(self, path: str) -> str | None:
         """The nearest folder above a missing file that still stands, if it is as bare as a mount point."""

@@ -8,6 +8,7 @@ from vaultkit.core.lookup import lookup
 from vaultkit.core.node import Node
 from vaultkit.core.view import View
 from vaultkit.core.where import Where, has_term
+from vaultkit.index.past_files import read_past
 from vaultkit.index.schema import PULLED
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.identity import ID_PROPERTIES
@@ -139,15 +140,16 @@ def _agreements(view: View) -> Iterator[tuple[int, str, str]]:
 def _was_taken_back(view: View, node: Node, position: int) -> bool:
     """After an undo the note may lack what that commit merged in, and sharing must not remove it."""
     rows = view.db.execute(
-        """SELECT position, blob, verb FROM changes JOIN commits USING (position)
+        """SELECT position, blob, verb, path FROM changes JOIN commits USING (position)
         WHERE lineage = ? AND blob IS NOT NULL ORDER BY position""",
         (node.lineage,),
     ).fetchall()
-    if not any(at > position and verb in ("undo", "restore") for at, _, verb in rows):
+    if not any(at > position and verb in ("undo", "restore") for at, _, verb, _ in rows):
         return False
-    around = [(old, new) for (_, old, _), (at, new, _) in pairwise(rows) if at == position]
+    around = [(old, new) for old, new in pairwise(rows) if new[0] == position]
     bookkeeping = dict.fromkeys(("visibility", *ID_PROPERTIES))
-    texts = {set_properties(decode(view.index.store.blob(blob)), bookkeeping) for blob in chain(*around)}
+    files = (read_past(view.db, view.index.store, path, blob, at) for at, blob, _, path in chain(*around))
+    texts = {set_properties(decode(data), bookkeeping) for data in files}
     return len(texts) > 1
 
 

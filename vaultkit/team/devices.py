@@ -117,9 +117,27 @@ def _fetch(store: Store, remote: Remote, name: str, branch: str) -> dict[str, st
         if purged := _purged(store, filter(None, [store.head()])):
             _require_fetch_holds_none(store, remote, missing, purged, name, branch)
         remote.fetch(*missing)
+    if (tip := tips.get(branch)) and tip != store.head() and _needs_lfs(store, tip):
+        remote.fetch_lfs(tip)
     if any(is_cloud(store, commit) for commit in set(tips.values())):
         raise _is_a_cloud(name)
     return tips
+
+
+def _needs_lfs(store: Store, commit: str) -> bool:
+    if "filter.lfs.clean" not in store.settings.values:
+        return False
+    return bool(_said(store, "grep", "-l", "filter=lfs", commit, "--", "*.gitattributes"))
+
+
+def _require_same_filters(store: Store, base: str | None, theirs: str) -> None:
+    """A merge is stored by this device's attributes, which would leave a newly encrypted note plain."""
+    pattern = "-Gfilter=|working-tree-encoding="
+    if base and _said(
+        store, "diff-tree", "-r", "--name-only", pattern, base, theirs, "--", "*.gitattributes"
+    ):
+        message = "The other device changed a git filter in .gitattributes. Use `git pull` this once."
+        raise VaultError("git_state", message)
 
 
 def _require_fetch_holds_none(
@@ -166,6 +184,8 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
         )
     if (settings := store.file_at(theirs, CONFIG_FILE)) != (base and store.file_at(base, CONFIG_FILE)):
         _require_usable_settings(settings)
+    if base != ours:
+        _require_same_filters(store, base, theirs)
     merge = BranchMerge(store, base, ours, theirs)
     changes = _as_changes(store, ours, merge.files, outcome.held)
     if base == ours:

@@ -42,7 +42,10 @@ class Remote:
     def fetch(self, *refspecs: str, env: Mapping[str, str] | None = None) -> None:
         """Updates no ref but those that `refspecs` name."""
         options = ("--quiet", "--no-tags", "--refmap=", "--no-write-fetch-head", "--no-recurse-submodules")
-        self._git("fetch", *options, "--no-auto-gc", "--", self._address, *refspecs, env=env)
+        self._git("fetch", *options, "--no-auto-gc", "--no-filter", "--", self._address, *refspecs, env=env)
+
+    def fetch_lfs(self, commit: str) -> None:
+        self._git("lfs", "fetch", self._address, commit)
 
     def push(self, commit: str, branch: str) -> bool:
         """False if someone else pushed first. It never forces."""

@@ -21,6 +21,7 @@ from vaultkit.notes.names import legal_name, title_from
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
 from vaultkit.store import Commit, blob_id
+from vaultkit.store.filters import Locked
 
 _SHORTEST_TEXT = 4
 _TELLING_LETTERS = 24
@@ -147,6 +148,9 @@ class NoteTarget:
         strays = [stray] if stray else []
         self._versions = {(each.path, each.blob) for each in nodes}
         self._versions |= {(each.path, blob_id(each.data)) for each in strays}
+        # Behind a git filter, a file's bytes are not those that were committed.
+        for path in (each.path for each in nodes if each.last == NOW):
+            self._versions.update(view.db.execute("SELECT path, blob FROM files WHERE path = ?", (path,)))
         self._paths = {path for path, _ in self._versions}
         self._blobs = {*elsewhere, *(blob for _, blob in self._versions)} - {blob_id(b"")}
         # Held here, since the last look comes after the sidecar is gone.
@@ -220,8 +224,11 @@ class NoteTarget:
 def _texts(view: View, nodes: Iterable[Node]) -> Iterator[File]:
     for node in nodes:
         if node.path.lower().endswith(".md") and len(node.blob) == 40:
-            is_stored = node.blob in view.index.store.repo
-            yield File(node.path, view.index.store.blob(node.blob) if is_stored else view.data(node))
+            try:
+                data = view.data(node)
+            except Locked:
+                data = view.index.store.blob(node.blob)
+            yield File(node.path, data)
 
 
 def _spellings(text: str) -> set[str]:

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from vaultkit.core.view import View
 from vaultkit.core.where import Where, among
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
+from vaultkit.index.past_files import read_past
 from vaultkit.index.schema import NOW
 from vaultkit.index.semantic.passages import Passage, passages
 from vaultkit.notes.text import decode
@@ -162,9 +164,13 @@ def _passages(view: View, nodes: list[Node]) -> dict[str, list[Passage]]:
     store, found = view.index.store, {}
     for node in nodes:
         data = (node.last == NOW and store.stamp(node.path) and store.read(node.path)) or b""
-        if blob_id(data) != node.blob and node.first != NOW:
-            data = store.blob(node.blob)
-        if blob_id(data) == node.blob and view.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
+        if blob_id(data) != node.blob:
+            if node.first == NOW:
+                continue
+            data = b""  # A locked note has no passages, and is not tried again.
+            with suppress(VaultError):
+                data = read_past(view.db, store, node.path, node.blob, node.first)
+        if view.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
             try:
                 found[node.blob] = passages(view.note(node), decode(data))
             except UnicodeDecodeError:

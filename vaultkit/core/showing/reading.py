@@ -77,7 +77,7 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
         raise VaultError("forbidden", f"{CONFIG_FILE} is for people. config shows what an agent needs.")
     note, ending = view.note(node), node.path.rpartition(".")[2].lower()
     if is_unread(note):
-        code = "limit" if note.problems[0].kind == "too_large" else "format"
+        code = {"too_large": "limit", "locked": "git_state"}.get(note.problems[0].kind, "format")
         raise VaultError(code, f"{node.path} {note.problems[0].detail}.")  # type: ignore[arg-type]
     if view.position == NOW and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
         raise VaultError(
