@@ -60,6 +60,11 @@ def load_config(root: Path) -> Config:
     return msgspec.structs.replace(config, folders=folders)
 
 
+def is_blank_config(data: bytes) -> bool:
+    lines = (line.strip() for line in data.decode("utf-8-sig", "replace").splitlines())
+    return not any(line and not line.startswith("#") for line in lines)
+
+
 def parse_config(data: bytes) -> Config:
     try:
         table = {key.lower(): value for key, value in tomllib.loads(data.decode("utf-8-sig")).items()}

@@ -135,6 +135,14 @@ class VerbMethods:
         initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Remove the edges from one note to another: of one type, or all. A link in prose stays.'
+    def hide(
+        self, path: str, *, initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Hide a folder or a note from agents, by a rule in vaultkit.toml.'
+    def reveal(
+        self, name: str, *, initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Open a note to agents that is restricted because of where it was or what it was made from.\n\nIts earlier versions stay hidden. The commit tells every clone.'
     def layer(
         self, name: str, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'], *,
         if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,

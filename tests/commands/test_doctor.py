@@ -84,13 +84,13 @@ def test_a_warning_is_no_fault(vault, path, content, said):
     assert findings(vault, "fault") == ""
 
 
-def test_a_hidden_folder_that_was_renamed_is_noticed(vault):
-    save(vault, "vaultkit.toml", '[access]\n"Diary/**" = "hidden"\n')
+def test_a_pattern_that_never_matched_is_noticed(vault):
+    save(vault, "vaultkit.toml", '[access]\n"Diary/**" = "hidden"\n"Dairy/**" = "hidden"\n')
     save(vault, "Diary/Monday.md", "Rain.\n")
     commit_all(vault)
-    assert "Diary" not in findings(vault, "warning")
     (vault.root / "Diary").rename(vault.root / "Journal")
-    assert "agents can read those notes now" in findings(vault, "warning")
+    assert "Diary" not in (warnings := findings(vault, "warning"))
+    assert '"Dairy/**" matches no file' in warnings
 
 
 def test_a_sidecar_that_disagrees_with_the_files_is_built_anew(vault):

@@ -76,10 +76,10 @@ def test_a_person_can_stop_tracking_a_file_but_not_open_its_past(desk):
     with refused(desk, "not_found"):
         desk._run(snapshot, {"remove": ["Pla"]})
     assert desk._run(snapshot, {"remove": ["Map.png"]}).paths == ["Map.png"]
-    with refused(desk, "forbidden", "open its past"):
-        desk._run(snapshot, {"remove": ["Plan.md"]})
-    save(desk, "vaultkit.toml", read(desk, "vaultkit.toml") + '[access]\n"Plan.md" = "hidden"\n')
     assert "Plan.md" in desk._run(snapshot, {"remove": ["Plan.md"]}).paths
+    (desk.root / "Private/Plan.md").unlink()
+    with refused(desk, "not_found"):
+        desk.as_agent().history("Plan")
 
 
 def test_a_plain_deletion_travels(desk, laptop):

@@ -42,7 +42,7 @@ class Canon:
             else:
                 trust = Trust(root, index.store.own_dir)
                 self.sources[name] = Source(name, declaration, root, self.zone, trust)
-        hides = "hidden" in index.config.access.values()
+        hides = index.access.hides_anything
         trees = [source for source in self.sources.values() if hides and source.declaration.git]
         first = _first_commit(root, head) if trees and (head := index.store.head()) else None
         for source in trees:

@@ -13,7 +13,7 @@ from msgspec import DecodeError, json
 
 from vaultkit.config import CONFIG_FILE, load_config
 from vaultkit.core.call import Call
-from vaultkit.core.protections import idle_rules, uncommitted_settings
+from vaultkit.core.protections import rule_warnings, uncommitted_settings
 from vaultkit.core.purging.traces import unfinished_mark
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
@@ -211,7 +211,7 @@ def _holds(index: Index, path: str, blob: str) -> bool:
 
 def _access(workspace: Workspace) -> Iterator[Finding]:
     with workspace.reading() as index:
-        idle = list(idle_rules(index))
+        idle = list(rule_warnings(index))
     yield from (("warning", each.detail, each.remedy) for each in idle)
     if not idle:
         yield "ok", counted(len(index.config.access), "pattern"), None

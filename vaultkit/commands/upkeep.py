@@ -10,10 +10,9 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.core import snapshots
 from vaultkit.core.call import Call
 from vaultkit.core.creation import is_blank, make_vault
-from vaultkit.core.protections import idle_rules
+from vaultkit.core.protections import rule_warnings
 from vaultkit.core.removals import HandEdits
 from vaultkit.errors import NeedsConsent, VaultError
-from vaultkit.index.indexer import Index
 from vaultkit.results import Report, Written, counted
 from vaultkit.store import Message, run_git
 from vaultkit.verbs.declaration import Consent, verb
@@ -80,9 +79,9 @@ def snapshot(
     with call.workspace.writing() as index:
         message = replace(snapshots.HAND_EDIT, why=call.why, recorded_at=call.workspace.clock())
         edits = HandEdits(index, guard=not yes, confirmed=True, remove=given_up)
-        _require_removable(index, edits, given_up)
+        _require_removable(edits, given_up)
         done = snapshots.commit_hand_edits(index, edits, message, guard=not yes, confirmed=True)
-        lapses = tuple(map(str, idle_rules(index)))
+        lapses = tuple(map(str, rule_warnings(index)))
     if secrets := [f"{path} {hold.detail}" for path, hold in done.held.items() if hold.kind == "secret"]:
         others = f"Committed {counted(len(done.paths), 'other file')}. " if done.paths else ""
         raise NeedsConsent(
@@ -102,22 +101,13 @@ def _is_tracked(root: Path, path: str) -> bool:
     return bool(run_git(root, "ls-files", "--", path, check=False).stdout)
 
 
-def _require_removable(index: Index, edits: HandEdits, given_up: list[str]) -> None:
+def _require_removable(edits: HandEdits, given_up: list[str]) -> None:
     for each in given_up:
         if not any(f"{path}/".startswith(f"{each}/") for path in edits.gone):
             message = (
                 f'No tracked file has vanished from "{each}". Give a path as `vaultkit status` shows it.'
             )
             raise VaultError("not_found", message)
-    for old, new in edits.moved_out.items():
-        # Once the removal is committed, nothing ties the note's past to the place that hides it.
-        is_open = index.rules.kind(old) != "attachment" and index.rules.access(old) != "hidden"
-        if old in edits.ready and is_open and index.store.is_ignored(new):
-            raise VaultError(
-                "forbidden",
-                f"{old} seems to have moved to {new}, where git ignores it, so removing it would open its "
-                f'past to agents. First set "{old}" = "hidden" under [access] in {CONFIG_FILE}.',
-            )
 
 
 def _indexed(call: Call) -> Indexed:

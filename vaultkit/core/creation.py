@@ -1,10 +1,12 @@
 """Turns a folder into a vault."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 
 from vaultkit.config import CONFIG_FILE, FORMAT, obsidian_settings
-from vaultkit.store import create_repository
+from vaultkit.core.protections import put_back
+from vaultkit.store import Store, create_repository
 
 _LEFT_BY_THE_SYSTEM = {".DS_Store", "Thumbs.db", "desktop.ini", ".git"}
 _CONFIG = """\
@@ -38,6 +40,9 @@ def make_vault(root: Path, *, own_repo: bool = False, use_parent: bool = False) 
         if missing and not any(root.iterdir()):
             root.rmdir()
         raise
+    if not created:
+        with closing(Store(root)) as store:
+            put_back(store)
     if (root / CONFIG_FILE).exists():
         return created
     try:

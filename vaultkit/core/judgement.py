@@ -55,13 +55,13 @@ def judge(tx: "Transaction", subject: str, *, merging: bool) -> str | None:
 
 
 def _require_access(tx: "Transaction", changes: Mapping[str, Change]) -> None:
-    rules, everything = tx.view.index.rules, tx.view.but(hide=False)
+    rules, access = tx.view.index.rules, tx.view.index.access
     for path in changes:
         if path == CONFIG_FILE or rules.kind(path) not in ("note", "template"):
             raise VaultError("forbidden", f"An agent writes notes only, and {path} is not one.")
-        if rules.access(path) == "hidden" or ((node := everything.file(path)) and node.hidden):
+        if (level := access.level(path)) == "hidden":
             raise VaultError("forbidden", "That would write to a place that is closed to agents.")
-        if rules.access(path) == "read":
+        if level == "read":
             raise VaultError("forbidden", f"Agents may only read {path}, by [access] in {CONFIG_FILE}.")
 
 
@@ -86,14 +86,14 @@ def _require_no_secret(tx: "Transaction", subject: str, changes: Mapping[str, Ch
 
 
 def _reasons(tx: "Transaction", effects: list[_Effect], masked: list[tuple[Node, bool]]) -> Iterator[str]:
-    rules = tx.view.index.rules
+    rules, access = tx.view.index.rules, tx.view.index.access
     for effect in effects:
         path, before, after = effect.path, effect.before, effect.after
         if before.protected:
             yield f"changes the protected note {path}"
         if after.protected:
             yield f"protects {path}"
-        if rules.access(path) == "propose":
+        if access.level(path) == "propose":
             yield f"writes {path}, where agents only propose"
         if rules.kind(path) == "template":
             yield f"writes the template {path}"
@@ -102,7 +102,7 @@ def _reasons(tx: "Transaction", effects: list[_Effect], masked: list[tuple[Node,
         if after.share_policy == "team" != before.share_policy:
             yield f"makes {path} a team initiative"
     for node, protected in masked:
-        if protected or node.hidden or node.type == "rule" or rules.access(node.path) != "write":
+        if protected or node.type == "rule" or access.level(node.path) != "write":
             yield "supersedes a note that agents may not change" + f": {node.path}" * (not node.hidden)
     if _makes_shareable(tx, effects):
         yield "makes an existing note shareable"

@@ -1,17 +1,17 @@
-"""Protections that lapse unseen: a rule whose folder was renamed, a setting that a clone would lack."""
+"""Tells a person of protections that are not as they seem, and writes lost ones back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from vaultkit.config import CONFIG_FILE
+from vaultkit.config import CONFIG_FILE, FORMAT, Access, is_blank_config
 from vaultkit.errors import VaultError
+from vaultkit.index.access import follow_intent, pattern_matcher
 from vaultkit.index.indexer import Index
-from vaultkit.index.kinds import PathRules
-from vaultkit.index.schema import NOW
-from vaultkit.store import Store
+from vaultkit.notes.names import fold
+from vaultkit.notes.text import decode, encode
+from vaultkit.store import Store, durable, run_git
 
 # They decide which notes are ignored and so hidden, which are templates, and what @today names.
 _SETTINGS = (".gitignore", ".obsidian/templates.json", ".obsidian/daily-notes.json")
@@ -27,20 +27,68 @@ class Lapse(Struct, frozen=True):
         return f"{self.detail} {self.remedy}"
 
 
-def idle_rules(index: Index) -> Iterator[Lapse]:
-    """The [access] patterns that restrict agents and match no file now."""
-    for pattern, level in index.config.access.items():
-        if level == "write":
-            continue
-        alone = PathRules(replace(index.config, access={pattern: level}))
-        paths = index.db.execute(f"SELECT path FROM versions WHERE last = {NOW}").fetchall()
-        if not any(alone.access(path) == level for (path,) in paths):
-            may = "read" if level == "hidden" else "change"
+def rule_warnings(index: Index) -> Iterator[Lapse]:
+    """Rules that hold although their file has lost them, and patterns that have never matched a file."""
+    for file, lost in index.access.lost().items():
+        if patterns := [*(key for key, level in lost.access.items() if level != "write"), *lost.ignore]:
             yield Lapse(
-                f'The [access] pattern "{pattern}" matches no file. If its folder was renamed, '
-                f"agents can {may} those notes now.",
-                f'Add the new name to {CONFIG_FILE}; a folder and all below it is "Folder/**".',
+                f"{file} lacks rules that no person removed, so they still hold: {', '.join(patterns)}.",
+                "`vaultkit init` writes them back; to lift one, delete it afterwards.",
             )
+    if restricting := [pattern for pattern, level in index.config.access.items() if level != "write"]:
+        index.complete_past()
+        paths = [fold(path) for (path,) in index.db.execute("SELECT DISTINCT path FROM versions")]
+        for pattern in restricting:
+            if not any(map(pattern_matcher(pattern), paths)):
+                yield Lapse(
+                    f'The [access] pattern "{pattern}" matches no file, now or in the past.',
+                    'Check its spelling; a folder and all below it is "Folder/**".',
+                )
+
+
+def put_back(store: Store) -> None:
+    """Brings back a vaultkit.toml that is missing or blank, and the rules that a file has lost."""
+    with store.lock():
+        for path, (written, intended) in follow_intent(store, ()).items():
+            lost, present = intended.without(written), _bytes(store, path)
+            if path == CONFIG_FILE:
+                if lost.access or lost.ignore or _last_settings(store) != present:
+                    durable.write_whole(store.root / path, encode(settings_with(store, {}), present))
+            elif lost.ignore and (store.root / path).parent.is_dir():
+                lines = (*decode(present or b"").splitlines(), *lost.ignore, "")
+                durable.write_whole(store.root / path, encode("\n".join(lines), present))
+
+
+def settings_with(store: Store, access: Mapping[str, Access]) -> str:
+    """The text of vaultkit.toml with these rules added, and with any that it has lost."""
+    import tomlkit
+
+    written, intended = follow_intent(store, ())[CONFIG_FILE]
+    lost = intended.without(written)
+    document = tomlkit.parse(decode(_last_settings(store) or f"format = {FORMAT}\n".encode()))
+    spelt = {key.lower(): key for key in document}
+    for pattern, level in (lost.access | dict(access)).items():
+        document.setdefault(spelt.get("access", "access"), tomlkit.table())[pattern] = level
+    for pattern in lost.ignore:
+        if pattern not in (ignored := document.setdefault(spelt.get("ignore", "ignore"), tomlkit.array())):
+            ignored.append(pattern)
+    return tomlkit.dumps(document)
+
+
+def _last_settings(store: Store) -> bytes | None:
+    """The file, or if that is missing or blank, its last committed version that is not."""
+    present = _bytes(store, CONFIG_FILE)
+    if is_blank_config(present or b"") and (head := store.head()):
+        for tips in ((head,), ("--branches", "--remotes")):
+            for commit in run_git(store.root, "rev-list", *tips, "--", CONFIG_FILE).stdout.decode().split():
+                if not is_blank_config(committed := store.file_at(commit, CONFIG_FILE) or b""):
+                    return committed
+    return present
+
+
+def _bytes(store: Store, path: str) -> bytes | None:
+    file = store.root / path
+    return file.read_bytes() if file.is_file() else None
 
 
 def uncommitted_settings(store: Store) -> Iterator[Lapse]:

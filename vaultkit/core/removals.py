@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
+from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES, is_blank_config
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
 from vaultkit.store import Store, run_git
@@ -50,6 +50,10 @@ def why_not_covered(index: Index, path: str) -> str | None:
         return "has a name or folder that starts with a dot"
     if index.rules.kind(path) == "ignored":
         return f"matches `ignore` in {CONFIG_FILE}"
+    if index.is_open and index.access.rules.was_ignored(path):
+        return "is ignored by a rule that its file has lost"
+    if path == CONFIG_FILE and is_blank_config(index.store.read(path) or b"") and _has_settings(index.store):
+        return "has lost its settings; `vaultkit init` brings them back"
     if path.lower().endswith(BACKUP_ENDINGS):
         return "is named like an editor's backup"
     if (index.store.stamp(path) or (0,))[0] > MAX_FILE_BYTES:
@@ -79,7 +83,6 @@ class HandEdits:
         self.held: dict[str, Hold] = {}
         self.moves: dict[str, str] = {}  # old path to new, both ready
         self.gone = {path for path, stamp in stamps.items() if not stamp}
-        self.moved_out: dict[str, str] = {}  # old path to a new one that cannot be committed
         self.removed_early: set[str] = set()  # of a held mass removal, committed before it showed as one
         self._present = stamps.keys() - self.gone
         blank = {path for path, stamp in stamps.items() if stamp and not stamp[0]} & self.ready
@@ -113,7 +116,6 @@ class HandEdits:
                 self._hold(old, Hold("half_move", f"seems to have moved to {new}, and waits with it"))
                 return
         if obstacle:
-            self.moved_out[old] = new
             detail = f"seems to have moved to {new}, which {obstacle}, so neither half is committed"
             self._hold(old, Hold("half_move", f"{detail}. {_BY_NAME}"))
         else:
@@ -145,6 +147,11 @@ class HandEdits:
     def _hold(self, path: str, hold: Hold) -> None:
         self.ready.discard(path)
         self.held[path] = hold
+
+
+def _has_settings(store: Store) -> bool:
+    head = store.head()
+    return bool(head and store.file_at(head, CONFIG_FILE))
 
 
 def _removed_unconfirmed(store: Store) -> set[str]:

@@ -37,7 +37,9 @@ class Snapshot(Struct, frozen=True):
 def snapshot(index: Index, paths: Collection[str], message: Message = HAND_EDIT) -> Snapshot:
     """Commits these files as found, each move whole. The caller holds the lock."""
     wanted, store = set(paths), index.store
-    if not wanted or not store.hand_edits(wanted):
+    if not wanted:
+        return Snapshot(None, [], {})
+    if not store.hand_edits(wanted):
         return _commit(index, sorted(wanted), {}, message, guard=True)
     known = wanted | index.uncommitted() if index.has_past else None
     edits = HandEdits(index, known)
@@ -77,7 +79,10 @@ def _commit(
         return path not in held
 
     message = replace(message, trailers=(("Role", "person"), *message.trailers))
-    commit = index.store.snapshot(paths, message, accept=accept) if paths else None
+    # What only this machine knows of moved notes goes with the commit, so that clones agree.
+    if follows := tuple(index.access.unrecorded(paths) if index.is_open else ()):
+        message = replace(message, follows=follows, allow_empty=not paths)
+    commit = index.store.snapshot(paths, message, accept=accept) if paths or follows else None
     if commit and index.is_open:
         index.refresh(())
     return Snapshot(commit, [path for path in paths if commit and path not in held], held)

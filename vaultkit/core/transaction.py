@@ -37,6 +37,7 @@ class Transaction:
         self.renamed: dict[str, str] = {}
         self.repairs: set[str] = set()  # changed only so that their links still lead where they did
         self.notices: list[str] = []
+        self._follows: dict[tuple[str, str], None] = {}
         self.precondition: Callable[[Transaction, str], None] | None = None  # for the note of the reply
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
@@ -119,6 +120,11 @@ class Transaction:
         self.write(old, None)
         self.renamed[old] = new
 
+    def derive(self, path: str, source: str) -> None:
+        """The new note is made from `source`, so whatever restricts that, now or later, restricts it too."""
+        for origin in (source, self.view.index.access.origin(source)):
+            self._follows[origin, path] = None
+
     @contextmanager
     def pending(self) -> Iterator[View]:
         """The vault as it will be, but for full-text search. Use no other view meanwhile."""
@@ -189,7 +195,7 @@ class Transaction:
         return path if self._may_be_named(path) else _UNNAMED
 
     def _may_be_named(self, path: str) -> bool:
-        return not (self.view.hide and self.view.index.rules.access(path) == "hidden")
+        return not (self.view.hide and self.view.index.access.level(path) == "hidden")
 
     def _commit_hand_edits(self, existing: list[str]) -> None:
         message = replace(HAND_EDIT, recorded_at=self.view.moment)
@@ -220,7 +226,8 @@ class Transaction:
             "Initiative": self.view.initiative,
         }
         given = tuple((key, value) for key, value in ours.items() if value) + trailers
-        return Message(subject, self.why, given, tuple(self.renamed.items()), self.view.moment, allow_empty)
+        renamed, follows = tuple(self.renamed.items()), tuple(self._follows)
+        return Message(subject, self.why, given, renamed, self.view.moment, allow_empty, follows)
 
 
 def require_inside(path: str) -> None:

@@ -88,6 +88,8 @@ class View:
         hide: bool,
         grounding: Grounding | None = None,
     ) -> Self:
+        if hide and index.access.may_restrict:
+            index.complete_past()
         now = workspace.clock()
         position, moment = (NOW, now) if when is None else known_at(index, when, now)
         return cls(

@@ -94,6 +94,7 @@ class Workspace:
     def create_if_blank(self) -> None:
         if self.exists:
             return
+        self._require_in_place()
         from hashlib import sha1
 
         from filelock import FileLock
@@ -167,6 +168,7 @@ class Workspace:
             if self._index and seen == self._settings_seen:
                 return self._index
             if seen[0] is None:
+                self._require_in_place()
                 self._require_blank()
                 root = self.service("stand-in", self._stand_in)
             else:
@@ -188,10 +190,22 @@ class Workspace:
         create_repository(folder, own_repo=True)
         return folder
 
+    def _require_in_place(self) -> None:
+        """A vault that was open and is gone has moved. A new one in its place would split the memory."""
+        store = self._index.store if self._index else None
+        if store and store.root == self.root and not (self.root.is_dir() and store.git_dir.is_dir()):
+            raise VaultError(
+                "not_found",
+                f"The vault is no longer at {self.root}: its folder was moved, renamed or unmounted. "
+                "Put it back, or start vaultkit again with the new path.",
+            )
+
     def _require_blank(self) -> None:
         if not is_blank(self.root) and not self.exists:
             raise VaultError(
-                "usage", f"{self.root} holds files but is not a vault yet. Run `vaultkit init` there once."
+                "usage",
+                f"{self.root} holds files but no {CONFIG_FILE}, so it is not a vault yet. "
+                "Run `vaultkit init` there once; it brings back a file that was lost.",
             )
 
     def _release_index(self) -> None:

@@ -9,9 +9,12 @@ from vaultkit.index.contents import UNREAD, add_contents, content_key, is_parsed
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
-from vaultkit.store import Recorded, Store
+from vaultkit.notes.resemblance import Candidates, word_pairs
+from vaultkit.store import Commit, Recorded, Store, stated_access
 
 _LINEAGES_PER_COMMIT = 2**22
+# A new file is a removed note if it holds this much of that note, whatever else was added.
+_KEPT_IN_A_MOVE = 0.8
 
 
 class _Held(Struct, frozen=True):
@@ -52,9 +55,32 @@ def replay(
             for each in changes
             if each.blob
         }
-        for path in _record(db, position, changes, note_ids):
+        commit = read[position]
+        for path in _record(db, position, _with_edited_moves(db, store, commit, changes), note_ids):
             changed.setdefault(path, position)
+        stated = [(position, path, origin) for path, origin in stated_access(commit)]
+        db.executemany("INSERT INTO statements VALUES (?,?,?)", stated)
     return changed
+
+
+def _with_edited_moves(db: Catalog, store: Store, commit: Commit, changes: list[Recorded]) -> list[Recorded]:
+    """git misses the move of a short note that gained a line on the way."""
+    moved = {each.previous for each in changes}
+    notes = [each for each in changes if each.path.lower().endswith(".md") and each.path not in moved]
+    removed = {each.path: _held(db, each.path) for each in notes if not each.blob}
+    if not removed or commit.trailer("Verb"):
+        return changes
+    texts = {path: word_pairs(store.blob(held.blob)) for path, held in removed.items() if held and held.blob}
+    candidates, previous = Candidates(texts), {}
+    for each in notes:
+        if each.blob and not each.previous and not ((held := _held(db, each.path)) and held.blob):
+            pairs = word_pairs(store.blob(each.blob))
+            for path in candidates.near(pairs):
+                if path in texts and len(texts[path] & pairs) >= _KEPT_IN_A_MOVE * len(texts[path]):
+                    previous[each.path] = path
+                    del texts[path]
+                    break
+    return [Recorded(each.path, each.blob, previous.get(each.path, each.previous)) for each in changes]
 
 
 def _record(
@@ -117,7 +143,11 @@ def _renamed(db: Catalog, change: Recorded, note_id: str | None, before: dict[st
 
 def _same_path(db: Catalog, change: Recorded, note_id: str | None, before: dict[str, _Held]) -> list[int]:
     held = before.get(change.path)
-    return [held.lineage] if held and (held.blob or _may_be_one(held.note_id, note_id)) else []
+    if not held or held.blob:
+        return [held.lineage] if held else []
+    # A note that moved on before it was removed has no claim to the path.
+    last_path = db.one("SELECT path FROM changes WHERE lineage = ? ORDER BY position DESC", held.lineage)
+    return [held.lineage] if last_path == change.path and _may_be_one(held.note_id, note_id) else []
 
 
 def _may_be_one(one_id: str | None, other_id: str | None) -> bool:

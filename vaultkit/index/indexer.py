@@ -1,13 +1,14 @@
 """Keeps the sidecar a function of the files and the history."""
 
-import os
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
-from vaultkit.config import Config
+from vaultkit.config import CONFIG_FILE, Config
+from vaultkit.index.access import AccessPolicy
 from vaultkit.index.changes import replay
 from vaultkit.index.files import Progress, differing, record_files
 from vaultkit.index.kinds import PathRules, is_dotted
@@ -32,9 +33,9 @@ class Index:
         self.store, self.config, self.progress = store, config, progress
         self.rules = PathRules(config)
         self._shallow_file = store.common_dir / "shallow"
-        self._exclude_file = str(store.common_dir / "info" / "exclude")
         self.sidecar = Sidecar(store.root, self._fingerprint())
         self.db: Catalog
+        self.access: AccessPolicy
         self.caches: dict[str, Any] = {}  # of whatever is derived from this build
         self._build: str | None = None
         self._text: TextIndex | None = None
@@ -130,7 +131,9 @@ class Index:
         caches, self.caches = self.caches, {}
         try:
             changed = record_files(self.db, files.get, self.rules, self.config, stamps, self.progress)
-            self._settle(dict.fromkeys(changed, NOW))
+            outgoing = self.access.outgoing(changed)
+            settle(self.db, self.store, self.rules, self.config, dict.fromkeys(changed, NOW))
+            self.access.suppose(changed, outgoing)
             yield
         finally:
             self.caches = caches
@@ -157,7 +160,6 @@ class Index:
             config.timezone,
             config.ignore,
             config.folders.templates,
-            config.access,
             self.store.prefix,
         )
         return repr((CATALOG_SCHEMA, TEXT_SCHEMA, settings, cut))
@@ -173,12 +175,14 @@ class Index:
                 build = self.sidecar.current() or self.sidecar.start_anew()
         remember_home(self.store, self.sidecar.home)
         self.db, self._build = self.sidecar.connect(build), build
+        self.access = AccessPolicy(self.db, self.store)
         return True
 
     def _outside_state(self) -> str:
         """What the index depends on that lies outside the working tree."""
-        excluded = os.stat(self._exclude_file).st_mtime_ns if os.path.exists(self._exclude_file) else 0
-        return f"{self.store.head() or ''} {excluded}"
+        # Since the last look, a rule may have been committed and then checked out of sight.
+        rules = self.store.outer_ignore_rules(), self.store.last_checkout()
+        return f"{self.store.head() or ''} {crc32(repr(rules).encode())}"
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -197,11 +201,8 @@ class Index:
         changed = record_files(
             self.db, self.store.read_scanned, self.rules, self.config, stamps, self.progress
         )
-        since = dict.fromkeys(changed, NOW)
+        since, rules_touched = dict.fromkeys(changed, NOW), CONFIG_FILE in stamps
         outside, was = self._outside_state().split(" "), (self.db.state("outside") or "? ?").split(" ")
-        if outside[1] != was[1] or any(map(is_dotted, changed)):
-            uncommitted = self.db.execute(f"SELECT path FROM versions WHERE first = {NOW}")
-            since.update((path, NOW) for (path,) in uncommitted)
         if outside[0] != was[0]:
             committed = self._follow_history(_COMMITS_AT_ONCE, _COMMITS_AT_ONCE)
             # Git may have changed these files too, and the watcher may not have said so yet.
@@ -212,6 +213,8 @@ class Index:
                 )
                 since.update(dict.fromkeys(changed, NOW))
             since.update(committed)
+        if outside[1] != was[1] or rules_touched or CONFIG_FILE in since or any(map(is_dotted, since)):
+            self.access.read_rules()
         self._settle(since)
         self.db.set_state("outside", " ".join(outside))
 
@@ -226,6 +229,8 @@ class Index:
                 return since
             undone = db.execute("DELETE FROM changes WHERE position >= ? RETURNING path", (start,))
             since = {path: start for (path,) in undone}
+            db.execute("DELETE FROM statements WHERE position >= ?", (start,))
+            self.access.rewind(start)
             replayed = min(replayed, start - 1)
             if since:
                 db.mark_changed("lines")
@@ -241,9 +246,12 @@ class Index:
         return since
 
     def _settle(self, since: Mapping[str, int]) -> None:
-        if paths := {path: position for path, position in since.items() if not is_dotted(path)}:
-            settle(self.db, self.store, self.rules, self.config, paths)
+        paths = {path: position for path, position in since.items() if not is_dotted(path)}
+        outgoing, lineages = self.access.outgoing(paths), set[int | None]()
+        if paths:
+            lineages = settle(self.db, self.store, self.rules, self.config, paths)
             self.db.mark_changed("versions")
+        self.access.follow(paths, lineages, outgoing)
 
     def _caught_up(self, text_index: TextIndex) -> bool:
         """Sees others' flushes without the lock. False if a write got in between."""

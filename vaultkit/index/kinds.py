@@ -1,10 +1,10 @@
-"""What a path is to vaultkit, and what agents may do with it."""
+"""What a path is to vaultkit."""
 
 from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
-from vaultkit.config import CONFIG_FILE, Access, Config
+from vaultkit.config import CONFIG_FILE, Config
 from vaultkit.errors import VaultError
 from vaultkit.notes.names import fold
 
@@ -32,21 +32,12 @@ class PathRules:
             return "template" if folded.startswith(self._templates) else "note"
         return "canvas" if folded.endswith(".canvas") else "attachment"
 
-    def access(self, path: str) -> Access:
-        return next((level for matches, level in self._longest_first if matches(fold(path))), "write")
-
     @cached_property
     def _ignores(self) -> Callable[[str], bool]:
-        return _matcher(*self._config.ignore)
-
-    @cached_property
-    def _longest_first(self) -> list[tuple[Callable[[str], bool], Access]]:
-        rules = sorted(self._config.access.items(), key=lambda rule: -len(rule[0]))
-        # Alone, a pattern is no negation or comment: "!Inbox" is a folder's name.
-        return [(_matcher("\\" * each.startswith(("!", "#")) + each), level) for each, level in rules]
+        return matcher(*self._config.ignore)
 
 
-def _matcher(*patterns: str) -> Callable[[str], bool]:
+def matcher(*patterns: str) -> Callable[[str], bool]:
     from pathspec import PathSpec
 
     try:

@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 4
+CATALOG_SCHEMA = 5
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -36,6 +36,7 @@ CREATE TABLE changes (
 ) WITHOUT ROWID;
 CREATE INDEX changes_position ON changes (position);
 CREATE INDEX changes_lineage ON changes (lineage, position);
+CREATE INDEX changes_removals ON changes (position) WHERE blob IS NULL;
 CREATE INDEX changes_note_id ON changes (note_id) WHERE note_id IS NOT NULL;
 
 -- One parse for each distinct text. `facts` is the Note without its links. `due` is the soonest of its
@@ -97,6 +98,23 @@ INSERT INTO sqlite_stat1 VALUES
 -- The name keys at which a line of `supersedes` links has changed, the latest last.
 CREATE TABLE line_changes (number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE);
 
+-- What commits say of access: the file at `path` follows the rule of `origin`, or without one is revealed.
+CREATE TABLE statements (position INTEGER, path TEXT, origin TEXT);
+CREATE INDEX statements_position ON statements (position);
+
+-- From `position` on, the version is known to carry the rule of `origin`.
+CREATE TABLE origins (
+    path TEXT, first INTEGER, position INTEGER, origin TEXT, PRIMARY KEY (path, first, position)
+) WITHOUT ROWID;
+CREATE INDEX origins_position ON origins (position);
+
+-- Restricted folders that moved as a whole. No `old` means that the folder was revealed.
+CREATE TABLE moved_folders (position INTEGER, new TEXT, old TEXT);
+
+-- What restricted files are recognised by while they are not committed, and for a while after they are gone.
+CREATE TABLE sightings (path TEXT, text BLOB, origin TEXT, gone INTEGER);
+CREATE INDEX sightings_path ON sightings (gone, path);
+
 -- Versions that the text index has yet to hear of.
 CREATE TABLE unflushed (version INTEGER PRIMARY KEY);
 
@@ -114,4 +132,4 @@ SUPERSEDES = 4
 
 # Bits of `hidden`.
 HIDDEN_HERE = 1
-HIDDEN_LATER = 2  # the note has since moved to a hidden path
+HIDDEN_LATER = 2  # a later version of the note is hidden

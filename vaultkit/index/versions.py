@@ -5,24 +5,24 @@ from collections.abc import Mapping
 from vaultkit.config import Config
 from vaultkit.index.contents import UNREAD, add_contents, content_key, drop_unused
 from vaultkit.index.kinds import PathRules
-from vaultkit.index.schema import HIDDEN_HERE, HIDDEN_LATER, NOW, SUPERSEDES
+from vaultkit.index.schema import NOW, SUPERSEDES
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.resolution import name_key
 from vaultkit.store import Store
 
-Span = tuple[str, int, int, int | None, int]  # blob, first, last, lineage, hidden
+Span = tuple[str, int, int, int | None]  # blob, first, last, lineage
 _MANY_PATHS = 50
-_PRESENT = f"""
-    SELECT id, content, blob, first, last, lineage, hidden & {HIDDEN_HERE}
-    FROM versions WHERE path = ? AND first >= ?"""
+_PRESENT = "SELECT id, content, blob, first, last, lineage FROM versions WHERE path = ? AND first >= ?"
 _INSERT = """
-    INSERT INTO versions SELECT NULL, ?, ?, ?, ?, id, ?, ?, ?, ?,
+    INSERT INTO versions SELECT NULL, ?, ?, ?, ?, id, ?, ?, ?, 0,
         note_id, type, tier, layer, status, valid_from, valid_to, flags, initiative, open_todos, due
     FROM contents WHERE blob = ?"""
 
 
-def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: Mapping[str, int]) -> None:
-    """Brings each path's versions up to date, from the given position on."""
+def settle(
+    db: Catalog, store: Store, rules: PathRules, config: Config, since: Mapping[str, int]
+) -> set[int | None]:
+    """Brings each path's versions up to date, from the given position on. Gives the lineages that changed."""
     released: set[int] = set()
     lineages: set[int | None] = set()
     all_lines = len(since) > _MANY_PATHS
@@ -32,7 +32,7 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
         start = (
             db.one("SELECT max(position) FROM changes WHERE path = ? AND position < ?", path, position) or 0
         )
-        wanted = _spans(db, store, rules, path, start)
+        wanted = _spans(db, path, start)
         for id, content, *span in db.execute(_PRESENT, (path, start)).fetchall():
             if tuple(span) in wanted:
                 wanted.remove(tuple(span))
@@ -42,7 +42,7 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
             if same_text := next((each for each in reversed(wanted) if each[0] == span[0]), None):
                 wanted.remove(same_text)
                 lineages.add(same_text[3])
-                update = "UPDATE versions SET first = ?, last = ?, lineage = ?, hidden = ? WHERE id = ?"
+                update = "UPDATE versions SET first = ?, last = ?, lineage = ? WHERE id = ?"
                 db.execute(update, (*same_text[1:], id))
             else:
                 db.execute("DELETE FROM versions WHERE id = ?", (id,))
@@ -58,18 +58,16 @@ def settle(db: Catalog, store: Store, rules: PathRules, config: Config, since: M
             lineages.add(place[2])
     if db.state("has_past"):
         lineages |= _adopt_moved_files(db)
-    if db.one("SELECT 1 FROM versions WHERE hidden != 0"):
-        all_lines |= _hide_earlier_paths(db, lineages)
     if all_lines:
         db.mark_changed("lines")
     for key in keys:
         if key in in_lines or is_in_a_line(db, key):
             db.execute("INSERT OR REPLACE INTO line_changes (key) VALUES (?)", (key,))
     drop_unused(db, released)
+    return lineages
 
 
-def _spans(db: Catalog, store: Store, rules: PathRules, path: str, start: int) -> list[Span]:
-    hidden = HIDDEN_HERE * (rules.access(path) == "hidden")
+def _spans(db: Catalog, path: str, start: int) -> list[Span]:
     in_order = (
         "SELECT position, blob, lineage FROM changes WHERE path = ? AND position >= ? ORDER BY position"
     )
@@ -80,14 +78,12 @@ def _spans(db: Catalog, store: Store, rules: PathRules, path: str, start: int) -
     unchanged = bool(file and committed and (committed in file or not file[0]))
     ends = [position - 1 for position, _, _ in changes[1:]] + [NOW if unchanged else NOW - 1]
     spans: list[Span] = [
-        (blob, first, last, lineage, hidden)
+        (blob, first, last, lineage)
         for (first, blob, lineage), last in zip(changes, ends, strict=False)
         if blob
     ]
     if file and not unchanged:
-        if not committed and store.is_ignored(path):
-            hidden = HIDDEN_HERE
-        spans.append((file[0], NOW, NOW, lineage if committed else None, hidden))
+        spans.append((file[0], NOW, NOW, lineage if committed else None))
     return spans
 
 
@@ -127,19 +123,3 @@ def _adopt_moved_files(db: Catalog) -> set[int | None]:
             if moved.rowcount:
                 adopted.add(lineage)
     return adopted
-
-
-def _hide_earlier_paths(db: Catalog, lineages: set[int | None]) -> bool:
-    """Hides, or shows again, what a note was before it moved to a hidden path. Says whether any changed."""
-    changed = False
-    for lineage in lineages - {None}:
-        latest = db.one("SELECT hidden FROM versions WHERE lineage = ? ORDER BY first DESC", lineage) or 0
-        bit = HIDDEN_LATER * (latest & HIDDEN_HERE)
-        flipped = db.execute(
-            f"""UPDATE versions SET hidden = ?1
-            WHERE lineage = ?2 AND NOT hidden & {HIDDEN_HERE} AND hidden != ?1 RETURNING id""",
-            (bit, lineage),
-        ).fetchall()
-        db.executemany("INSERT OR IGNORE INTO unflushed VALUES (?)", flipped)
-        changed |= bool(flipped)
-    return changed

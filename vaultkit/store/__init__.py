@@ -3,11 +3,12 @@
 from vaultkit.store.command import run_git
 from vaultkit.store.files import Change, Stamp
 from vaultkit.store.history import Recorded
-from vaultkit.store.message import Commit, Message
+from vaultkit.store.message import REVEALED, Commit, Message, stated_access
 from vaultkit.store.repository import create_repository
 from vaultkit.store.store import Store
 from vaultkit.store.trees import blob_id
 
 __all__ = [
-    "Change", "Commit", "Message", "Recorded", "Stamp", "Store", "blob_id", "create_repository", "run_git",
+    "REVEALED", "Change", "Commit", "Message", "Recorded", "Stamp", "Store", "blob_id", "create_repository",
+    "run_git", "stated_access",
 ]  # fmt: skip

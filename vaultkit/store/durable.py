@@ -88,6 +88,14 @@ def replace(source: str, target: str) -> None:
     when_free(lambda: os.replace(source, target), target)
 
 
+def write_whole(file: os.PathLike[str], data: bytes) -> None:
+    """Readers see the old bytes or the new. The caller keeps other writers out."""
+    aside = f"{os.fspath(file)}.new"
+    with Batch() as batch:
+        batch.recreate(aside, [data])
+    replace(aside, os.fspath(file))
+
+
 def when_free(change: Callable[[], None], file: str) -> None:
     """Repeats a rename or removal for a moment, since scanners and indexers open files only briefly."""
     deadline = time.monotonic() + _IN_USE_SECONDS

@@ -27,14 +27,25 @@ class IgnoreRules:
         self._personal = ""
         self._seen: dict[str, bytes] = {}
 
+    def outer_files(self) -> list[str]:
+        """The files of rules that lie outside the vault's folder."""
+        repository = self._repository
+        personal = repository.settings.personal_file("core.excludesfile", "ignore")
+        above = list(repository.root.parents)[: repository.prefix.count("/")]
+        return [
+            os.path.join(repository.work_tree, personal),
+            f"{repository.common_dir}/info/exclude",
+            *(f"{folder}/.gitignore" for folder in above),
+        ]
+
     def matching(self, paths: Iterable[str]) -> set[str]:
         """Those that a rule matches, tracked or not. Paths are the repository's and pass no symlink."""
         if not (paths := list(paths)):
             return set()
         top = self._repository.work_tree
-        personal = os.path.join(top, self._repository.settings.personal_file("core.excludesfile", "ignore"))
+        personal, excludes, *_ = self.outer_files()
         with self._guard:
-            general = [personal, f"{self._repository.common_dir}/info/exclude", f"{top}/.gitignore"]
+            general = [personal, excludes, f"{top}/.gitignore"]
             if personal != self._personal:
                 self.close()
                 self._personal = personal
@@ -67,14 +78,11 @@ class IgnoreRules:
 
     def _has_rules(self, file: str) -> bool:
         """Also retires a git that may have read an earlier version of the file."""
-        try:
-            rules = read_file(file) or b""
-        except OSError:
-            rules = b""
+        rules = read_rules(file)
         if self._seen.get(file, None if rules else b"") != rules:
             self.close()
             self._seen[file] = rules
-        return any(line and not line.startswith(b"#") for line in rules.splitlines())
+        return bool(rules)
 
     def _ask(self, paths: list[str]) -> list[str]:
         if not paths:
@@ -103,3 +111,12 @@ class IgnoreRules:
             raise VaultError("git_state", message) from error
         patterns = answer.split(b"\0")[2::4]
         return [path for path, rule in zip(paths, patterns, strict=True) if rule and rule[:1] != b"!"]
+
+
+def read_rules(file: str) -> bytes:
+    """Without comments and blank lines."""
+    try:
+        lines = (read_file(file) or b"").splitlines()
+    except OSError:
+        return b""
+    return b"\n".join(line for line in lines if line and not line.startswith(b"#"))

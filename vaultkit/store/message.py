@@ -13,6 +13,8 @@ Pairs = tuple[tuple[str, str], ...]
 
 RECORDED_AT = "Recorded-At"
 RENAMED = "Renamed"
+FOLLOWS = "Follows"
+REVEALED = "Revealed"
 
 _KEY = r"[A-Za-z0-9][A-Za-z0-9-]*"
 # git stops reading at a "---" or scissors line, and takes "Key:" for a trailer. One space disarms each.
@@ -21,7 +23,7 @@ _QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
 class Message(msgspec.Struct, frozen=True):
-    """`renamed` holds (old path, new path) pairs; `recorded_at` defaults to now."""
+    """`renamed` holds (old path, new path) pairs, `follows` (origin, path). `recorded_at` defaults to now."""
 
     subject: str
     why: str = ""
@@ -29,6 +31,7 @@ class Message(msgspec.Struct, frozen=True):
     renamed: Pairs = ()
     recorded_at: float | None = None
     allow_empty: bool = False
+    follows: Pairs = ()
 
 
 class Commit(msgspec.Struct, frozen=True):
@@ -60,7 +63,11 @@ def format_message(message: Message, moment: datetime) -> bytes:
     try:
         trailers = [
             *(f"{key}: {_quote(value)}" for key, value in message.trailers),
-            *(f"{RENAMED}: {_quote(old, '->')} -> {_quote(new, '->')}" for old, new in message.renamed),
+            *(
+                f"{key}: {_quote(old, '->')} -> {_quote(new, '->')}"
+                for key, pairs in ((RENAMED, message.renamed), (FOLLOWS, message.follows))
+                for old, new in pairs
+            ),
             f"{RECORDED_AT}: {moment.isoformat(timespec='microseconds')}",
         ]
         paragraphs = [
@@ -97,7 +104,17 @@ def parse_commit(commit_id: str, parents: tuple[str, ...], raw: bytes) -> Commit
 
 def stated_renames(commit: Commit) -> list[tuple[str, str]]:
     """The (old path, new path) pairs of the Renamed trailers."""
-    values = (value for key, value in commit.trailers if key.lower() == RENAMED.lower())
+    return _stated_pairs(commit, RENAMED)
+
+
+def stated_access(commit: Commit) -> list[tuple[str, str | None]]:
+    """(path, origin) for each Follows trailer, and (path, None) for each Revealed."""
+    revealed = [(path, None) for key, path in commit.trailers if key.lower() == REVEALED.lower()]
+    return [*((path, origin) for origin, path in _stated_pairs(commit, FOLLOWS)), *revealed]
+
+
+def _stated_pairs(commit: Commit, name: str) -> list[tuple[str, str]]:
+    values = (value for key, value in commit.trailers if key.lower() == name.lower())
     matches = (re.fullmatch(rf"({_QUOTED}|.+?) -> (.+)", value) for value in values)
     return [(_unquote(match[1]), _unquote(match[2])) for match in matches if match]
 

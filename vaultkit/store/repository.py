@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from vaultkit.errors import VaultError
 from vaultkit.store.command import run_git
@@ -140,15 +141,28 @@ class Repository:
         wanted = sorted(name for name in names | self._packed_refs().keys() if name.startswith(prefix))
         return {name: commit for name in wanted if (commit := self.resolve(name)[1])}
 
+    def own_file(self, name: str) -> Path:
+        """One that this vault keeps on this machine. Vaults in one repository share the folder."""
+        return self.own_dir / (f"{name}-{quote(self.prefix, safe='')}" if self.prefix else name)
+
+    def last_checkout(self) -> int:
+        """Changes whenever another branch is checked out."""
+        status = status_of(f"{self.git_dir}/HEAD")
+        return status.st_mtime_ns if status else 0
+
+    def operation_under_way(self) -> str | None:
+        return next(
+            (name for marker, name in _OPERATIONS.items() if status_of(f"{self.git_dir}/{marker}")), None
+        )
+
     def branch_to_write(self) -> tuple[str, str | None]:
         """The current branch and its commit, unless git is in a state where a commit would do harm."""
-        for marker, operation in _OPERATIONS.items():
-            if status_of(f"{self.git_dir}/{marker}"):
-                raise VaultError(
-                    "git_state",
-                    f"A git {operation} is under way in this vault. "
-                    f"Finish it, or run `git {operation} --abort`, then try again.",
-                )
+        if operation := self.operation_under_way():
+            raise VaultError(
+                "git_state",
+                f"A git {operation} is under way in this vault. "
+                f"Finish it, or run `git {operation} --abort`, then try again.",
+            )
         branch, commit = self.resolve("HEAD")
         if branch == "HEAD":
             message = "git's HEAD is detached, so a commit could be lost. Run `git switch BRANCH` first."

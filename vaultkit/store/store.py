@@ -88,6 +88,19 @@ class Store(History, WorkingFiles):
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """`is_ignored` for many paths, at a fraction of the cost."""
+        if not (matched := self.matching_ignore_rules(paths)):
+            return matched
+        staged = self._staging.read()
+        return {path for path in matched if not staged.row((self.prefix + path).encode())}
+
+    def outer_ignore_rules(self) -> list[bytes]:
+        """The rules of git's that lie outside the vault's folder, file by file."""
+        from vaultkit.store.ignore import read_rules
+
+        return list(filter(None, map(read_rules, self._ignore.outer_files())))
+
+    def matching_ignore_rules(self, paths: Iterable[str]) -> set[str]:
+        """Tracked or not, and whether or not a file is there."""
         by_folder: dict[str, list[str]] = {}
         for path in filter(is_inner, paths):
             by_folder.setdefault(path.rpartition("/")[0], []).append(self.prefix + path)
@@ -97,11 +110,7 @@ class Store(History, WorkingFiles):
             with suppress(VaultError):
                 self.check_paths([folder] if folder else [])
                 askable += inside
-        matched = self._ignore.matching(askable)
-        if not matched:
-            return matched
-        staged = self._staging.read()
-        return {path[len(self.prefix) :] for path in matched if not staged.row(path.encode())}
+        return {path[len(self.prefix) :] for path in self._ignore.matching(askable)}
 
     def hand_edits(self, paths: Iterable[str] | None = None) -> list[str]:
         """Files that differ from HEAD, but for ignored, unmerged and staged ones, dot names and symlinks."""

@@ -269,7 +269,7 @@ def _require_may_withdraw(tx: Transaction, node: Node, cloud: Cloud, team: View,
 
 
 def _require_cloud_access(call: Call, cloud: Cloud, team: View, plan: _Plan) -> None:
-    if call.caller.agent and any(team.index.rules.access(path) != "write" for path in plan.files):
+    if call.caller.agent and any(team.index.access.level(path) != "write" for path in plan.files):
         raise VaultError("forbidden", f"The [access] of {cloud.label} keeps agents from that. Ask a person.")
 
 

@@ -3,18 +3,18 @@
 import re
 import tomllib
 from collections.abc import Collection, Mapping, MutableMapping, Sequence
-from typing import Any, get_args
+from typing import Any
 
 import tomlkit
 
-from vaultkit.config import Access, Config, parse_config
+from vaultkit.config import Access, parse_config
 from vaultkit.errors import VaultError
+from vaultkit.index.access import STRICTNESS, AccessTable, literal_pattern
 from vaultkit.index.kinds import PathRules
 from vaultkit.notes.merge import merge_lines
 
 Table = dict[str, Any]
 Rules = dict[str, Access]
-_STRICTEST_FIRST: tuple[Access, ...] = get_args(Access)
 
 
 def merge_patterns(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
@@ -82,11 +82,12 @@ class SettingsMerge:
 def with_rules_for_copies(text: str, copies: Mapping[str, str], ignored: Collection[str]) -> str | None:
     """Settings that protect each copy as its original is; None if these do. `ignored` are git's."""
     table, rules, added = _table(text), PathRules(parse_config(text.encode())), {}
+    access = AccessTable(table.get("access", {}))
     for copy, original in copies.items():
         is_private = original in ignored or rules.kind(original) == "ignored" != rules.kind(copy)
-        level = "hidden" if is_private else rules.access(original)
-        if _stricter(level, rules.access(copy)) != rules.access(copy):
-            added["/" + re.sub(r"[\\*?[]", r"\\\g<0>", copy)] = level
+        level = "hidden" if is_private else access.rule(original).level
+        if STRICTNESS[level] > STRICTNESS[access.rule(copy).level]:
+            added[f"/{literal_pattern(copy)}"] = level
     return _written(table | {"access": table.get("access", {}) | added}, text, text, text) if added else None
 
 
@@ -98,22 +99,25 @@ def _table(text: str) -> Table:
 
 
 def _stricter(*levels: Access) -> Access:
-    return min(levels, key=_STRICTEST_FIRST.index)
+    return max(levels, key=STRICTNESS.__getitem__)
 
 
 def _strictest(merged: Rules, sides: Sequence[Rules], paths: Collection[str]) -> Rules:
     """Tightens each rule that, as the longest pattern, would open a path that the other side closed."""
     merged = dict(merged)
-    alone = {each: PathRules(Config(access={each: "hidden"})) for side in (merged, *sides) for each in side}
+    patterns: Rules = {each: "hidden" for side in (merged, *sides) for each in side}
+    table = AccessTable(patterns)
     # Each pattern also stands for the files that it is yet to match.
-    samples = {re.sub(r"\*+|\?", "x", each.strip("/")) + end for each in alone for end in ("", "/x.md")}
+    samples = {re.sub(r"\*+|\?", "x", each.strip("/")) + end for each in patterns for end in ("", "/x.md")}
     overlaps = {
-        frozenset(each for each, rules in alone.items() if rules.access(path) == "hidden")
+        frozenset(rule.pattern for rule in table.matching(path) if rule.pattern)
         for path in {*paths, *samples}
     }
 
     def deciding(rules: Rules, matching: frozenset[str]) -> str:
-        return max((each for each in rules if each in matching), key=len, default="")
+        return max(
+            sorted(rules.keys() & matching), key=lambda each: (len(each), STRICTNESS[rules[each]]), default=""
+        )
 
     settled = False
     while not settled:

@@ -52,8 +52,18 @@ def note(
     view = tx.view
     chosen = named_template(view, template) if template else find_template(view, type) if type else None
     start = filled(view, chosen, name) if chosen else ""
+    # A template that is merely read-only is there to make notes from.
+    made_from = [chosen.path] if chosen and chosen.hidden else []
     path = create_note(
-        tx, name, body, capture, type=type, properties=properties, folder=folder, template=start
+        tx,
+        name,
+        body,
+        capture,
+        type=type,
+        properties=properties,
+        folder=folder,
+        template=start,
+        made_from=made_from,
     )
     tx.notices += [problem.detail for problem in tx.note(path).problems]
     return _captured(tx, path, body)

@@ -61,7 +61,9 @@ def chain(
     quoted = "".join(f"> {line}\n" for line in (summary or "").strip().splitlines())
     body = quoted + "\n" * bool(quoted) + "\n".join(written_steps(tx, nodes))
     title = name or f"From {start.name[:50]} to {end.name[:50]}"
-    path = create_note(tx, title, body, capture, type="chain", automatic=not name)
+    path = create_note(
+        tx, title, body, capture, type="chain", automatic=not name, made_from=[node.path for node in nodes]
+    )
     return tx.commit(f"chain: {name_of(path)}", path)
 
 

@@ -18,7 +18,7 @@ from vaultkit.verbs.declaration import NoteName, Text, verb
 def flag(tx: Transaction, capture: Capture, target: NoteName, reason: Text) -> Written:
     """Doubt a note that may be wrong: put it under review without changing it."""
     doubted = named(tx.view, target)
-    doubt = create_note(tx, None, reason, capture, type="episode")
+    doubt = create_note(tx, None, reason, capture, type="episode", made_from=[doubted.path])
     set_edge(tx, doubt, doubted.path, "contradicts")
     return tx.commit(f"flag: {doubted.name}", doubt)
 
@@ -64,7 +64,7 @@ def close_review(
         raise VaultError("conflict", message)
     path = doubts[0].source.path
     if resolution and resolution.strip():
-        path = create_note(tx, None, resolution, capture, type="episode")
+        path = create_note(tx, None, resolution, capture, type="episode", made_from=[doubted.path])
         for node in (doubted, *(edge.source for edge in doubts)):
             set_edge(tx, path, node.path, "refers_to")
     return tx.commit(f"close_review: {doubted.name}", path)

@@ -19,7 +19,16 @@ Evidence = Annotated[NoteName, "The note that is the evidence"]
 def claim(tx: Transaction, capture: Capture, body: Text, about: NoteName | None = None) -> Written:
     """State a hypothesis: a guess that is open until it is confirmed or refuted."""
     subject = None if about is None else resolve(tx.view, about)
-    path = create_note(tx, None, body, capture, type="hypothesis", properties={"status": "open"}, once=True)
+    path = create_note(
+        tx,
+        None,
+        body,
+        capture,
+        type="hypothesis",
+        properties={"status": "open"},
+        once=True,
+        made_from=[subject.path] if subject else [],
+    )
     if subject:
         set_edge(tx, path, subject.path, "refers_to")
     return tx.commit(f"claim: {name_of(path)}", path)
@@ -29,7 +38,7 @@ def claim(tx: Transaction, capture: Capture, body: Text, about: NoteName | None 
 def test(tx: Transaction, capture: Capture, hypothesis: NoteName, method: Text) -> Written:
     """Record an experiment that targets a hypothesis."""
     claimed = resolve(tx.view, hypothesis)
-    path = create_note(tx, None, method, capture, type="experiment")
+    path = create_note(tx, None, method, capture, type="experiment", made_from=[claimed.path])
     set_edge(tx, path, claimed.path, "targets")
     return tx.commit(f"test: {claimed.name}", path)
 

@@ -37,7 +37,7 @@ def synthesise(
     if not from_:
         raise VaultError("usage", "from is empty. Name the notes that this one draws on.")
     sources = dict.fromkeys(resolve(tx.view, each).path for each in from_)
-    path = create_note(tx, name, body, capture, type=type)
+    path = create_note(tx, name, body, capture, type=type, made_from=sources)
     for source in sources:
         set_edge(tx, path, source, "derived_from")
     return tx.commit(f"synthesise: {name_of(path)}, from {counted(len(sources), 'note')}", path)

@@ -6,7 +6,7 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.core.call import Call
 from vaultkit.core.initiatives import hub_of, initiative_names
 from vaultkit.core.page import Page
-from vaultkit.core.protections import idle_rules
+from vaultkit.core.protections import rule_warnings
 from vaultkit.core.removals import HandEdits, added_secret, secret_hold
 from vaultkit.core.view import View
 from vaultkit.core.where import EVERYTHING, marked, one_of
@@ -36,6 +36,18 @@ class FileProblem(Item, frozen=True, kw_only=True):
     detail: str
 
 
+class Restricted(Item, frozen=True, kw_only=True):
+    """A file that a rule has followed from elsewhere."""
+
+    path: str
+    level: str
+    origin: str  # where it was, or what it was made from
+    rule: str
+
+    def _text(self) -> str:
+        return f"{self.path} · {self.level} · it comes from {self.origin}, under {self.rule}"
+
+
 class Status(Report, frozen=True, kw_only=True):
     vault: str
     notes: int
@@ -46,6 +58,7 @@ class Status(Report, frozen=True, kw_only=True):
     watching: bool
     uncommitted: list[str]
     problems: list[FileProblem]
+    restricted: list[Restricted] = []  # for people only
 
     def _lines(self) -> Iterator[str]:
         yield f"Vault {self.vault}"
@@ -60,6 +73,10 @@ class Status(Report, frozen=True, kw_only=True):
         if self.problems:
             yield f"{counted(len(self.problems), 'problem')}:"
             yield from (f"  {problem.path} · {problem.kind} · {problem.detail}" for problem in self.problems)
+        if self.restricted:
+            files = counted(len(self.restricted), "file")
+            yield f"Rules follow {files} from elsewhere; `vaultkit reveal` opens a note or folder to agents:"
+            yield from (f"  {each._text()}" for each in self.restricted)
 
 
 @verb(cost="moderate")
@@ -88,7 +105,7 @@ def status(call: Call) -> Status:
             for problem in view.note(node).problems
         ]
         problems += _waiting(view, edits, uncommitted)
-        discreet = view.hide and "hidden" in view.config.access.values()
+        discreet = view.hide and index.access.hides_anything
         return Status(
             vault=str(call.workspace.root),
             notes=valid + not_valid,
@@ -101,8 +118,18 @@ def status(call: Call) -> Status:
             watching=call.workspace.watching,
             uncommitted=uncommitted,
             problems=problems,
-            notices=() if view.hide else tuple(map(str, idle_rules(index))),
+            restricted=[] if view.hide else _restricted(view),
+            notices=() if view.hide else tuple(map(str, rule_warnings(index))),
         )
+
+
+def _restricted(view: View) -> list[Restricted]:
+    if view.index.access.may_restrict:
+        view.need_past()
+    return [
+        Restricted(path=each.path, level=each.rule.level, origin=each.origin, rule=str(each.rule))
+        for each in view.index.access.followed()
+    ]
 
 
 def _waiting(view: View, edits: HandEdits, paths: list[str]) -> Iterator[FileProblem]:

@@ -80,7 +80,7 @@ def _read(view: View, ref: str, commit_id: str) -> Proposed | None:
         old = each.previous or each.path
         base = None if old in moved and not each.previous else file(parent, old)
         node = then.file(old) if base else None
-        closed = "hidden" in map(view.index.rules.access, (old, each.path))
+        closed = "hidden" in map(view.index.access.level, (old, each.path))
         if view.hide and (closed or (node and node.hidden)):
             partial = True
             continue

@@ -1,7 +1,7 @@
 """Stages a new note: its name, its place, its properties and, if need be, its initiative's hub."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import count
 from uuid import UUID
@@ -47,12 +47,13 @@ def create_note(
     template: str = "",
     automatic: bool = False,
     once: bool = False,
+    made_from: Iterable[str] = (),
 ) -> str:
     """Gives its path.
 
     Without a `name` it is named from its first words. That name, or an `automatic` one, gets a suffix if
     it is taken. `initiatives` default to the call's. With `once`, the same note made in the last ten
-    minutes stands in for it.
+    minutes stands in for it. It is as restricted as the notes at the paths `made_from`.
     """
     capture, view = capture or Capture(), tx.view
     if name is None and not body.strip():
@@ -106,6 +107,8 @@ def create_note(
             "forbidden" if view.hide else "exists", f"{path} cannot be written. Choose another name."
         )
     tx.write(path, text)
+    for source in made_from:
+        tx.derive(path, source)
     return path
 
 

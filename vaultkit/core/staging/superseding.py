@@ -39,6 +39,7 @@ def create_successor(
         properties=properties,
         initiatives=initiatives_of(view, old) or None,
         automatic=automatic,
+        made_from=[old.path],
     )
     written = tx.note(new)
     start, end = span_of(written.valid_from, written.valid_to)

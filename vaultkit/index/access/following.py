@@ -1,0 +1,207 @@
+"""Follows restricted notes through the history, one position at a time, and gives each version its origin."""
+
+from collections.abc import Collection
+
+from vaultkit.index.access.folders import MovedFolders
+from vaultkit.index.access.rules import IGNORED, STRICTNESS
+from vaultkit.index.access.texts import Departed, Text, Texts
+from vaultkit.index.access.versions import OPENED, Version, Versions
+from vaultkit.index.schema import NOW
+from vaultkit.notes.resemblance import TELLING_PAIRS
+
+HIDDEN = STRICTNESS["hidden"]
+# A move can be split over commits, as by `git commit -a`. So many commits' removals are kept in mind.
+_REMOVALS_REMEMBERED = 20
+
+
+class Following:
+    def __init__(self, versions: Versions, texts: Texts) -> None:
+        self._versions, self._texts, self._db = versions, texts, versions.db
+        self._folders = MovedFolders(versions.db)
+        self.changed: set[str] = set()  # paths at which an earlier version's origin changed
+        self.left_behind: list[
+            tuple[Version, str]
+        ] = []  # versions whose text is in an uncommitted hidden file
+
+    def follow_commit(self, position: int) -> None:
+        self._follow(position, self._versions.where("first = ?", position))
+        stated = "SELECT path, origin FROM statements WHERE position = ? ORDER BY rowid"
+        for path, origin in self._db.execute(stated, (position,)).fetchall():
+            self._apply_statement(position, path, origin)
+
+    def follow_files(self, paths: Collection[str]) -> None:
+        """For those of these files that are not committed."""
+        present = [self._versions.latest(path) for path in paths]
+        gone = (version for version in present if version and version.last != NOW)
+        has_removals = any(self._versions.is_by_hand(version.last + 1) for version in gone)
+        if not all(version and version.first == NOW for version in present):
+            moved = self._db.execute(f"DELETE FROM moved_folders WHERE position = {NOW}").rowcount
+            self._folders = MovedFolders(self._db)
+            # A file that has just gone may be any of the new ones.
+            if moved or has_removals:
+                present = list(self._versions.where(f"first = {NOW}"))
+        arrived = [version for version in present if version and version.first == NOW]
+        if arrived or has_removals:
+            self._follow(NOW, arrived)
+            self.changed.update(version.path for version in arrived)
+
+    def _follow(self, position: int, arrived: list[Version]) -> None:
+        versions = self._versions
+        ended = versions.ended_at(position)
+        by_lineage = {version.lineage: version for version in ended}
+        before = {new: self._predecessor(new, by_lineage.get(new.lineage)) for new in arrived}
+        moves = [(old, new) for new, old in before.items() if old and old.path != new.path]
+        self._folders.notice(
+            position, [(old.path, new.path) for old, new in moves if self._level(old, position)]
+        )
+        for new, old in before.items():
+            if old and old.path == new.path:
+                if (carried := versions.carried(old, position - 1)) is not None:
+                    versions.carry(new, position, carried)
+                continue
+            if old and versions.carried(old, position - 1) == OPENED:
+                versions.carry(new, position, OPENED)
+            if old:
+                self._arrive(new, position, versions.origin(old, position - 1))
+                # git will never record this half of the move.
+                if position == NOW and versions.rules.at(new.path) == IGNORED:
+                    self._hide_past(old, position, new.path)
+            for earlier_path in self._folders.earlier_paths(new.path, position):
+                versions.tighten(new, position, earlier_path)
+        born = [new for new, old in before.items() if old is None]
+        for new in born:
+            self._follow_twins(position, new)
+        if versions.is_by_hand(position):
+            self._guess(position, before, ended)
+
+    def _predecessor(self, new: Version, old: Version | None) -> Version | None:
+        """git takes any two notes that were made from one template for a rename."""
+        is_guess = old and old.key != new.key and old.content and self._versions.is_by_hand(new.first)
+        if (
+            old
+            and is_guess
+            and self._level(old, new.first)
+            and not self._texts.of(old).lives_on_in(self._texts.of(new))
+        ):
+            return None
+        return old
+
+    def _arrive(self, new: Version, position: int, origin: str) -> None:
+        """The note comes to a new path, from where the rule at `origin` applied."""
+        if self._versions.strictness(origin) and self._versions.rules.opens(new.path, origin):
+            self._versions.carry(new, position, OPENED)
+        else:
+            self._versions.tighten(new, position, origin)
+
+    def _follow_twins(self, position: int, new: Version) -> None:
+        """A new file with the bytes or the id of a restricted one is that note come back, or a copy of it."""
+        versions = self._versions
+        twins = [twin for twin in self._twins(new) if twin.first < position]
+        if not twins or self._is_agents(position):
+            return
+        living = [twin for twin in twins if twin.last >= position]
+        if any(self._level(twin, position) < HIDDEN for twin in living) or not self._texts.of(new).identities:
+            return
+        latest = max(twins, key=lambda twin: (twin.last, twin.first))
+        if not living or new.note_id or len(self._texts.of(new).pairs) >= TELLING_PAIRS:
+            self._arrive(new, position, versions.origin(latest, position))
+        if not living and self._level(new, position) == HIDDEN:
+            self._hide_past(latest, position, versions.origin(new, position))
+
+    def _guess(self, position: int, before: dict[Version, Version | None], ended: list[Version]) -> None:
+        """Finds the moves that lineages miss. A restriction goes with the text, and hiding also goes back."""
+        after = {old: new for new, old in before.items() if old}
+        removed = [old for old in ended if old not in after and not self._lives_on(old)]
+        for old in removed:
+            self._follow_to_copies(position, old)
+        changed = [new for new, old in before.items() if not old or old.blob != new.blob]
+        has_births = any(old is None for old in before.values())
+        left = removed + [old for old, new in after.items() if old.blob != new.blob]
+        earlier = self._recently_removed(position) if has_births else []
+        if not changed or not (earlier or removed or (left and len(changed) > 1)):
+            return
+        levels = {version: self._level(version, position) for version in (*changed, *left, *earlier)}
+        lowest, highest = min(levels[new] for new in changed), max(levels[new] for new in changed)
+        left, earlier = (
+            [old for old in group if levels[old] > lowest or levels[old] < highest == HIDDEN]
+            for group in (left, earlier)
+        )
+        text = self._texts.of
+        left = [old for old in left if old not in after or not text(old).lives_on_in(text(after[old]))]
+        sources: dict[Text, Version] = {text(old): old for old in (*earlier, *left)}
+        if not sources:
+            return
+        departed = Departed(map(text, left), map(text, earlier))
+        hashed = any(not old.content for old in sources.values())
+        for new in changed:
+            previous = before[new]
+            for found in departed.found_in(text(new, hashed=hashed)):
+                old = sources[found]
+                # Only a new file can be a note that left earlier, or be known by its name alone.
+                if previous and not (old in left and self._has_gained(found, previous, new)):
+                    continue
+                self._arrive(new, position, self._versions.origin(old, position))
+                if self._level(new, position) == HIDDEN:
+                    self._hide_past(old, position, self._versions.origin(new, position))
+
+    def _has_gained(self, text: Text, previous: Version, new: Version) -> bool:
+        return text.lives_on_in(self._texts.of(new)) and not text.lives_on_in(self._texts.of(previous))
+
+    def _follow_to_copies(self, position: int, removed: Version) -> None:
+        """Some tools move a file by copying it, and remove the original later."""
+        versions = self._versions
+        for copy in self._twins(removed):
+            if removed.first < copy.first < position <= copy.last and self._texts.of(copy).identities:
+                self._arrive(copy, position, versions.origin(removed, position))
+                self.changed.add(copy.path)
+                if self._level(copy, position) == HIDDEN:
+                    self._hide_past(removed, position, versions.origin(copy, position))
+
+    def _hide_past(self, old: Version, position: int, origin: str) -> None:
+        if self._versions.tighten(old, position, origin):
+            self.changed.add(old.path)
+            if position == NOW:
+                self.left_behind.append((old, origin))
+
+    def _apply_statement(self, position: int, path: str, origin: str | None) -> None:
+        versions = self._versions
+        if path.endswith("/"):
+            self._folders.reveal(position, path.removesuffix("/"))
+        elif version := versions.latest(path, position):
+            self.changed.add(path)
+            if origin is None:
+                versions.carry(version, position, OPENED)
+                return
+            source = versions.latest(origin, position)
+            if source and source.last >= position - 1:
+                origin = versions.origin(source, position)
+            # What an agent makes from a note that it may only read is its own.
+            if versions.strictness(origin) == HIDDEN or not self._is_agents(position):
+                versions.tighten(version, position, origin)
+
+    def _twins(self, version: Version) -> list[Version]:
+        # Attachments have no content to be found by, and keep their names more often than not.
+        same = ("content = ?", version.content) if version.content else ("key = ?", version.key)
+        twins = self._versions.where(f"{same[0]} OR note_id = ?", same[1], version.note_id)
+        return [twin for twin in twins if twin != version and (version.content or twin.blob == version.blob)]
+
+    def _recently_removed(self, position: int) -> list[Version]:
+        latest = f"""SELECT DISTINCT position FROM changes INDEXED BY changes_removals
+            WHERE blob IS NULL AND position < ? ORDER BY position DESC LIMIT {_REMOVALS_REMEMBERED}"""
+        removals = self._db.execute(
+            f"""SELECT path, position FROM changes c INDEXED BY changes_removals
+            WHERE blob IS NULL AND position IN ({latest}) AND NOT EXISTS (
+                SELECT 1 FROM changes WHERE lineage = c.lineage AND position >= c.position AND position < ?1
+                AND blob IS NOT NULL)""",
+            (position,),
+        ).fetchall()
+        return list(filter(None, (self._versions.latest(path, at) for path, at in removals)))
+
+    def _lives_on(self, version: Version) -> bool:
+        return bool(self._versions.where("lineage = ? AND +first = ?", version.lineage, version.last + 1))
+
+    def _level(self, version: Version, position: int) -> int:
+        return self._versions.strictness(self._versions.origin(version, position))
+
+    def _is_agents(self, position: int) -> bool:
+        return bool(self._db.one("SELECT role = 'agent' FROM commits WHERE position = ?", position))

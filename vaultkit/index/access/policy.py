@@ -1,0 +1,222 @@
+"""Keeps each version's access in step with the rules, the history and the files."""
+
+from collections.abc import Collection, Iterable, Mapping
+from hashlib import sha1
+
+import msgspec
+from msgspec import Struct
+
+from vaultkit.config import CONFIG_FILE, Access
+from vaultkit.index.access.folders import MovedFolders
+from vaultkit.index.access.following import HIDDEN, Following
+from vaultkit.index.access.intent import Protections, follow_intent
+from vaultkit.index.access.rules import InForce, Rule, Rules
+from vaultkit.index.access.sightings import Marks, Outgoing, Sightings
+from vaultkit.index.access.texts import Texts
+from vaultkit.index.access.versions import Versions
+from vaultkit.index.schema import HIDDEN_HERE, HIDDEN_LATER, NOW
+from vaultkit.index.sidecar import Catalog
+from vaultkit.index.versions import is_in_a_line
+from vaultkit.store import Store
+
+# In the catalog's state: the last position that has been followed, or none if all must be done anew.
+_FOLLOWED = "access followed"
+
+
+class Followed(Struct, frozen=True):
+    """A file that is restricted because of where it was, or what it was made from."""
+
+    path: str
+    origin: str
+    rule: Rule
+
+
+class AccessPolicy:
+    def __init__(self, db: Catalog, store: Store) -> None:
+        self._db, self._store = db, store
+        self._known: tuple[bytes, Versions] | None = None
+
+    @property
+    def rules(self) -> Rules:
+        return self._versions.rules
+
+    @property
+    def may_restrict(self) -> bool:
+        """If so, what an agent may see now depends on the whole history."""
+        return self.rules.in_force.restricts or bool(self.rules.in_force.git_ignores)
+
+    @property
+    def hides_anything(self) -> bool:
+        in_force = self.rules.in_force
+        return "hidden" in (*in_force.written.values(), *in_force.intended.values()) or self._has_hidden
+
+    def level(self, path: str) -> Access:
+        """Of the file at this path, even if it has just been removed, else of a new one there."""
+        versions = self._versions
+        version = versions.latest(path)
+        if version and version.last >= NOW - 1:
+            return self.rules.at(versions.origin(version)).level
+        paths = (path, *MovedFolders(self._db).earlier_paths(path))
+        return self.rules.at(max(paths, key=versions.strictness)).level
+
+    def origin(self, path: str) -> str:
+        """The path whose rule decides for the file that is here."""
+        version = self._versions.present(path)
+        return self._versions.origin(version) if version else path
+
+    def followed(self) -> list[Followed]:
+        versions = self._versions
+        carrying = versions.where(f"last = {NOW} AND path IN (SELECT path FROM origins) ORDER BY path")
+        origins = ((version.path, versions.origin(version)) for version in carrying)
+        return [Followed(path, origin, self.rules.at(origin)) for path, origin in origins if origin != path]
+
+    def followed_folders(self) -> list[str]:
+        """Those in which a new note would be restricted, because the folder has moved."""
+        folders = self._db.execute("SELECT DISTINCT new FROM moved_folders ORDER BY new").fetchall()
+        samples = ((folder, f"{folder}/new note.md") for (folder,) in folders)
+        return [folder for folder, path in samples if self.level(path) != self.rules.at(path).level]
+
+    def lost(self) -> dict[str, Protections]:
+        """By file: the protections that still hold although the file no longer has them."""
+        return msgspec.msgpack.decode(self._db.state("lost rules") or b"\x80", type=dict[str, Protections])
+
+    def unrecorded(self, committing: Collection[str]) -> list[tuple[str, str]]:
+        """(origin, path) for what only this machine knows of files that git has, or is about to have."""
+        found = []
+        for mark in Marks(self._store).by_file.values():
+            version = self._versions.latest(mark.path)
+            if version and version.blob == mark.blob and (version.first != NOW or mark.path in committing):
+                known = version.first != NOW and self._versions.origin(version, NOW - 1)
+                if known != mark.origin == self._versions.origin(version):
+                    found.append((mark.origin, mark.path))
+        return found
+
+    # For the indexer, which holds the lock and a transaction
+
+    def read_rules(self) -> None:
+        listed = "SELECT path, blob FROM files WHERE path LIKE '%.gitignore' ORDER BY path"
+        inner = [row for row in self._db.execute(listed) if row[0].rpartition("/")[2] == ".gitignore"]
+        found = follow_intent(self._store, [path for path, _ in inner])
+        lost = {path: intended.without(written) for path, (written, intended) in found.items()}
+        git_rules = [*inner, *self._store.outer_ignore_rules()]
+        in_force = InForce(
+            written=found[CONFIG_FILE][0].access,
+            intended=found[CONFIG_FILE][1].access,
+            lost_ignores={path: found[path][1].ignore for path, missing in lost.items() if missing.ignore},
+            git_ignores=sha1(repr(git_rules).encode()).hexdigest() if git_rules else "",
+        )
+        if in_force != self.rules.in_force:
+            self._db.set_state("rules", msgspec.msgpack.encode(in_force))
+            self._db.set_state(_FOLLOWED, None)
+        lost = {path: missing for path, missing in lost.items() if missing.access or missing.ignore}
+        self._db.set_state("lost rules", msgspec.msgpack.encode(lost))
+
+    def rewind(self, position: int) -> None:
+        """The history has changed from this position on."""
+        if (followed := self._db.state(_FOLLOWED)) is not None:
+            self._db.set_state(_FOLLOWED, min(followed, position - 1))
+
+    def outgoing(self, paths: Iterable[str]) -> dict[str, Outgoing]:
+        """The restricted ones among these files, before their versions change."""
+        if not (self.rules.in_force.restricts or self._has_hidden):
+            return {}
+        versions = self._versions
+        present = list(filter(None, map(versions.present, paths)))
+        self.rules.prepare(version.path for version in present)
+        found = (Outgoing(version, versions.origin(version)) for version in present)
+        return {each.version.path: each for each in found if versions.strictness(each.origin)}
+
+    def follow(
+        self, since: Mapping[str, int], lineages: set[int | None], outgoing: dict[str, Outgoing]
+    ) -> None:
+        """`since` has each path whose versions changed, with the first position that did."""
+        db = self._db
+        if not db.state("has_past"):
+            db.set_state(_FOLLOWED, None)
+            return
+        followed, end = db.state(_FOLLOWED), db.one("SELECT max(position) FROM commits") or 0
+        db.set_state(_FOLLOWED, end)
+        touched = dict(since)
+        if followed is None:
+            touched = {path: 0 for (path,) in db.execute("SELECT DISTINCT path FROM versions")}
+        undone = f"DELETE FROM origins WHERE position > ? AND position < {NOW} RETURNING path"
+        touched.update((path, 0) for (path,) in db.execute(undone, (followed or 0,)).fetchall())
+        stated = db.execute(
+            "SELECT path, origin FROM statements WHERE position > ?", (followed or 0,)
+        ).fetchall()
+        touched.update((path, 0) for path, origin in stated if origin is None)
+        db.executemany(
+            f"DELETE FROM origins WHERE path = ? AND position = {NOW}", [(path,) for path in touched]
+        )
+        db.execute(f"DELETE FROM moved_folders WHERE position > ? AND position < {NOW}", (followed or 0,))
+        marks = Marks(self._store)
+        if not self._is_at_stake([*touched, *(origin for _, origin in stated if origin)], marks):
+            return
+        versions = self._versions
+        texts = Texts(versions, self._store)
+        following = Following(versions, texts)
+        for position in range((followed or 0) + 1, end + 1):
+            following.follow_commit(position)
+        following.follow_files(touched)
+        for version, origin in following.left_behind:
+            marks.add(version, origin)
+        sightings = Sightings(versions, texts, marks)
+        sightings.follow(since, outgoing)
+        touched |= dict.fromkeys(following.changed | sightings.apply_marks(), 0)
+        sightings.remember(touched)
+        marks.save()
+        self._set_hidden(touched, lineages)
+
+    def suppose(self, paths: Collection[str], outgoing: dict[str, Outgoing]) -> None:
+        """For files that are only staged: each is hidden if its path is, or if it was."""
+        for path in paths:
+            if self._versions.strictness(outgoing[path].origin if path in outgoing else path) == HIDDEN:
+                self._db.execute(
+                    f"UPDATE versions SET hidden = {HIDDEN_HERE} WHERE path = ? AND last = {NOW}", (path,)
+                )
+
+    def _is_at_stake(self, paths: list[str], marks: Marks) -> bool:
+        """Most vaults restrict nothing, and pay for nothing."""
+        self.rules.prepare(paths)
+        restricted = self.rules.in_force.restricts or self._has_hidden or marks.by_file
+        return bool(restricted or any(map(self._versions.strictness, paths)))
+
+    def _set_hidden(self, touched: Mapping[str, int], lineages: set[int | None]) -> None:
+        """A version is hidden by its origin, or because a later version of its note is."""
+        db, versions, flipped = self._db, self._versions, list[tuple[int, str]]()
+        for path, position in touched.items():
+            start = versions.latest(path, position - 1)
+            for version in versions.where("path = ? AND first >= ?", path, start.first if start else 0):
+                bit = HIDDEN_HERE if versions.strictness(versions.origin(version)) == HIDDEN else 0
+                flipped += db.execute(
+                    f"""UPDATE versions SET hidden = hidden & {HIDDEN_LATER} | ?1
+                    WHERE path = ?2 AND first = ?3 AND hidden & {HIDDEN_HERE} != ?1 RETURNING id, key""",
+                    (bit, path, version.first),
+                )
+                lineages.add(version.lineage)
+        for lineage in lineages - {None}:
+            last_hidden = f"SELECT max(first) FROM versions WHERE lineage = ? AND +hidden & {HIDDEN_HERE}"
+            flipped += db.execute(
+                f"""UPDATE versions SET hidden = hidden & {HIDDEN_HERE} | iif(first < ?1, {HIDDEN_LATER}, 0)
+                WHERE lineage = ?2 AND NOT hidden & {HIDDEN_HERE} AND (hidden != 0) != (first < ?1)
+                RETURNING id, key""",
+                (db.one(last_hidden, lineage) or 0, lineage),
+            )
+        db.executemany("INSERT OR IGNORE INTO unflushed VALUES (?)", [(id,) for id, _ in flipped])
+        if flipped:
+            db.mark_changed("versions")
+        if any(is_in_a_line(db, key) for key in {key for _, key in flipped}):
+            db.mark_changed("lines")
+
+    @property
+    def _has_hidden(self) -> bool:
+        return bool(self._db.one("SELECT 1 FROM versions WHERE hidden != 0"))
+
+    @property
+    def _versions(self) -> Versions:
+        """With the rules that the catalog was last judged by, whichever process did that."""
+        stored = self._db.state("rules") or b"\x80"
+        if not self._known or self._known[0] != stored:
+            rules = Rules(msgspec.msgpack.decode(stored, type=InForce), self._store)
+            self._known = stored, Versions(self._db, rules)
+        return self._known[1]

@@ -1,0 +1,47 @@
+"""Whether one text lives on in another, going by their pairs of neighbouring words."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import pairwise
+from typing import Generic, TypeVar
+from zlib import crc32
+
+Key = TypeVar("Key", bound=Hashable)
+Pairs = frozenset[int]
+
+# Fewer shared pairs than this can be chance.
+TELLING_PAIRS = 3
+_BYTES_COMPARED = 32_000
+# A pair that more candidates than this have is boilerplate, and tells none from another.
+_MOST_HOLDERS = 20
+_FRONTMATTER = re.compile(r"(?s)\A---\r?\n.*?\n---[ \t]*\r?(?:\n|\Z)")
+
+
+def word_pairs(data: bytes) -> Pairs:
+    """Of the body if there is one, since unrelated notes have much of their frontmatter in common."""
+    text = data[:_BYTES_COMPARED].decode("utf-8-sig", errors="replace").lower()
+    words = re.findall(r"\w+", _FRONTMATTER.sub("", text)) or re.findall(r"\w+", text)
+    return frozenset(crc32(f"{one} {other}".encode()) for one, other in pairwise(("", *words)))
+
+
+def resembles(old: Pairs, new: Pairs) -> bool:
+    """Whether most of the old text is in the new one, or most of the new one comes from the old."""
+    shared = len(old & new)
+    return 2 * shared > len(old) or (2 * shared > len(new) and shared >= TELLING_PAIRS)
+
+
+class Candidates(Generic[Key]):
+    """Texts among which to find those that may resemble another, without comparing it with each."""
+
+    def __init__(self, texts: Mapping[Key, Pairs]) -> None:
+        self._holders: dict[int, list[Key]] = defaultdict(list)
+        for key, pairs in texts.items():
+            for pair in pairs:
+                self._holders[pair].append(key)
+
+    def near(self, pairs: Pairs) -> Iterator[Key]:
+        """Those with the most in common come first."""
+        holders = (self._holders[pair] for pair in pairs & self._holders.keys())
+        shared = Counter(key for keys in holders if len(keys) <= _MOST_HOLDERS for key in keys)
+        return (key for key, _ in shared.most_common(_MOST_HOLDERS))
