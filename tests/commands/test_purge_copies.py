@@ -109,3 +109,16 @@ def test_the_clone_of_a_cloud_is_emptied_until_the_next_fetch(vault, tmp_path, w
     mirror = vault.root / ".git/vaultkit/clouds/crew/notes"
     assert git(mirror, "cat-file", "--batch-all-objects", "--batch-check") == ""
     assert vault.cloud_recall(query="sofa").total == 1
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_the_text_from_before_a_move_that_git_takes_for_no_rename_goes(vault, committed):
+    file = save(vault, "Untitled.md", TEXT)
+    commit_all(vault)
+    file.unlink()
+    save(vault, "Diary/Monday.md", TEXT + "And then it rained all afternoon.\n")
+    if committed:
+        commit_all(vault)
+        assert git(vault, "diff", "-M80%", "--diff-filter=R", "HEAD~") == ""
+    run(vault, name="Monday")
+    assert holders(vault) == []

@@ -9,12 +9,10 @@ from vaultkit.index.contents import UNREAD, add_contents, content_key, is_parsed
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
-from vaultkit.notes.resemblance import Candidates, word_pairs
+from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
 from vaultkit.store import Commit, Recorded, Store, stated_access
 
 _LINEAGES_PER_COMMIT = 2**22
-# A new file is a removed note if it holds this much of that note, whatever else was added.
-_KEPT_IN_A_MOVE = 0.8
 
 
 class _Held(Struct, frozen=True):
@@ -76,7 +74,7 @@ def _with_edited_moves(db: Catalog, store: Store, commit: Commit, changes: list[
         if each.blob and not each.previous and not ((held := _held(db, each.path)) and held.blob):
             pairs = word_pairs(store.blob(each.blob))
             for path in candidates.near(pairs):
-                if path in texts and len(texts[path] & pairs) >= _KEPT_IN_A_MOVE * len(texts[path]):
+                if path in texts and is_move(texts[path], pairs):
                     previous[each.path] = path
                     del texts[path]
                     break

@@ -12,6 +12,7 @@ Pairs = frozenset[int]
 
 # Fewer shared pairs than this can be chance.
 TELLING_PAIRS = 3
+_KEPT_IN_A_MOVE = 0.8
 _BYTES_COMPARED = 32_000
 # A pair that more candidates than this have is boilerplate, and tells none from another.
 _MOST_HOLDERS = 20
@@ -29,6 +30,11 @@ def resembles(old: Pairs, new: Pairs) -> bool:
     """Whether most of the old text is in the new one, or most of the new one comes from the old."""
     shared = len(old & new)
     return 2 * shared > len(old) or (2 * shared > len(new) and shared >= TELLING_PAIRS)
+
+
+def is_move(removed: Pairs, added: Pairs) -> bool:
+    """A new file is a removed note if it holds most of that note, whatever else was added."""
+    return len(removed & added) >= _KEPT_IN_A_MOVE * len(removed)
 
 
 class Candidates(Generic[Key]):

@@ -18,6 +18,7 @@ from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.schema import NOW
 from vaultkit.notes.names import legal_name, title_from
+from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
 from vaultkit.store import Commit, blob_id
@@ -144,7 +145,9 @@ class NoteTarget:
     ) -> None:
         """`stray` is a copy that was named by the caller. `elsewhere` are its blobs in clouds."""
         own = f"SELECT {COLUMNS} FROM versions v WHERE lineage = ? OR id = ?"
-        nodes = [Node(*row) for row in view.db.execute(own, (node.lineage, node.version))] if node else []
+        nodes = (
+            [Node(*row) for row in view.db.execute(own, (_lineage(view, node), node.version))] if node else []
+        )
         strays = [stray] if stray else []
         self._versions = {(each.path, each.blob) for each in nodes}
         self._versions |= {(each.path, blob_id(each.data)) for each in strays}
@@ -219,6 +222,17 @@ class NoteTarget:
         if key == "Renamed":
             return touched and value.partition(" -> ")[2].strip('"') in self._paths
         return key == "Needs-Approval" and any(path in value for path in self._paths)
+
+
+def _lineage(view: View, node: Node) -> int | None:
+    """Of a note that was moved and edited by hand, the one that it will have once that is committed."""
+    if node.lineage is not None or node.kind != "note":
+        return node.lineage
+    missing = f"""SELECT lineage, blob FROM versions WHERE kind = 'note' AND last = {NOW - 1}
+        AND lineage NOT IN (SELECT lineage FROM versions WHERE last = {NOW} AND lineage IS NOT NULL)"""
+    texts = {lineage: word_pairs(view.index.store.blob(blob)) for lineage, blob in view.db.execute(missing)}
+    pairs = word_pairs(view.data(node))
+    return next((each for each in Candidates(texts).near(pairs) if is_move(texts[each], pairs)), None)
 
 
 def _texts(view: View, nodes: Iterable[Node]) -> Iterator[File]:
