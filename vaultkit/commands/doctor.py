@@ -23,6 +23,7 @@ from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Outdated, is_damage, sidecar_home
 from vaultkit.results import Item, Report, counted
 from vaultkit.store import Store, blob_id, run_git
+from vaultkit.store.sparse import require_whole_checkout
 from vaultkit.verbs.declaration import verb
 
 Level = Literal["ok", "warning", "fault"]
@@ -112,6 +113,7 @@ def _repository(workspace: Workspace) -> Iterator[Finding]:
     store = Store(workspace.root)
     store.head()
     store.open_afresh()
+    require_whole_checkout(store)
     checked = run_git(store.work_tree, "fsck", "--no-dangling", "--no-progress", check=False)
     if checked.returncode:
         said = " ".join((checked.stderr + checked.stdout).decode(errors="replace").splitlines()[:2])
@@ -159,7 +161,7 @@ def _filters(store: Store) -> Iterator[Finding]:
     for name in sorted(set(os.fsdecode(answer).split("\0")[2::3]) - {"unspecified", "unset", "set"}):
         if not any(store.settings.values.get(f"filter.{name}.{kind}") for kind in ("clean", "process")):
             remedy = "Install or unlock it, or take it out of .gitattributes."
-            yield "fault", f'The git filter "{name}" is not set up, so its files cannot be written.', remedy
+            yield "fault", f'The git filter "{name}" is not set up, so its files cannot be used.', remedy
     hooks = Path(store.work_tree, store.settings.values.get("core.hookspath") or store.common_dir / "hooks")
     if active := [name for name in ("pre-commit", "commit-msg", "post-commit") if (hooks / name).exists()]:
         remedy = "If it matters, run it before a push instead."
@@ -182,9 +184,13 @@ def _sidecar(workspace: Workspace) -> Iterator[Finding]:
         )
     yield "ok", f"agrees with the files: {counted(notes, 'note')}", None
     with workspace.reading() as index:
-        unread = "SELECT path FROM files WHERE blob IN ('too_large', 'unreadable') ORDER BY path LIMIT 5"
+        unread = """SELECT path FROM files WHERE blob IN ('too_large', 'unreadable', 'locked')
+            ORDER BY path LIMIT 5"""
         if paths := [path for (path,) in index.db.execute(unread)]:
             yield "warning", f"Known by name only: {', '.join(paths)}.", "`vaultkit status` says why."
+        if index.db.state("locked"):
+            remedy = "Install or unlock the filter; for LFS, run `git lfs fetch --all`."
+            yield "warning", "A git filter keeps some versions from being read or searched.", remedy
 
 
 def _compared_with_files(workspace: Workspace) -> int:
@@ -199,14 +205,14 @@ def _compared_with_files(workspace: Workspace) -> int:
             if not path.rpartition("/")[2].startswith("."):
                 raise Outdated(path)
         for path, blob in indexed.items():
-            if index.rules.kind(path) in PARSED_KINDS and len(blob) == 40 and not _holds(index, path, blob):
+            if index.rules.kind(path) in PARSED_KINDS and len(blob) == 40 and not _holds(index, path):
                 raise Outdated(path)
         return sum(index.rules.kind(path) == "note" for path in present)
 
 
-def _holds(index: Index, path: str, blob: str) -> bool:
+def _holds(index: Index, path: str) -> bool:
     data = index.store.read(path) or b""
-    return blob in (blob_id(data), blob_id(data.replace(b"\r\n", b"\n")))
+    return bool(index.db.one("SELECT blob FROM files WHERE path = ?", path) == blob_id(data))
 
 
 def _access(workspace: Workspace) -> Iterator[Finding]:

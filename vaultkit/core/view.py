@@ -17,8 +17,9 @@ from vaultkit.core.succession import Succession
 from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
-from vaultkit.index.contents import is_unread
+from vaultkit.index.contents import UNREAD, is_unread
 from vaultkit.index.indexer import Index
+from vaultkit.index.past_files import read_past
 from vaultkit.index.schema import CHECKED, NOW, PULLED
 from vaultkit.index.scope import Membership, Scope
 from vaultkit.notes.note import Note
@@ -190,9 +191,11 @@ class View:
         return _NOTE.decode(self.db.one("SELECT facts FROM contents WHERE id = ?", node.content))
 
     def data(self, node: Node) -> bytes:
+        if node.blob == "locked":
+            raise VaultError("git_state", f"{node.path} {UNREAD['locked'].detail}.")
         if self.position == NOW and node.last == NOW:
             return self.index.store.read_scanned(node.path) or b""
-        return self.index.store.blob(node.blob)
+        return read_past(self.db, self.index.store, node.path, node.blob, node.first)
 
     def text(self, node: Node) -> str:
         """Its clean text, frontmatter included; empty if it is known by name only."""

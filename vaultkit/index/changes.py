@@ -7,6 +7,7 @@ from msgspec import Struct
 from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.contents import UNREAD, add_contents, content_key, is_parsed
 from vaultkit.index.kinds import PathRules, is_dotted
+from vaultkit.index.past_files import HAD_ATTRIBUTES, remember_filters, stored_at
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
 from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
@@ -28,9 +29,12 @@ def replay(
 ) -> dict[str, int]:
     """Fills `changes` for these (position, id). Gives each changed path with its first such position."""
     read = {position: commit for position, id in commits if (commit := store.read_commit(id))}
+    with_dotted = store.recorded_by_each(list(read.values()))
+    if any(each.path.endswith(".gitattributes") for changes in with_dotted for each in changes):
+        db.set_state(HAD_ATTRIBUTES, True)
     recorded = {
         position: [each for each in changes if not is_dotted(each.path)]
-        for position, changes in zip(read, store.recorded_by_each(list(read.values())), strict=True)
+        for position, changes in zip(read, with_dotted, strict=True)
     }
     keys = {
         (each.path, each.blob): content_key(rules.kind(each.path), each.blob)
@@ -40,10 +44,21 @@ def replay(
     }
 
     def unparsed() -> Iterator[tuple[str, bytes | Problem]]:
-        for (_, blob), key in keys.items():
-            if not is_parsed(db, key):
-                data = store.blob(blob)
+        wanted = {
+            key: stored_at(db, store, each.path, each.blob, position)
+            for position, changes in reversed(recorded.items())
+            for each in changes
+            if each.blob and not is_parsed(db, key := keys[each.path, each.blob])
+        }
+        files, oldest_first = store.stored_files(), dict(reversed(wanted.items()))
+        for key, data in zip(oldest_first, files.read_each(oldest_first.values()), strict=True):
+            if isinstance(data, bytes):
                 yield key, UNREAD["too_large"] if len(data) > MAX_FILE_BYTES else data
+            else:
+                remember_filters(db, store, locked=wanted[key])
+                yield key, Problem("locked", data.detail)
+        if files.met_filter:
+            remember_filters(db, store)
 
     add_contents(db, unparsed(), config)
     changed: dict[str, int] = {}

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING
 
 from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.contents import UNREAD, add_contents, content_key, is_parsed
@@ -9,6 +11,9 @@ from vaultkit.index.kinds import PARSED_KINDS, PathRules
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
 from vaultkit.store import Stamp, Store, blob_id
+
+if TYPE_CHECKING:
+    from vaultkit.store.filters import Filters
 
 # A file saved again in the same tick as our look keeps its stamp, so a fresh one is looked at again.
 # The coarsest disks tick every two seconds.
@@ -58,6 +63,18 @@ def is_as_seen(db: Catalog, store: Store, path: str) -> bool:
     return bool(db.one("SELECT stamp FROM files WHERE path = ?", path) == (stamp and hash(stamp)))
 
 
+def lock_test(store: Store) -> Callable[[str, bytes], bool]:
+    """Tells whether a file holds what a filter stores, such as ciphertext."""
+
+    @cache
+    def filters() -> "Filters":
+        from vaultkit.store.filters import Filters
+
+        return Filters(store)
+
+    return lambda path, data: filters().is_locked(store.prefix + path, data)
+
+
 def record_files(
     db: Catalog,
     read: Callable[[str], bytes | None],
@@ -65,6 +82,7 @@ def record_files(
     config: Config,
     stamps: Mapping[str, Stamp | None],
     progress: Progress,
+    is_locked: Callable[[str, bytes], bool] | None = None,
 ) -> list[str]:
     """Updates `files` and parses new texts. Gives the paths whose content did change."""
     changed: list[str] = []
@@ -76,6 +94,8 @@ def record_files(
             wanted = kind in PARSED_KINDS or path.endswith(".gitignore")
             fresh = bool(wanted and stamp and _is_fresh(stamp))
             blob, data = _look(read, path, stamp) if stamp and wanted else ("" if stamp else None, None)
+            if data and is_locked and is_locked(path, data):
+                blob, data = "locked", None
             if blob != db.one("SELECT blob FROM files WHERE path = ?", path):
                 changed.append(path)
             if stamp is None or blob is None:

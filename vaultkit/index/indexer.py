@@ -10,17 +10,19 @@ from zlib import crc32
 from vaultkit.config import CONFIG_FILE, Config
 from vaultkit.index.access import AccessPolicy
 from vaultkit.index.changes import replay
-from vaultkit.index.files import Progress, differing, record_files
+from vaultkit.index.files import Progress, differing, lock_test, record_files
 from vaultkit.index.kinds import PathRules, is_dotted
+from vaultkit.index.past_files import filters_changed
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
 from vaultkit.index.sidecar import Catalog, Sidecar
 from vaultkit.index.sidecar_homes import remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.index.text.snapshot import Snapshot
 from vaultkit.index.timeline import follow_head
-from vaultkit.index.unflushed import Previews, unflushed_notes, unflushed_versions
+from vaultkit.index.unflushed import Previews, read_documents, unflushed_notes, unflushed_versions
 from vaultkit.index.versions import settle
 from vaultkit.store import Stamp, Store
+from vaultkit.store.sparse import require_whole_checkout
 
 # Up to this many new commits are read with the present; more wait until the past is wanted.
 _COMMITS_AT_ONCE = 500
@@ -55,7 +57,14 @@ class Index:
 
     def refresh(self, places: Collection[str] | None) -> None:
         """Looks at HEAD, and at the files at or under `places` (None: all)."""
-        if self._connect():
+        require_whole_checkout(self.store)
+        if opened := self._connect():
+            places = None
+        if filters_changed(self.db, self.store, retry=opened):
+            with self.lock():
+                self.close()
+                self.sidecar.discard()
+                self._connect()
             places = None
         stamps = differing(self.db, self.store, places) if places is None or places else {}
         outside = self._outside_state()
@@ -85,7 +94,8 @@ class Index:
         """Paths that were added or removed since HEAD, or whose text differs from it."""
         rows = self.db.execute(
             f"""SELECT path FROM versions WHERE first = {NOW}
-            UNION SELECT path FROM versions INDEXED BY versions_outdated WHERE last = {NOW - 1}"""
+            UNION SELECT path FROM versions INDEXED BY versions_outdated WHERE last = {NOW - 1}
+            EXCEPT SELECT path FROM versions WHERE first = {NOW} AND blob = 'locked'"""
         )
         return {path for (path,) in rows}
 
@@ -198,9 +208,8 @@ class Index:
                 self.db.execute("BEGIN")
 
     def _update(self, stamps: Mapping[str, Stamp | None]) -> None:
-        changed = record_files(
-            self.db, self.store.read_scanned, self.rules, self.config, stamps, self.progress
-        )
+        read, is_locked = self.store.read_scanned, lock_test(self.store)
+        changed = record_files(self.db, read, self.rules, self.config, stamps, self.progress, is_locked)
         since, rules_touched = dict.fromkeys(changed, NOW), CONFIG_FILE in stamps
         outside, was = self._outside_state().split(" "), (self.db.state("outside") or "? ?").split(" ")
         if outside[0] != was[0]:
@@ -209,7 +218,13 @@ class Index:
             if unseen := committed.keys() - stamps.keys():
                 stamps = differing(self.db, self.store, unseen if len(unseen) < _COMMITS_AT_ONCE else None)
                 changed = record_files(
-                    self.db, self.store.read_scanned, self.rules, self.config, stamps, self.progress
+                    self.db,
+                    self.store.read_scanned,
+                    self.rules,
+                    self.config,
+                    stamps,
+                    self.progress,
+                    is_locked,
                 )
                 since.update(dict.fromkeys(changed, NOW))
             since.update(committed)
@@ -270,9 +285,9 @@ class Index:
         versions = unflushed_versions(db)
 
         def documents() -> Iterator[TextDoc]:
-            for done, each in enumerate(unflushed_notes(db)):
+            for done, (each, doc) in enumerate(read_documents(db, self.store, unflushed_notes(db))):
                 self.progress("Indexing text", done, len(versions))
-                if doc := each.read(self.store):
+                if doc:
                     yield doc
                 else:
                     postponed.append((each.version,))

@@ -1,11 +1,12 @@
 """The versions that the text index has yet to hear of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
 
 from vaultkit.index.contents import is_unread
+from vaultkit.index.past_files import stored_at
 from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Catalog
 from vaultkit.index.text import TextDoc, TextIndex
@@ -33,19 +34,37 @@ class Unflushed(Struct, frozen=True):
     superseded: int
     facts: bytes
 
-    def read(self, store: Store) -> TextDoc | None:
-        """None if an uncommitted file has changed again; the next look at it settles that."""
-        note = _NOTE.decode(self.facts)
-        if is_unread(note):
-            data = b""
-        elif self.last != NOW or blob_id(data := store.read_scanned(self.path) or b"") != self.blob:
-            if self.first == NOW:
-                return None
-            data = store.blob(self.blob)
+    def document(self, note: Note, data: bytes) -> TextDoc:
         return TextDoc(
             self.version, self.path, self.blob, self.first, self.last, bool(self.hidden), note, decode(data),
             bool(self.superseded),
         )  # fmt: skip
+
+
+def read_documents(
+    db: Catalog, store: Store, notes: Iterable[Unflushed]
+) -> Iterator[tuple[Unflushed, TextDoc | None]]:
+    """None for a file that is locked, or uncommitted and changed again; a later look settles that."""
+    committed = []
+    for each in notes:
+        note = _NOTE.decode(each.facts)
+        if is_unread(note):
+            yield each, each.document(note, b"")
+        elif each.last == NOW and (data := _as_indexed(db, store, each.path)) is not None:
+            yield each, each.document(note, data)
+        elif each.first == NOW:
+            yield each, None
+        else:
+            committed.append(each)
+    if committed:
+        files = (stored_at(db, store, each.path, each.blob, each.first) for each in committed)
+        for each, stored in zip(committed, store.stored_files().read_each(files), strict=True):
+            yield each, each.document(_NOTE.decode(each.facts), stored) if isinstance(stored, bytes) else None
+
+
+def _as_indexed(db: Catalog, store: Store, path: str) -> bytes | None:
+    data = store.read_scanned(path) or b""
+    return data if blob_id(data) == db.one("SELECT blob FROM files WHERE path = ?", path) else None
 
 
 def unflushed_versions(db: Catalog, most: int = -1) -> list[int]:
@@ -79,7 +98,7 @@ class Previews:
         room = MOST_PENDING_CHARACTERS
         for each in unflushed_notes(db):
             if each not in held:
-                if not (doc := each.read(store)) or len(doc.text) > room:
+                if not (doc := next(read_documents(db, store, [each]))[1]) or len(doc.text) > room:
                     return None
                 held[each] = len(doc.text), list(map(Pending, documents_of(entry_of(doc))))
             self._held[each] = held[each]

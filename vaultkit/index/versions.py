@@ -1,6 +1,6 @@
 """Derives `versions` from `changes` (what git recorded) and `files` (what is there now)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from vaultkit.config import Config
 from vaultkit.index.contents import UNREAD, add_contents, content_key, drop_unused
@@ -28,11 +28,12 @@ def settle(
     all_lines = len(since) > _MANY_PATHS
     keys = set() if all_lines else set(map(name_key, since))
     in_lines = {key for key in keys if is_in_a_line(db, key)}
+    converted = store.converted_from(_unlike_their_commits(db, since))
     for path, position in since.items():
         start = (
             db.one("SELECT max(position) FROM changes WHERE path = ? AND position < ?", path, position) or 0
         )
-        wanted = _spans(db, path, start)
+        wanted = _spans(db, path, start, path in converted)
         for id, content, *span in db.execute(_PRESENT, (path, start)).fetchall():
             if tuple(span) in wanted:
                 wanted.remove(tuple(span))
@@ -67,7 +68,15 @@ def settle(
     return lineages
 
 
-def _spans(db: Catalog, path: str, start: int) -> list[Span]:
+def _unlike_their_commits(db: Catalog, paths: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """By path: the blob that was last committed, and the file's own."""
+    both = """SELECT c.blob, f.blob FROM files f JOIN changes c USING (path)
+        WHERE path = ? AND length(f.blob) = 40 ORDER BY position DESC LIMIT 1"""
+    rows = ((path, db.execute(both, (path,)).fetchone()) for path in paths)
+    return {path: row for path, row in rows if row and row[0] and row[0] != row[1]}
+
+
+def _spans(db: Catalog, path: str, start: int, converted: bool) -> list[Span]:
     in_order = (
         "SELECT position, blob, lineage FROM changes WHERE path = ? AND position >= ? ORDER BY position"
     )
@@ -75,7 +84,7 @@ def _spans(db: Catalog, path: str, start: int) -> list[Span]:
     file = db.execute("SELECT blob, plain FROM files WHERE path = ?", (path,)).fetchone()
     _, committed, lineage = changes[-1] if changes else (0, None, None)
     # An attachment's bytes are not looked at, so its file stands for whatever was committed.
-    unchanged = bool(file and committed and (committed in file or not file[0]))
+    unchanged = bool(file and committed and (committed in file or not file[0] or converted))
     ends = [position - 1 for position, _, _ in changes[1:]] + [NOW if unchanged else NOW - 1]
     spans: list[Span] = [
         (blob, first, last, lineage)

@@ -1,7 +1,7 @@
 """Finding what was changed by hand and that nobody has begun to commit."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from vaultkit.errors import VaultError
@@ -9,8 +9,35 @@ from vaultkit.store.files import Stamp, WorkingFiles, is_inner
 from vaultkit.store.filters import Filters
 from vaultkit.store.history import History
 from vaultkit.store.ignore import IgnoreRules
-from vaultkit.store.staging import Staged, entry_of, is_set_aside, is_unmerged, path_of
-from vaultkit.store.trees import Trees
+from vaultkit.store.staging import Staged, StagingArea, entry_of, is_set_aside, is_unmerged, path_of
+from vaultkit.store.stored import Stored
+from vaultkit.store.trees import Trees, blob_id
+
+
+def find_converted(
+    history: History, files: WorkingFiles, staging: StagingArea, committed: Mapping[str, tuple[str, str]]
+) -> set[str]:
+    """The cheapest proof comes first: git's index, then one checkout of many, then a clean filter each."""
+    filters, prefix = Filters(history), history.prefix
+    same, doubtful = set(), []
+    for path, (stored, own) in committed.items():
+        if not any(filters.conversion(prefix + path)):
+            continue
+        with suppress(VaultError):
+            if blob_id(files.read(path) or b"") != own:
+                continue
+            staged, stamp = staging.read(), files.stamp(path)
+            entry = entry_of(row := staged.row((prefix + path).encode()))
+            if entry and entry.id == stored and stamp and staged.vouches_for(row, stamp):
+                same.add(path)
+            else:
+                doubtful.append(Stored(path, stored))
+    for (path, stored, _), data in zip(doubtful, history.stored_files().read_each(doubtful), strict=True):
+        with suppress(VaultError):
+            working = files.read(path) or b""
+            if data == working or filters.store(prefix + path, working) == stored:
+                same.add(path)
+    return same
 
 
 def find_hand_edits(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -61,6 +63,8 @@ class Repository:
         if not found:
             raise VaultError("git_state", f"{self.root} has no git repository. Run `vaultkit init` there.")
         self.work_tree, self.git_dir = found
+        if sys.platform != "win32" and {os.stat(each).st_uid for each in found} != {os.geteuid()}:
+            self._require_trusted()
         shared = read_file(f"{self.git_dir}/commondir")
         # A linked worktree has its own HEAD and index, and shares objects and refs.
         self.common_dir = (self.git_dir / os.fsdecode(shared.strip())).resolve() if shared else self.git_dir
@@ -85,8 +89,20 @@ class Repository:
         # By default libgit2 keeps 256 MB of objects, and maps whole packs, for as long as a server runs.
         pygit2.settings.cache_max_size(8 << 20)
         pygit2.settings.mwindow_size, pygit2.settings.mwindow_mapped_limit = 4 << 20, 48 << 20
+        arguments = str(self.work_tree), pygit2.enums.RepositoryOpenFlag.NO_SEARCH
         try:
-            return pygit2.Repository(str(self.work_tree), pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+            try:
+                return pygit2.Repository(*arguments)
+            except pygit2.GitError as error:
+                if "not owned by" not in str(error):
+                    raise
+            # libgit2 reads safe.directory in its own way, so git decides.
+            self._require_trusted()
+            pygit2.option(pygit2.enums.Option.SET_OWNER_VALIDATION, False)
+            try:
+                return pygit2.Repository(*arguments)
+            finally:
+                pygit2.option(pygit2.enums.Option.SET_OWNER_VALIDATION, True)
         except (pygit2.GitError, OSError, ValueError) as error:
             if "sha256" in str(error):
                 raise unsupported("SHA-256 object ids", "Use a SHA-1 repository.") from error
@@ -168,6 +184,16 @@ class Repository:
             message = "git's HEAD is detached, so a commit could be lost. Run `git switch BRANCH` first."
             raise VaultError("git_state", message)
         return branch, commit
+
+    def _require_trusted(self) -> None:
+        """git passes over the settings of a repository that it distrusts, its filters included."""
+        if b"safe.directory" in run_git(self.work_tree, "rev-parse", "--git-dir", check=False).stderr:
+            raise VaultError(
+                "git_state",
+                f"{self.work_tree} belongs to another user, so git refuses it. If you trust them, run "
+                f"`git config --global --add safe.directory {shlex.quote(self.work_tree.as_posix())}`. "
+                "A pattern that ends in /* needs git 2.46.",
+            )
 
     def _packed_refs(self) -> dict[str, str]:
         stamp = self._stamp_in_git("packed-refs")

@@ -16,6 +16,7 @@ from vaultkit.store.durable import InUse
 from vaultkit.store.files import Change, WorkingFiles, is_inner
 from vaultkit.store.history import History
 from vaultkit.store.message import Message
+from vaultkit.store.sharing import creating_shared_files
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -66,15 +67,16 @@ class Store(History, WorkingFiles):
             if self._locked or not self.writable:
                 yield
                 return
-            with _disk_errors("Cannot lock the vault"):
-                self._lock_processes()
-            try:
-                self._locked = True
-                self._recover()
-                yield
-            finally:
-                self._locked = False
-                self._processes.release()
+            with creating_shared_files(self):
+                with _disk_errors("Cannot lock the vault"):
+                    self._lock_processes()
+                try:
+                    self._locked = True
+                    self._recover()
+                    yield
+                finally:
+                    self._locked = False
+                    self._processes.release()
         finally:
             self._threads.release()
 
@@ -118,6 +120,12 @@ class Store(History, WorkingFiles):
 
         with self.lock(), _disk_errors("Cannot compare the files with git"):
             return find_hand_edits(self, self, self._staging.read(), self._ignore, paths)
+
+    def converted_from(self, committed: Mapping[str, tuple[str, str]]) -> set[str]:
+        """Given (stored blob, the file's own blob id) by path: those that only a conversion sets apart."""
+        from vaultkit.store.edits import find_converted
+
+        return find_converted(self, self, self._staging, committed) if committed else set()
 
     def check_writable(self, paths: Iterable[str]) -> None:
         """Raises what `commit` would for the repository's state and for these paths."""
