@@ -37,16 +37,15 @@ class Snapshot(Struct, frozen=True):
 def snapshot(index: Index, paths: Collection[str], message: Message = HAND_EDIT) -> Snapshot:
     """Commits these files as found, each move whole. The caller holds the lock."""
     wanted, store = set(paths), index.store
-    if not wanted:
-        return Snapshot(None, [], {})
-    if not store.hand_edits(wanted):
+    if not wanted or not store.hand_edits(wanted):
         return _commit(index, sorted(wanted), {}, message, guard=True)
     known = wanted | index.uncommitted() if index.has_past else None
     edits = HandEdits(index, known)
     if held := {path: hold for path, hold in edits.held.items() if path in wanted}:
         return Snapshot(None, [], held)
     moves = {old: new for old, new in edits.moves.items() if old in wanted or new in wanted}
-    return _commit(index, sorted({*wanted, *moves, *moves.values()}), moves, message, guard=True)
+    wanted |= {*moves, *moves.values()}
+    return _commit(index, sorted(wanted), moves, _with_origins(index, wanted, message), guard=True)
 
 
 def commit_hand_edits(
@@ -60,8 +59,16 @@ def commit_hand_edits(
     """Commits all that is ready. The caller holds the lock."""
     if edits.gone & edits.ready - edits.moves.keys():
         message = replace(message, trailers=((REMOVALS, CONFIRMED if confirmed else UNCONFIRMED),))
-    done = _commit(index, sorted(edits.ready), edits.moves, message, guard=guard)
+    done = _commit(
+        index, sorted(edits.ready), edits.moves, _with_origins(index, edits.ready, message), guard=guard
+    )
     return replace(done, held=edits.held | done.held)
+
+
+def _with_origins(index: Index, paths: set[str], message: Message) -> Message:
+    """What only this machine knows of moved notes goes with the commit, so that clones agree."""
+    follows = tuple(index.access.unrecorded(paths)) if index.is_open else ()
+    return replace(message, follows=follows, allow_empty=bool(follows) and not paths)
 
 
 def _commit(
@@ -79,10 +86,7 @@ def _commit(
         return path not in held
 
     message = replace(message, trailers=(("Role", "person"), *message.trailers))
-    # What only this machine knows of moved notes goes with the commit, so that clones agree.
-    if follows := tuple(index.access.unrecorded(paths) if index.is_open else ()):
-        message = replace(message, follows=follows, allow_empty=not paths)
-    commit = index.store.snapshot(paths, message, accept=accept) if paths or follows else None
+    commit = index.store.snapshot(paths, message, accept=accept) if paths or message.follows else None
     if commit and index.is_open:
         index.refresh(())
     return Snapshot(commit, [path for path in paths if commit and path not in held], held)

@@ -7,11 +7,11 @@ from msgspec import Struct
 from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.contents import UNREAD, add_contents, content_key, is_parsed
 from vaultkit.index.kinds import PathRules, is_dotted
+from vaultkit.index.moves import forks, with_edited_moves
 from vaultkit.index.past_files import HAD_ATTRIBUTES, remember_filters, stored_at
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
-from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
-from vaultkit.store import Commit, Recorded, Store, stated_access
+from vaultkit.store import Recorded, Store, stated_access
 
 _LINEAGES_PER_COMMIT = 2**22
 
@@ -69,31 +69,16 @@ def replay(
             if each.blob
         }
         commit = read[position]
-        for path in _record(db, position, _with_edited_moves(db, store, commit, changes), note_ids):
+        if len(commit.parents) > 1:
+            ended = [(position, *fork) for fork in forks(db, store, position, changes)]
+            db.executemany("INSERT INTO forks VALUES (?,?,?)", ended)
+        elif not commit.trailer("Verb"):
+            changes = with_edited_moves(db, store, position, changes)
+        for path in _record(db, position, changes, note_ids):
             changed.setdefault(path, position)
         stated = [(position, path, origin) for path, origin in stated_access(commit)]
         db.executemany("INSERT INTO statements VALUES (?,?,?)", stated)
     return changed
-
-
-def _with_edited_moves(db: Catalog, store: Store, commit: Commit, changes: list[Recorded]) -> list[Recorded]:
-    """git misses the move of a short note that gained a line on the way."""
-    moved = {each.previous for each in changes}
-    notes = [each for each in changes if each.path.lower().endswith(".md") and each.path not in moved]
-    removed = {each.path: _held(db, each.path) for each in notes if not each.blob}
-    if not removed or commit.trailer("Verb"):
-        return changes
-    texts = {path: word_pairs(store.blob(held.blob)) for path, held in removed.items() if held and held.blob}
-    candidates, previous = Candidates(texts), {}
-    for each in notes:
-        if each.blob and not each.previous and not ((held := _held(db, each.path)) and held.blob):
-            pairs = word_pairs(store.blob(each.blob))
-            for path in candidates.near(pairs):
-                if path in texts and is_move(texts[path], pairs):
-                    previous[each.path] = path
-                    del texts[path]
-                    break
-    return [Recorded(each.path, each.blob, previous.get(each.path, each.previous)) for each in changes]
 
 
 def _record(

@@ -244,7 +244,8 @@ class Index:
                 return since
             undone = db.execute("DELETE FROM changes WHERE position >= ? RETURNING path", (start,))
             since = {path: start for (path,) in undone}
-            db.execute("DELETE FROM statements WHERE position >= ?", (start,))
+            for table in ("statements", "forks"):
+                db.execute(f"DELETE FROM {table} WHERE position >= ?", (start,))
             self.access.rewind(start)
             replayed = min(replayed, start - 1)
             if since:

@@ -102,6 +102,11 @@ CREATE TABLE line_changes (number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UN
 CREATE TABLE statements (position INTEGER, path TEXT, origin TEXT);
 CREATE INDEX statements_position ON statements (position);
 
+-- A note that two devices had at two paths, until the merge at `position` removed one of them.
+CREATE TABLE forks (position INTEGER, removed TEXT, kept TEXT);
+CREATE INDEX forks_position ON forks (position);
+CREATE INDEX forks_kept ON forks (kept);
+
 -- From `position` on, the version is known to carry the rule of `origin`.
 CREATE TABLE origins (
     path TEXT, first INTEGER, position INTEGER, origin TEXT, PRIMARY KEY (path, first, position)

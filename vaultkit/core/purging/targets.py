@@ -16,6 +16,7 @@ from vaultkit.core.purging.copies import Copies, stands_for
 from vaultkit.core.review.differences import File
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
+from vaultkit.index.moves import pairs_at
 from vaultkit.index.schema import NOW
 from vaultkit.notes.names import legal_name, title_from
 from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
@@ -228,9 +229,12 @@ def _lineage(view: View, node: Node) -> int | None:
     """Of a note that was moved and edited by hand, the one that it will have once that is committed."""
     if node.lineage is not None or node.kind != "note":
         return node.lineage
-    missing = f"""SELECT lineage, blob FROM versions WHERE kind = 'note' AND last = {NOW - 1}
+    missing = f"""SELECT lineage, path, blob, first FROM versions WHERE kind = 'note' AND last = {NOW - 1}
         AND lineage NOT IN (SELECT lineage FROM versions WHERE last = {NOW} AND lineage IS NOT NULL)"""
-    texts = {lineage: word_pairs(view.index.store.blob(blob)) for lineage, blob in view.db.execute(missing)}
+    texts = {
+        lineage: pairs_at(view.db, view.index.store, *old)
+        for lineage, *old in view.db.execute(missing).fetchall()
+    }
     pairs = word_pairs(view.data(node))
     return next((each for each in Candidates(texts).near(pairs) if is_move(texts[each], pairs)), None)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from vaultkit.index.access.folders import MovedFolders
-from vaultkit.index.access.rules import IGNORED, STRICTNESS
+from vaultkit.index.access.rules import STRICTNESS
 from vaultkit.index.access.texts import Departed, Text, Texts
 from vaultkit.index.access.versions import OPENED, Version, Versions
 from vaultkit.index.schema import NOW
@@ -25,6 +25,12 @@ class Following:
 
     def follow_commit(self, position: int) -> None:
         self._follow(position, self._versions.where("first = ?", position))
+        for removed, kept in self._db.execute(
+            "SELECT removed, kept FROM forks WHERE position = ?", (position,)
+        ).fetchall():
+            old, new = (self._versions.latest(path, position) for path in (removed, kept))
+            if old and new:
+                self._join(old, new, position)
         stated = "SELECT path, origin FROM statements WHERE position = ? ORDER BY rowid"
         for path, origin in self._db.execute(stated, (position,)).fetchall():
             self._apply_statement(position, path, origin)
@@ -63,9 +69,6 @@ class Following:
                 versions.carry(new, position, OPENED)
             if old:
                 self._arrive(new, position, versions.origin(old, position - 1))
-                # git will never record this half of the move.
-                if position == NOW and versions.rules.at(new.path) == IGNORED:
-                    self._hide_past(old, position, new.path)
             for earlier_path in self._folders.earlier_paths(new.path, position):
                 versions.tighten(new, position, earlier_path)
         born = [new for new, old in before.items() if old is None]
@@ -73,6 +76,12 @@ class Following:
             self._follow_twins(position, new)
         if versions.is_by_hand(position):
             self._guess(position, before, ended)
+        for new, old in before.items():
+            if old and self._level(new, position) == HIDDEN > self._level(old, position):
+                origin = versions.origin(new, position)
+                self._hide_forks(old, position, origin)
+                if position == NOW:  # git may never record this move.
+                    self._hide_past(old, position, origin)
 
     def _predecessor(self, new: Version, old: Version | None) -> Version | None:
         """git takes any two notes that were made from one template for a rename."""
@@ -140,28 +149,37 @@ class Following:
                 # Only a new file can be a note that left earlier, or be known by its name alone.
                 if previous and not (old in left and self._has_gained(found, previous, new)):
                     continue
-                self._arrive(new, position, self._versions.origin(old, position))
-                if self._level(new, position) == HIDDEN:
-                    self._hide_past(old, position, self._versions.origin(new, position))
+                self._join(old, new, position)
+
+    def _join(self, old: Version, new: Version, position: int) -> None:
+        """The text of `old` has gone to `new`."""
+        self._arrive(new, position, self._versions.origin(old, position))
+        self.changed.add(new.path)
+        if self._level(new, position) == HIDDEN:
+            self._hide_past(old, position, self._versions.origin(new, position))
 
     def _has_gained(self, text: Text, previous: Version, new: Version) -> bool:
         return text.lives_on_in(self._texts.of(new)) and not text.lives_on_in(self._texts.of(previous))
 
     def _follow_to_copies(self, position: int, removed: Version) -> None:
         """Some tools move a file by copying it, and remove the original later."""
-        versions = self._versions
         for copy in self._twins(removed):
             if removed.first < copy.first < position <= copy.last and self._texts.of(copy).identities:
-                self._arrive(copy, position, versions.origin(removed, position))
-                self.changed.add(copy.path)
-                if self._level(copy, position) == HIDDEN:
-                    self._hide_past(removed, position, versions.origin(copy, position))
+                self._join(removed, copy, position)
 
     def _hide_past(self, old: Version, position: int, origin: str) -> None:
         if self._versions.tighten(old, position, origin):
             self.changed.add(old.path)
             if position == NOW:
                 self.left_behind.append((old, origin))
+            self._hide_forks(old, position, origin)
+
+    def _hide_forks(self, version: Version, position: int, origin: str) -> None:
+        ended = """SELECT removed, position FROM versions CROSS JOIN forks ON kept = path
+            WHERE lineage = ? AND position BETWEEN first AND last AND position <= ?"""
+        for path, merged_at in self._db.execute(ended, (version.lineage, position)).fetchall():
+            if fork := self._versions.latest(path, merged_at):
+                self._hide_past(fork, position, origin)
 
     def _apply_statement(self, position: int, path: str, origin: str | None) -> None:
         versions = self._versions

@@ -133,9 +133,11 @@ def _staged(store: Store) -> dict[str, tuple[str, int]]:
 
 
 def _stored(store: Store, path: str, blob: str) -> Protections | None:
+    from vaultkit.store.stored import Stored
+
     try:
-        return _protections(path, store.blob(blob) if blob.strip("0") else None)
-    except VaultError:  # as in a partial clone
+        return _protections(path, store.stored_files().read(Stored(path, blob)) if blob.strip("0") else None)
+    except VaultError:  # as behind a filter that is locked
         return None
 
 

@@ -13,7 +13,7 @@ from vaultkit.index.access.intent import Protections, follow_intent
 from vaultkit.index.access.rules import InForce, Rule, Rules
 from vaultkit.index.access.sightings import Marks, Outgoing, Sightings
 from vaultkit.index.access.texts import Texts
-from vaultkit.index.access.versions import Versions
+from vaultkit.index.access.versions import Version, Versions
 from vaultkit.index.schema import HIDDEN_HERE, HIDDEN_LATER, NOW
 from vaultkit.index.sidecar import Catalog
 from vaultkit.index.versions import is_in_a_line
@@ -85,6 +85,8 @@ class AccessPolicy:
         found = []
         for mark in Marks(self._store).by_file.values():
             version = self._versions.latest(mark.path)
+            if version and mark.origin in committing and self._is_same_note(version, mark.origin):
+                continue  # The commit itself will show the move.
             if version and version.blob == mark.blob and (version.first != NOW or mark.path in committing):
                 known = version.first != NOW and self._versions.origin(version, NOW - 1)
                 if known != mark.origin == self._versions.origin(version):
@@ -162,7 +164,8 @@ class AccessPolicy:
             marks.add(version, origin)
         sightings = Sightings(versions, texts, marks)
         sightings.follow(since, outgoing)
-        touched |= dict.fromkeys(following.changed | sightings.apply_marks(), 0)
+        touched |= dict.fromkeys(following.changed, 0)
+        touched |= dict.fromkeys(sightings.apply_marks(touched), 0)
         sightings.remember(touched)
         marks.save()
         self._set_hidden(touched, lineages)
@@ -174,6 +177,10 @@ class AccessPolicy:
                 self._db.execute(
                     f"UPDATE versions SET hidden = {HIDDEN_HERE} WHERE path = ? AND last = {NOW}", (path,)
                 )
+
+    def _is_same_note(self, version: Version, path: str) -> bool:
+        other = self._versions.present(path)
+        return bool(other and version.lineage is not None and other.lineage == version.lineage)
 
     def _is_at_stake(self, paths: list[str], marks: Marks) -> bool:
         """Most vaults restrict nothing, and pay for nothing."""

@@ -76,19 +76,29 @@ class Sightings:
         self._follow_moves(present.values(), left, outgoing)
         self._remember_gone(left)
 
-    def apply_marks(self) -> set[str]:
-        """Gives the paths that have any."""
-        for key, mark in list(self._marks.by_file.items()):
-            if not (marked := self._versions.where("path = ? AND +blob = ?", *key)):
-                del self._marks.by_file[key]
-            elif mark.present and all(version.last != NOW for version in marked):
-                self._marks.by_file[key] = msgspec.structs.replace(mark, present=False)
+    def apply_marks(self, paths: Collection[str]) -> set[str]:
+        """Applies those at these paths, drops those that are no longer needed, and gives their paths."""
+        marks, versions = self._marks.by_file, self._versions
+        chosen = [mark for mark in marks.values() if mark.path in paths]
+        for mark in chosen:
+            marked = versions.where("path = ? AND +blob = ?", mark.path, mark.blob)
+            present = next((version for version in marked if version.last == NOW), None)
+            if not marked or (present and versions.carried(present) == OPENED):
+                del marks[mark.path, mark.blob]
+                continue
+            marks[mark.path, mark.blob] = msgspec.structs.replace(mark, present=bool(present))
+            if not present and all(map(self._was_committed_into_hiding, marked)):
+                del marks[mark.path, mark.blob]
             for version in marked:
-                if version.last == NOW and self._versions.carried(version) == OPENED:
-                    del self._marks.by_file[key]
-                else:
-                    self._versions.tighten(version, NOW, mark.origin)
-        return {path for path, _ in self._marks.by_file}
+                versions.tighten(version, NOW, mark.origin)
+        return {mark.path for mark in chosen}
+
+    def _was_committed_into_hiding(self, version: Version) -> bool:
+        versions = self._versions
+        later = versions.where(
+            f"lineage = ? AND +first > ? AND +first < {NOW}", version.lineage, version.first
+        )
+        return any(versions.rules.at(each.path).level == "hidden" for each in later)
 
     def remember(self, paths: Collection[str]) -> None:
         """Keeps what a restricted, uncommitted file is recognised by, since its bytes go with it."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.errors import VaultError
 from vaultkit.index.access.versions import Version, Versions
+from vaultkit.index.past_files import read_past
 from vaultkit.index.schema import NOW
 from vaultkit.notes.resemblance import TELLING_PAIRS, Candidates, Pairs, resembles, word_pairs
 from vaultkit.store import Store, blob_id
@@ -62,7 +63,7 @@ class Texts:
         try:
             if version.first == NOW:
                 return self._store.read_scanned(version.path) or b""
-            return self._store.blob(version.blob)
+            return read_past(self._versions.db, self._store, version.path, version.blob, version.first)
         except (OSError, VaultError):  # The indexer reports what cannot be read.
             return b""
 
