@@ -157,6 +157,9 @@ def test_a_vault_whose_folder_was_renamed_is_not_made_anew(tmp_path, watch):
         (tmp_path / "notes").rename(tmp_path / "renamed")
         with pytest.raises(VaultError, match="moved, renamed or unmounted"):
             vault.jot("Second.")
+        if watch:
+            with pytest.raises(VaultError, match="moved, renamed or unmounted"):
+                Vault.open(tmp_path / "notes", watch=True)
         assert not (tmp_path / "notes").exists()
         (tmp_path / "renamed").rename(tmp_path / "notes")
         assert vault.jot("Third.").commit

@@ -5,7 +5,8 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from hashlib import sha1
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -95,16 +96,12 @@ class Workspace:
         if self.exists:
             return
         self._require_in_place()
-        from hashlib import sha1
-
         from filelock import FileLock
-        from platformdirs import user_cache_path
 
         from vaultkit.core.snapshots import snapshot
 
         # The vault's own lock lies in a repository that does not exist yet.
-        name = f"{sha1(os.fsencode(self.root)).hexdigest()}.lock"
-        with self.turn, FileLock(user_cache_path("vaultkit", appauthor=False, ensure_exists=True) / name):
+        with self.turn, FileLock(self._users_file("lock")):
             if not self.exists:
                 self._require_blank()
                 make_vault(self.root, own_repo=True)
@@ -116,8 +113,15 @@ class Workspace:
         from vaultkit.core.keeper import Keeper
 
         if not self.keeper:
+            # A client's settings outlive the folder that they name.
+            with suppress(OSError):
+                if not self.root.is_dir() and self._users_file("served").exists():
+                    raise self._moved()
             if autocommit:
                 self.create_if_blank()
+            if self.exists:
+                with suppress(OSError):
+                    self._users_file("served").touch()
             _ = self.index  # A folder that is no vault is refused now, not in the background.
             self.keeper = Keeper(self, autocommit=autocommit)
             self.keeper.start()
@@ -194,11 +198,21 @@ class Workspace:
         """A vault that was open and is gone has moved. A new one in its place would split the memory."""
         store = self._index.store if self._index else None
         if store and store.root == self.root and not (self.root.is_dir() and store.git_dir.is_dir()):
-            raise VaultError(
-                "not_found",
-                f"The vault is no longer at {self.root}: its folder was moved, renamed or unmounted. "
-                "Put it back, or start vaultkit again with the new path.",
-            )
+            raise self._moved()
+
+    def _moved(self) -> VaultError:
+        return VaultError(
+            "not_found",
+            f"The vault is no longer at {self.root}: its folder was moved, renamed or unmounted. Put it back "
+            "or give vaultkit the new path. `vaultkit init` would start a new vault there.",
+        )
+
+    def _users_file(self, ending: str) -> Path:
+        """A file about this vault that lies outside it."""
+        from platformdirs import user_cache_path
+
+        folder = user_cache_path("vaultkit", appauthor=False, ensure_exists=True)
+        return folder / f"{sha1(os.fsencode(self.root)).hexdigest()}.{ending}"
 
     def _require_blank(self) -> None:
         if not is_blank(self.root) and not self.exists:
