@@ -42,8 +42,10 @@ class Canon:
             else:
                 trust = Trust(root, index.store.own_dir)
                 self.sources[name] = Source(name, declaration, root, self.zone, trust)
-        hides = index.access.hides_anything
-        trees = [source for source in self.sources.values() if hides and source.declaration.git]
+        trees = [source for source in self.sources.values() if source.declaration.git]
+        if trees:
+            with call.workspace.reading() as current:
+                trees = trees if current.access.hides_anything else []
         first = _first_commit(root, head) if trees and (head := index.store.head()) else None
         for source in trees:
             source.names_hidden_notes = source.shares_history_with(root, first)
