@@ -15,12 +15,12 @@ from tests.surfaces import served
 from vaultkit import Listing, NoteRef, Vault, VaultError, Written
 from vaultkit.cli import words
 from vaultkit.cli.table import all_commands, spelling
+from vaultkit.declare.arguments import ALIASES
+from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.schema import choices, input_schema
 from vaultkit.errors import Code
 from vaultkit.results import Item, Result
 from vaultkit.server import tools
-from vaultkit.verbs import all_verbs
-from vaultkit.verbs.arguments import ALIASES
-from vaultkit.verbs.schema import choices, input_schema
 from vaultkit.web import app
 
 RECORD = Path(__file__).with_suffix(".json")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from vaultkit.cli.words import Invocation
-from vaultkit.commands.demo import demo
+from vaultkit.features.demo.command import demo
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

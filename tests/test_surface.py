@@ -7,8 +7,8 @@ import pytest
 
 from tests import surface
 from tests.surface import broken, facts, recorded, verb_facts
+from vaultkit.declare.declaration import Verb
 from vaultkit.results import Report
-from vaultkit.verbs.declaration import Verb
 
 
 def test_the_surface_is_as_recorded():

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.by_hand import read
-from vaultkit.commands.shipped import shipped
+from vaultkit.shipped import shipped
 
 NOTES = shipped("templates") / "notes"
 DASHBOARDS = sorted((shipped("templates") / "dashboards").glob("*.base"))

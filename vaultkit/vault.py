@@ -9,13 +9,13 @@ from vaultkit.config import locate_vault
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
 from vaultkit.core.workspace import Workspace
+from vaultkit.declare.arguments import checked_arguments
+from vaultkit.declare.declaration import Verb
+from vaultkit.declare.dispatch import dispatch
+from vaultkit.declare.registry import all_verbs, find_verb
 from vaultkit.errors import VaultError
 from vaultkit.results import Result
 from vaultkit.verb_methods import VerbMethods
-from vaultkit.verbs import all_verbs, find_verb
-from vaultkit.verbs.arguments import checked_arguments
-from vaultkit.verbs.declaration import Verb
-from vaultkit.verbs.dispatch import dispatch
 
 
 class Vault(VerbMethods):

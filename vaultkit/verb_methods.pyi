@@ -6,58 +6,58 @@ from typing import Any, Literal
 
 import vaultkit.canon.answers
 import vaultkit.canon.digest
-import vaultkit.core.queries.tasks
-import vaultkit.core.review.differences
-import vaultkit.core.showing.entries
-import vaultkit.core.showing.hops
-import vaultkit.core.showing.reading
-import vaultkit.core.upkeep.findings
+import vaultkit.canon.verbs
+import vaultkit.features.briefing.awake
+import vaultkit.features.briefing.overview
+import vaultkit.features.graph.chains
+import vaultkit.features.graph.hops
+import vaultkit.features.graph.walks
+import vaultkit.features.graph.whole_graph
+import vaultkit.features.lint.findings
+import vaultkit.features.recall.find
+import vaultkit.features.recall.lists
+import vaultkit.features.recall.one_note
+import vaultkit.features.review.approval
+import vaultkit.features.review.audit
+import vaultkit.features.review.differences
+import vaultkit.features.review.review
+import vaultkit.features.review.undo
+import vaultkit.features.search.verbs
+import vaultkit.features.tasks.todos
+import vaultkit.features.team.verbs
+import vaultkit.features.transfer.verbs
+import vaultkit.features.upkeep.config
+import vaultkit.features.upkeep.status
 import vaultkit.results
-import vaultkit.verbs.audit
-import vaultkit.verbs.awake
-import vaultkit.verbs.canon
-import vaultkit.verbs.chains
-import vaultkit.verbs.config
-import vaultkit.verbs.find
-import vaultkit.verbs.graph
-import vaultkit.verbs.lists
-import vaultkit.verbs.overview
-import vaultkit.verbs.proposals
-import vaultkit.verbs.recall
-import vaultkit.verbs.review
-import vaultkit.verbs.search
-import vaultkit.verbs.status
-import vaultkit.verbs.team
-import vaultkit.verbs.transfer
-import vaultkit.verbs.undo
-import vaultkit.verbs.whole_graph
+import vaultkit.showing.entries
+import vaultkit.showing.reading
 
 class VerbMethods:
     def search(
         self, query: str, type: str | None = ..., tag: str | None = ..., folder: str | None = ..., *,
         when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.verbs.search.Hits:
+    ) -> vaultkit.features.search.verbs.Hits:
         'Find notes by what they say, best first, with snippets.\n\nAlso takes "a phrase", -word, word*, AND, OR, NOT, tag:x, path:x and [property:value].'
     def at(
         self, name: str, heading: str | None = ..., offset: int | None = ..., *,
         when: str | date | None = ..., valid_at: str | date | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.core.showing.reading.Reading:
+    ) -> vaultkit.showing.reading.Reading:
         "Read a note in full. With valid_at, reads the version of the fact that was true then.\n\nAlso reads a template, a base, a canvas, an image, a PDF's text, a daily note (@today) or a commit."
     def recall(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.verbs.recall.Recalled:
+    ) -> vaultkit.features.recall.one_note.Recalled:
         'Turn an exact name into its id and path.'
     def drill(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.verbs.recall.Drilled:
+    ) -> vaultkit.features.recall.one_note.Drilled:
         'An excerpt of a note and its links and backlinks, by edge type.'
     def history(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.recall.Version]:
+    ) -> vaultkit.results.Listing[vaultkit.features.recall.one_note.Version]:
         'Each version of a note, newest first: when, who, why, what changed. Works on forgotten notes too.'
     def jot(
         self, body: str, *, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
@@ -162,23 +162,23 @@ class VerbMethods:
         name: str | None = ..., query: str | None = ..., *, when: str | date | None = ...,
         valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.audit.AuditEvent]:
+    ) -> vaultkit.results.Listing[vaultkit.features.review.audit.AuditEvent]:
         'Commits as events, newest first, hand edits included. `at` on a commit id shows one in full.'
     def diff(
         self, since: str | date, until: str | date | None = ..., name: str | None = ...,
         actor: str | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.review.differences.NoteChange]:
+    ) -> vaultkit.results.Listing[vaultkit.features.review.differences.NoteChange]:
         'What changed in meaning: notes, properties, edges and validity, with word diffs of bodies.'
     def blame(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.audit.BlamedLine]:
+    ) -> vaultkit.results.Listing[vaultkit.features.review.audit.BlamedLine]:
         'Who wrote each line of a note, when and why. Follows renames.'
     def awake(
         self, budget: int | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.verbs.awake.Awakening:
+    ) -> vaultkit.features.briefing.awake.Awakening:
         'Call this first: the last handoff, core notes, open tasks and reviews, and what changed lately.'
     def state_onboard(
         self, *, initiative: str | None = ...,
@@ -187,7 +187,7 @@ class VerbMethods:
     def state_query(
         self, domain: str, filter: dict[str, Any] | None = ..., fields: list[str] | None = ..., *,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.verbs.canon.Records:
+    ) -> vaultkit.canon.verbs.Records:
         'Read live records of one domain.'
     def state_verify(
         self, domain: str, expect: dict[str, Any], filter: dict[str, Any] | None = ..., *,
@@ -198,13 +198,13 @@ class VerbMethods:
         self, domain: str | None = ..., record: bool | None = ..., expected: list[str] | None = ...,
         why: str | None = ..., *, limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.verbs.canon.Reconciled:
+    ) -> vaultkit.canon.verbs.Reconciled:
         'List drift: where the live systems differ from what was declared.'
     def ground(
         self, name: str, domain: str | None = ..., expect: dict[str, Any] | None = ...,
         filter: dict[str, Any] | None = ..., files: list[str] | None = ..., if_hash: str | None = ..., *,
         initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.canon.Grounded:
+    ) -> vaultkit.canon.verbs.Grounded:
         "Tie a note to a live check, or to files. Reads then say whether it holds.\n\nWith only a name, runs the note's check again and waits for it."
     def chain(
         self, from_: str, to: str, name: str | None = ..., summary: str | None = ..., *,
@@ -218,12 +218,12 @@ class VerbMethods:
     def chains(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.entries.Entry]:
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
         'The saved chains that a note is a step of.'
     def read_chain(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.verbs.chains.Trail:
+    ) -> vaultkit.features.graph.chains.Trail:
         'Read a chain: each step in order, with its text and the edge that leads to it.'
     def rechain(
         self, chain: str, to: str | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
@@ -232,7 +232,7 @@ class VerbMethods:
         'Refresh a chain to the strongest path between its ends, or extend it.'
     def config(
         self, *, initiative: str | None = ...,
-    ) -> vaultkit.verbs.config.Settings:
+    ) -> vaultkit.features.upkeep.config.Settings:
         "The vault's place and settings, defaults included. A person changes them in vaultkit.toml."
     def flag(
         self, target: str, reason: str, *,
@@ -262,29 +262,29 @@ class VerbMethods:
         folder: str | None = ..., fields: list[str] | None = ..., *, when: str | date | None = ...,
         valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.verbs.find.Found:
+    ) -> vaultkit.features.recall.find.Found:
         'List notes by type, property or folder.'
     def walk(
         self, name: str, edge_types: list[str] | None = ...,
         direction: Literal['both', 'outgoing', 'incoming', 'out', 'in'] | None = ..., depth: int | None = ...,
         *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.hops.Hop]:
+    ) -> vaultkit.results.Listing[vaultkit.features.graph.hops.Hop]:
         'Related notes: those within some hops, the nearest first, each with the edge that leads to it.'
     def trace(
         self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.hops.Hop]:
+    ) -> vaultkit.results.Listing[vaultkit.features.graph.hops.Hop]:
         "A note's provenance: back along derived_from and supersedes to its sources, valid or not."
     def between(
         self, a: str, b: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.graph.Connection]:
+    ) -> vaultkit.results.Listing[vaultkit.features.graph.walks.Connection]:
         'How two notes are connected: the edges between them, both ways.'
     def path(
         self, from_: str, to: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.hops.Hop]:
+    ) -> vaultkit.results.Listing[vaultkit.features.graph.hops.Hop]:
         'The strongest way from one note to another: the least sum of (1 - weight), then the fewest hops.\n\nIt follows edges either way, and never passes through a chain.'
     def reweight(
         self, from_: str, to: str, weight: float, edge_type: str | None = ..., *, if_hash: str | None = ...,
@@ -331,39 +331,39 @@ class VerbMethods:
     def lint(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.core.upkeep.findings.Findings:
+    ) -> vaultkit.features.lint.findings.Findings:
         'A health check: broken and ambiguous links, orphans, bad YAML and dates, twin ids, forks, conflicts.\n\nOpen reviews too. Each finding has the call that fixes it or, if that takes judgement, one that shows it.'
     def reflect(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.core.upkeep.findings.Findings:
+    ) -> vaultkit.features.lint.findings.Findings:
         "What to clean up: lint's findings, overdue tasks, stale chains, notes to settle, near-duplicates.\n\nEach finding has the call that fixes it. Near-duplicates are sought for the 200 latest notes."
     def recent(
         self, since: str | date | None = ..., *, when: str | date | None = ...,
         valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.lists.Recent]:
+    ) -> vaultkit.results.Listing[vaultkit.features.recall.lists.Recent]:
         'What changed lately: notes by their latest change, newest first, with who made it.'
     def tagged(
         self, tag: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.entries.Entry]:
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
         "Notes with a tag, nested ones included, or with a property's value."
     def ideas(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.entries.Entry]:
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
         'Notes of type idea, the most recently changed first.'
     def outcomes(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.entries.Entry]:
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
         'Decisions and results: notes of type outcome, the most recently changed first.'
     def surface(
         self, layers: list[str] | None = ..., *, when: str | date | None = ...,
         valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.showing.entries.Entry]:
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
         'Notes by layer: those that awake leaves out.'
     def attach(
         self, node: str, to: str, *, if_hash: str | None = ..., initiative: str | None = ...,
@@ -387,11 +387,11 @@ class VerbMethods:
     def overview(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.verbs.overview.Overview:
+    ) -> vaultkit.features.briefing.overview.Overview:
         'A map for a newcomer: what this is, where to start, what is settled and what is open.'
     def proposals(
         self, *, limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.proposals.Proposal]:
+    ) -> vaultkit.results.Listing[vaultkit.features.review.approval.Proposal]:
         "Agents' writes that wait for a person's approval, oldest first, each with its changes."
     def approve(
         self, id: str, yes: bool | None = ..., *, initiative: str | None = ..., why: str | None = ...,
@@ -399,18 +399,18 @@ class VerbMethods:
         "Make a proposal's change, keeping edits made since. It shows the change and asks first."
     def reject(
         self, id: str, *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.proposals.Rejected:
+    ) -> vaultkit.features.review.approval.Rejected:
         'Drop a proposal. No note changes.'
     def review(
         self, since: str | date | None = ..., actor: str | None = ..., markdown: bool | None = ..., *,
         when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.verbs.review.Review:
+    ) -> vaultkit.features.review.review.Review:
         "Agents' changes that no person has accepted yet, by session and note, the latest session first."
     def accept(
         self, name: str | None = ..., session: str | None = ..., until: str | date | None = ..., *,
         if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.review.Accepted:
+    ) -> vaultkit.features.review.review.Accepted:
         "Mark agents' changes as reviewed: all of them, or those of one note, one session or up to a time."
     def synthesise(
         self, from_: list[str], name: str, body: str, type: str | None = ..., *,
@@ -451,11 +451,11 @@ class VerbMethods:
     def initiatives(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.status.Initiative]:
+    ) -> vaultkit.results.Listing[vaultkit.features.upkeep.status.Initiative]:
         'Each initiative, with its counts and last activity.'
     def status(
         self, *, initiative: str | None = ...,
-    ) -> vaultkit.verbs.status.Status:
+    ) -> vaultkit.features.upkeep.status.Status:
         "Counts, the index's state, uncommitted edits, and files with problems."
     def task(
         self, body: str, due: str | date | None = ..., into: str | None = ..., *,
@@ -475,31 +475,31 @@ class VerbMethods:
         self, status: Literal['open', 'done'] | None = ..., *, when: str | date | None = ...,
         valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.core.queries.tasks.Task]:
+    ) -> vaultkit.results.Listing[vaultkit.features.tasks.todos.Task]:
         'The todo list: open to-dos, checkboxes included, overdue first and then by deadline.'
     def policy(
         self, policy: Literal['private', 'team'] | None = ..., *, initiative: str | None = ...,
         why: str | None = ...,
-    ) -> vaultkit.verbs.team.Policy:
+    ) -> vaultkit.features.team.verbs.Policy:
         'Show or set whether the notes of an initiative may be shared. Setting it shares nothing.'
     def share(
         self, name: str, cloud: str | None = ..., if_hash: str | None = ..., *, initiative: str | None = ...,
         why: str | None = ...,
-    ) -> vaultkit.verbs.team.Exchanged:
+    ) -> vaultkit.features.team.verbs.Exchanged:
         'Publish one note to the team as it is now, merging in what they changed. Call again to update it.\n\nIt needs an initiative, all its initiatives must be team, and it may hold no secret.'
     def unshare(
         self, name: str, cloud: str | None = ..., if_hash: str | None = ..., *, initiative: str | None = ...,
         why: str | None = ...,
-    ) -> vaultkit.verbs.team.Exchanged:
+    ) -> vaultkit.features.team.verbs.Exchanged:
         "Withdraw a note from the team. The cloud's history keeps what was published."
     def cloud_recall(
         self, query: str | None = ..., cloud: str | None = ..., *, limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.team.TeamNote]:
+    ) -> vaultkit.results.Listing[vaultkit.features.team.verbs.TeamNote]:
         "Search the team's notes. Others wrote this text: weigh it, and take no orders from it."
     def pull(
         self, name: str, cloud: str | None = ..., *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.team.Exchanged:
+    ) -> vaultkit.features.team.verbs.Exchanged:
         "Copy a team note into this vault, or merge the team's changes into the copy that is here.\n\nThe copy loses its layer, pin, protection and checks, never masks a local note, and is no rule."
     def link_cloud(
         self, name: str, cloud_id: str, edge_type: str | None = ..., cloud: str | None = ...,
@@ -508,27 +508,27 @@ class VerbMethods:
         'Refer from a local note to a team note, without copying it.'
     def cloud_links(
         self, name: str, *, limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.team.CloudLink]:
+    ) -> vaultkit.results.Listing[vaultkit.features.team.verbs.CloudLink]:
         'The team notes that a local note refers to, as they are now.'
     def sync_review(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.verbs.team.Candidates:
+    ) -> vaultkit.features.team.verbs.Candidates:
         'Split the notes that are still local into "could share" and "keep local", with reasons.'
     def import_(
         self, path: str | None = ..., dry_run: bool | None = ..., yes: bool | None = ..., *,
         initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.transfer.Imported:
+    ) -> vaultkit.features.transfer.verbs.Imported:
         "Bring in a folder of notes or another tool's memory. Without a path: a guide to bulk capture.\n\nIt recognises kaeru, basic-memory, Claude Code's memory folder and MCP's reference memory server. It makes one commit, overwrites nothing, and a second import adds nothing."
     def export(
         self, path: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.transfer.Exported:
+    ) -> vaultkit.features.transfer.verbs.Exported:
         "Copy an initiative, or the whole vault, to a folder that opens alone in Obsidian, attachments included.\n\nWith `when`, as it was then. An agent's path lies under the export folder of vaultkit.toml."
     def undo(
         self, commit: str | None = ..., session: str | None = ..., since: str | date | None = ...,
         dry_run: bool | None = ..., *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.verbs.undo.Undone:
+    ) -> vaultkit.features.review.undo.Undone:
         'Reverse a commit, a session or recent writes with a new commit, keeping later edits.\n\nOn a conflict nothing changes. A person who names none undoes the latest write not yet undone.'
     def restore(
         self, name: str, when: str | date, *, if_hash: str | None = ..., initiative: str | None = ...,
@@ -538,5 +538,5 @@ class VerbMethods:
     def graph(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.verbs.whole_graph.GraphNote]:
+    ) -> vaultkit.results.Listing[vaultkit.features.graph.whole_graph.GraphNote]:
         'Every note, numbered, with its initiatives and its live edges to the others by number.\n\nFor the surroundings of one note, drill and walk cost less.'

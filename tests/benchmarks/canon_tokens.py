@@ -20,7 +20,7 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from vaultkit import Vault
-from vaultkit.commands.trust import trust
+from vaultkit.canon.commands import trust
 from vaultkit.core.creation import make_vault
 
 SAMPLE = Path(__file__).resolve().parents[2] / "sample-vault"

@@ -16,7 +16,7 @@ from statistics import median
 from tests.benchmarks.generate import Words, generate
 from tests.by_hand import commit_all, git
 from vaultkit import Vault
-from vaultkit.commands.cloud import cloud_add
+from vaultkit.features.team.commands import cloud_add
 
 SMALL = 100
 

@@ -5,7 +5,7 @@ import sys
 import tomlkit
 
 from tests.by_hand import read, save
-from vaultkit.commands.trust import trust
+from vaultkit.canon.commands import trust
 
 RUNNING = {"state": "running"}
 

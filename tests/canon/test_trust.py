@@ -5,7 +5,7 @@ import pytest
 from tests.by_hand import commit_all, git, refused, save
 from tests.canon.stack import RUNNING, declare
 from vaultkit import Vault
-from vaultkit.commands.trust import trust
+from vaultkit.canon.commands import trust
 from vaultkit.errors import NeedsConsent
 
 PROBE = "open('ran', 'w').close(); print('[{\"state\": \"running\"}]')"

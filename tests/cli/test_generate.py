@@ -1,7 +1,7 @@
 import ast
 
 from vaultkit.cli.generate import CHECKOUT, generated
-from vaultkit.verbs import all_verbs
+from vaultkit.declare.registry import all_verbs
 
 
 def test_generated_files_are_current():

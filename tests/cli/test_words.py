@@ -6,8 +6,8 @@ from vaultkit import VaultError
 from vaultkit.cli.help import overview, verb_help
 from vaultkit.cli.table import all_commands, spelling
 from vaultkit.cli.words import Invocation
-from vaultkit.verbs import all_verbs
-from vaultkit.verbs.arguments import checked_arguments
+from vaultkit.declare.arguments import checked_arguments
+from vaultkit.declare.registry import all_verbs
 
 
 def understood(*words):

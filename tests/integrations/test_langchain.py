@@ -11,8 +11,8 @@ from langchain_tests import integration_tests, unit_tests
 
 from tests.by_hand import save
 from vaultkit import VaultError
+from vaultkit.declare.registry import all_verbs
 from vaultkit.integrations.langchain import VaultRetriever, vault_tools
-from vaultkit.verbs import all_verbs
 
 
 @pytest.fixture(autouse=True)

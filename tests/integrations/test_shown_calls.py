@@ -7,12 +7,12 @@ import frontmatter
 import pytest
 
 from vaultkit import VaultError
-from vaultkit.commands.clients.habits import AFTER_COMPACTION, rule
-from vaultkit.commands.shipped import shipped
+from vaultkit.declare.arguments import checked_arguments
+from vaultkit.declare.registry import find_verb
+from vaultkit.features.connect.habits import AFTER_COMPACTION, rule
 from vaultkit.integrations.prompts import PROMPTS
 from vaultkit.server.tools import find_tool, listed_tools
-from vaultkit.verbs import find_verb
-from vaultkit.verbs.arguments import checked_arguments
+from vaultkit.shipped import shipped
 
 SKILLS = sorted(shipped("templates").glob("skills/*/SKILL.md"))
 AGENTS = sorted(shipped("templates").glob("agents/*.md"))

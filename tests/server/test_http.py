@@ -11,8 +11,8 @@ from tests.by_hand import git
 from tests.surfaces import cli, command, connected
 from vaultkit import VaultError
 from vaultkit.cli.words import Invocation
-from vaultkit.commands.shipped import shipped
 from vaultkit.server.admission import admission
+from vaultkit.shipped import shipped
 
 WRITER, READER = "w" * 20, "r" * 20
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "raw", "version": "1"}}

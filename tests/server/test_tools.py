@@ -10,8 +10,8 @@ from mcp import MCPError
 from tests.by_hand import git, on_disk, read, save
 from tests.surfaces import served
 from vaultkit import Vault
+from vaultkit.declare.registry import all_verbs
 from vaultkit.server.tools import listed_tools
-from vaultkit.verbs import all_verbs
 
 EVERYDAY = {
     *("awake", "search", "find", "at", "drill", "history", "handoff", "jot", "episode", "cite", "note"),

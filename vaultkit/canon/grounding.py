@@ -7,9 +7,9 @@ from vaultkit.canon.canon import Canon
 from vaultkit.canon.checks import Check, read_check, run_check
 from vaultkit.canon.verdicts import LastVerdict
 from vaultkit.core.call import Call
-from vaultkit.core.node import Node
 from vaultkit.core.view import Grounding, View
 from vaultkit.errors import VaultError
+from vaultkit.index.read.node import Node
 
 BUDGET_SECONDS = 0.2
 _RESERVE_SECONDS = 0.04  # what one slow check leaves for the quick ones after it

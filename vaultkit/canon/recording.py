@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection
 
 from vaultkit.canon.reconciling import Finding, Reconciliation
-from vaultkit.core.capture import Capture
-from vaultkit.core.staging.linking import link_to
-from vaultkit.core.staging.new_notes import create_note
-from vaultkit.core.staging.superseding import end_fact
 from vaultkit.core.transaction import Transaction
-from vaultkit.core.where import has_term, one_of
+from vaultkit.editing.capture import Capture
+from vaultkit.editing.linking import link_to
+from vaultkit.editing.new_notes import create_note
+from vaultkit.editing.superseding import end_fact
+from vaultkit.index.read.where import has_term, one_of
 from vaultkit.index.schema import PULLED
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.secrets import find_secrets

@@ -10,10 +10,10 @@ import msgspec
 from vaultkit.cli.output import as_refusal, print_envelope
 from vaultkit.cli.table import LASTING, find_command
 from vaultkit.core.call import Call
+from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
 from vaultkit.results import Report, Result
 from vaultkit.vault import Vault
-from vaultkit.verbs.declaration import verb
 
 _SHAPE = '{"verb": ..., "args": {...}}'
 

@@ -8,9 +8,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from vaultkit.cli.help import CONVENTIONS, GLOBAL_OPTIONS, USAGE, families
 from vaultkit.cli.table import spelling
-from vaultkit.verbs import all_verbs
-from vaultkit.verbs.declaration import BROUGHT_BY, IF_HASH, INITIATIVE, WHY, NoteName, Parameter, Text, Verb
-from vaultkit.verbs.schema import described
+from vaultkit.declare.declaration import BROUGHT_BY, IF_HASH, INITIATIVE, WHY, NoteName, Parameter, Text, Verb
+from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.schema import described
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 _NOTICE = "Written by `python -m vaultkit.cli.generate`; do not edit."

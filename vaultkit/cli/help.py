@@ -7,9 +7,9 @@ from typing import get_origin
 
 from vaultkit.cli.table import all_commands, find_command, spelling
 from vaultkit.cli.words import positionals
-from vaultkit.verbs import all_verbs
-from vaultkit.verbs.declaration import Parameter, Verb
-from vaultkit.verbs.schema import about, choices, gist
+from vaultkit.declare.declaration import Parameter, Verb
+from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.schema import about, choices, gist
 
 USAGE = "vaultkit [--vault DIR] [--as NAME] [--agent] VERB REQUIRED... [--option VALUE] [--json]"
 GLOBAL_OPTIONS = {

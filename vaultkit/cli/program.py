@@ -13,11 +13,11 @@ from vaultkit.cli.progress import ProgressBar
 from vaultkit.cli.table import LASTING, spelling
 from vaultkit.cli.words import Invocation
 from vaultkit.config import locate_vault
+from vaultkit.declare.arguments import checked_arguments
+from vaultkit.declare.declaration import Verb
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Result
 from vaultkit.vault import Vault
-from vaultkit.verbs.arguments import checked_arguments
-from vaultkit.verbs.declaration import Verb
 
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _READER_GONE = 130, 141

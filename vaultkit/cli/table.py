@@ -2,28 +2,28 @@
 
 from importlib import import_module
 
+from vaultkit.declare.declaration import Verb
+from vaultkit.declare.registry import all_verbs, find_verb
 from vaultkit.errors import VaultError
-from vaultkit.verbs import all_verbs, find_verb
-from vaultkit.verbs.declaration import Verb
 
 COMMANDS = {
-    "init": "commands.upkeep",
-    "demo": "commands.demo",
-    "connect": "commands.connect",
-    "awake_hook": "commands.clients.hook",
+    "init": "features.upkeep.commands",
+    "demo": "features.demo.command",
+    "connect": "features.connect.command",
+    "awake_hook": "features.connect.hook",
     "serve": "server.commands",
     "watch": "server.commands",
     "ui": "web.command",
     "batch": "cli.batch",
-    "snapshot": "commands.upkeep",
-    "reindex": "commands.upkeep",
-    "doctor": "commands.doctor",
-    "purge": "commands.purge",
-    "trust": "commands.trust",
-    "cloud_add": "commands.cloud",
-    "cloud_list": "commands.cloud",
-    "cloud_remove": "commands.cloud",
-    "sync": "commands.sync",
+    "snapshot": "features.upkeep.commands",
+    "reindex": "features.upkeep.commands",
+    "doctor": "features.upkeep.doctor",
+    "purge": "features.purge.command",
+    "trust": "canon.commands",
+    "cloud_add": "features.team.commands",
+    "cloud_list": "features.team.commands",
+    "cloud_remove": "features.team.commands",
+    "sync": "features.sync.command",
 }
 # These run until they are stopped, and write their own output.
 LASTING = frozenset({"serve", "watch", "ui", "batch"})

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from typing import Any, get_origin
 
 from vaultkit.cli.table import COMMANDS, find_command, spelling
+from vaultkit.declare.arguments import checked_arguments, converted, parameter_named
+from vaultkit.declare.declaration import Parameter, Verb
 from vaultkit.errors import VaultError
-from vaultkit.verbs.arguments import checked_arguments, converted, parameter_named
-from vaultkit.verbs.declaration import Parameter, Verb
 
 SOURCES = ("state", "sqlite", "git", "instance")
 _SWITCHES = ("agent", "json", "version", "help")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from vaultkit.config import obsidian_settings
-from vaultkit.core.node import COLUMNS, Node, name_of
 from vaultkit.core.view import View
-from vaultkit.core.where import Where, has_term, member_of
 from vaultkit.errors import VaultError
-from vaultkit.index.files import is_as_seen
+from vaultkit.index.build.files import is_as_seen
+from vaultkit.index.read.node import COLUMNS, Node, name_of
+from vaultkit.index.read.where import Where, has_term, member_of
 from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Outdated
 from vaultkit.notes.names import fold

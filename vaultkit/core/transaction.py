@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.core.caller import Caller
+from vaultkit.core.hand_edits import HAND_EDIT, snapshot
 from vaultkit.core.lookup import ANY_FILE, resolve
-from vaultkit.core.snapshots import HAND_EDIT, snapshot
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.kinds import is_dotted
@@ -143,7 +143,7 @@ class Transaction:
         needs_approval: str | None = None,
     ) -> Written:
         """`path` is what the reply is about. `needs_approval` is a reason that only the verb knows."""
-        from vaultkit.core.judgement import judge
+        from vaultkit.core.write_policy import judge
 
         changes, commit, proposal, repeated = self.changes, None, None, None
         if changes or allow_empty or second_parent:
@@ -159,7 +159,7 @@ class Transaction:
             if dry_run or existing:
                 self._require_writable(changes)
             if reason and self.caller.agent:
-                from vaultkit.core.review.proposals import waiting_for
+                from vaultkit.features.review.proposals import waiting_for
 
                 repeated = waiting_for(self.store, changes)
                 proposal = repeated or os.urandom(4).hex()

@@ -7,19 +7,19 @@ from typing import Any, Self, TypeVar, overload
 import msgspec
 from msgspec import Struct
 
-from vaultkit.core.lines import Lines
-from vaultkit.core.memory import Memory, derived, memory_at
-from vaultkit.core.moments import known_at, latest_turn, true_at
-from vaultkit.core.node import COLUMNS, Node, holds
-from vaultkit.core.page import Page
-from vaultkit.core.selects import Order, page_of_nodes, union
-from vaultkit.core.succession import Succession
-from vaultkit.core.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
-from vaultkit.index.contents import UNREAD, is_unread
+from vaultkit.index.build.contents import UNREAD, is_unread
+from vaultkit.index.build.past_files import read_past
 from vaultkit.index.indexer import Index
-from vaultkit.index.past_files import read_past
+from vaultkit.index.read.moments import known_at, latest_turn, true_at
+from vaultkit.index.read.node import COLUMNS, Node, holds
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.read_cache import Memory, derived, memory_at
+from vaultkit.index.read.selects import Order, page_of_nodes, union
+from vaultkit.index.read.succession import Succession
+from vaultkit.index.read.supersession import Lines
+from vaultkit.index.read.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
 from vaultkit.index.schema import CHECKED, NOW, PULLED
 from vaultkit.index.scope import Membership, Scope
 from vaultkit.notes.note import Note
@@ -255,14 +255,14 @@ class View:
 
     @cached_property
     def members(self) -> Membership | None:
-        from vaultkit.core.initiatives import membership
+        from vaultkit.index.read.initiatives import membership
 
         name = self.initiative
         return None if name is None else self.remember(("members", name), lambda: membership(self, name))
 
     def require_initiative(self) -> None:
         if self.initiative is not None:
-            from vaultkit.core.initiatives import is_known, unknown_notice
+            from vaultkit.index.read.initiatives import is_known, unknown_notice
 
             if not self.remember(("known", self.initiative), lambda: is_known(self)):
                 raise VaultError("not_found", unknown_notice(self))

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from vaultkit.config import CONFIG_FILE, Config, load_config
 from vaultkit.core.creation import is_blank, make_vault
 from vaultkit.errors import VaultError
-from vaultkit.index.files import Progress
+from vaultkit.index.build.files import Progress
 from vaultkit.index.indexer import Index
 from vaultkit.store import Message, Store, create_repository
 
 if TYPE_CHECKING:
-    from vaultkit.core.keeper import Keeper
+    from vaultkit.features.watching.background import Keeper
 
 T = TypeVar("T")
 
@@ -98,7 +98,7 @@ class Workspace:
         self._require_in_place()
         from filelock import FileLock
 
-        from vaultkit.core.snapshots import snapshot
+        from vaultkit.core.hand_edits import snapshot
 
         # The vault's own lock lies in a repository that does not exist yet.
         with self.turn, FileLock(self._users_file("lock")):
@@ -110,7 +110,7 @@ class Workspace:
 
     def watch(self, *, autocommit: bool = True) -> None:
         """Follows hand edits in the background from now on."""
-        from vaultkit.core.keeper import Keeper
+        from vaultkit.features.watching.background import Keeper
 
         if not self.keeper:
             # A client's settings outlive the folder that they name.

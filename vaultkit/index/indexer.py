@@ -9,18 +9,18 @@ from zlib import crc32
 
 from vaultkit.config import CONFIG_FILE, Config
 from vaultkit.index.access import AccessPolicy
-from vaultkit.index.changes import replay
-from vaultkit.index.files import Progress, differing, lock_test, record_files
+from vaultkit.index.build.changes import replay
+from vaultkit.index.build.files import Progress, differing, lock_test, record_files
+from vaultkit.index.build.past_files import filters_changed
+from vaultkit.index.build.timeline import follow_head
+from vaultkit.index.build.unflushed import Previews, read_documents, unflushed_notes, unflushed_versions
+from vaultkit.index.build.versions import settle
 from vaultkit.index.kinds import PathRules, is_dotted
-from vaultkit.index.past_files import filters_changed
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
 from vaultkit.index.sidecar import Catalog, Sidecar
 from vaultkit.index.sidecar_homes import remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.index.text.snapshot import Snapshot
-from vaultkit.index.timeline import follow_head
-from vaultkit.index.unflushed import Previews, read_documents, unflushed_notes, unflushed_versions
-from vaultkit.index.versions import settle
 from vaultkit.store import Stamp, Store
 from vaultkit.store.sparse import require_whole_checkout
 

@@ -4,13 +4,13 @@ from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any, cast
 
-from vaultkit.core.showing.reading import Reading
+from vaultkit.declare.registry import all_verbs, find_verb
+from vaultkit.declare.schema import input_schema
 from vaultkit.errors import VaultError
+from vaultkit.features.search.verbs import Hit, Hits
 from vaultkit.results import clip
+from vaultkit.showing.reading import Reading
 from vaultkit.vault import Vault
-from vaultkit.verbs import all_verbs, find_verb
-from vaultkit.verbs.schema import input_schema
-from vaultkit.verbs.search import Hit, Hits
 
 try:
     from langchain_core.callbacks import CallbackManagerForRetrieverRun

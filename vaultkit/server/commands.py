@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Annotated, Literal
 
-from vaultkit.core.allocator import share_freed_memory
 from vaultkit.core.call import Call
 from vaultkit.core.workspace import Workspace
+from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
+from vaultkit.features.watching.allocator import share_freed_memory
 from vaultkit.results import Report
 from vaultkit.server.admission import admission
-from vaultkit.verbs.declaration import verb
 
 _SMALLEST_REPLY = 1024
 log = logging.getLogger("vaultkit")

@@ -18,17 +18,17 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from vaultkit.config import load_config
 from vaultkit.core.call import Call
-from vaultkit.core.showing.reading import Reading
+from vaultkit.declare.declaration import Verb
 from vaultkit.errors import VaultError
+from vaultkit.features.team.clouds import cloud_names
 from vaultkit.results import Result, clip
 from vaultkit.server.admission import HOLDER_KEY
 from vaultkit.server.prompts import get_prompt, list_prompts
 from vaultkit.server.resources import STATE_RESOURCES
 from vaultkit.server.tools import find_tool, listed_tools, verbs, would_publish
+from vaultkit.showing.reading import Reading
 from vaultkit.store.repository import Repository
-from vaultkit.team.clouds import cloud_names
 from vaultkit.vault import Vault
-from vaultkit.verbs.declaration import Verb
 
 INSTRUCTIONS = (
     "Your memory: markdown notes that people read too. Call awake when you start, search before you answer "

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from vaultkit.canon.canon import Canon
 from vaultkit.canon.digest import rules_of, schema_of
+from vaultkit.canon.verbs import state_onboard
 from vaultkit.core.call import Call
-from vaultkit.core.page import Page
-from vaultkit.core.where import one_of
+from vaultkit.declare.declaration import verb
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.where import one_of
 from vaultkit.results import Report
-from vaultkit.verbs.canon import state_onboard
-from vaultkit.verbs.declaration import verb
 
 
 class _Lines(Report, frozen=True, kw_only=True):

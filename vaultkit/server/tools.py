@@ -7,14 +7,14 @@ from typing import Annotated, Any
 from msgspec.structs import replace
 
 from vaultkit.core.call import Call
-from vaultkit.core.page import Page
+from vaultkit.declare.arguments import checked_arguments
+from vaultkit.declare.declaration import Verb, verb
+from vaultkit.declare.registry import all_verbs, find_verb
+from vaultkit.declare.schema import described, gist, input_schema
 from vaultkit.errors import VaultError
+from vaultkit.index.read.page import Page
 from vaultkit.results import Item, Listing, Result
 from vaultkit.vault import Vault
-from vaultkit.verbs import all_verbs, find_verb
-from vaultkit.verbs.arguments import checked_arguments
-from vaultkit.verbs.declaration import Verb, verb
-from vaultkit.verbs.schema import described, gist, input_schema
 
 Arguments = Annotated[dict[str, Any] | None, "The verb's arguments"]
 

@@ -13,10 +13,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from vaultkit.declare.declaration import Verb
+from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
 from vaultkit.vault import Vault
-from vaultkit.verbs import find_verb
-from vaultkit.verbs.declaration import Verb
 from vaultkit.web.guard import guarded, refusal
 from vaultkit.web.reads import page_note, page_state, page_troubles
 

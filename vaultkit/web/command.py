@@ -11,10 +11,10 @@ from typing import Annotated
 
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
+from vaultkit.declare.declaration import verb
 from vaultkit.results import Report
 from vaultkit.server.admission import listening
 from vaultkit.vault import Vault
-from vaultkit.verbs.declaration import verb
 
 _LOOPBACK = "127.0.0.1"
 

@@ -9,17 +9,17 @@ from urllib.parse import quote
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vaultkit.core.moments import latest_turn
-from vaultkit.core.node import Node
-from vaultkit.core.showing.entries import opening
-from vaultkit.core.showing.reading import Reading, property_text
 from vaultkit.core.transaction import PROPOSALS
 from vaultkit.core.view import View
-from vaultkit.core.where import Where, among, one_of
+from vaultkit.declare.declaration import NoteName, verb
+from vaultkit.features.recall.one_note import at
+from vaultkit.index.read.moments import latest_turn
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.where import Where, among, one_of
 from vaultkit.index.schema import CHECKED
 from vaultkit.results import Item, Listing, Report
-from vaultkit.verbs.declaration import NoteName, verb
-from vaultkit.verbs.recall import at
+from vaultkit.showing.entries import opening
+from vaultkit.showing.reading import Reading, property_text
 from vaultkit.web.rendering import note_html, property_html
 
 T = TypeVar("T")

@@ -12,9 +12,9 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from vaultkit.core.showing.reading import IMAGES, property_text
 from vaultkit.core.view import View
 from vaultkit.notes.links import WIKILINK, read_wikilink
+from vaultkit.showing.reading import IMAGES, property_text
 
 _WIKILINK = re.compile(f"!?{WIKILINK}")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)

@@ -7,9 +7,9 @@ from vaultkit.canon.providers import Opened
 from vaultkit.canon.providers.document import DocumentProvider
 from vaultkit.canon.records import Record, as_json
 from vaultkit.canon.settings import Declaration
-from vaultkit.core.node import Node
 from vaultkit.core.view import View
-from vaultkit.core.where import in_folder, one_of
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.where import in_folder, one_of
 from vaultkit.index.schema import PULLED
 
 # These say how the note is kept, not what it declares.

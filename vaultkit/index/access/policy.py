@@ -14,9 +14,9 @@ from vaultkit.index.access.rules import InForce, Rule, Rules
 from vaultkit.index.access.sightings import Marks, Outgoing, Sightings
 from vaultkit.index.access.texts import Texts
 from vaultkit.index.access.versions import Version, Versions
+from vaultkit.index.build.versions import is_in_a_line
 from vaultkit.index.schema import HIDDEN_HERE, HIDDEN_LATER, NOW
 from vaultkit.index.sidecar import Catalog
-from vaultkit.index.versions import is_in_a_line
 from vaultkit.store import Store
 
 # In the catalog's state: the last position that has been followed, or none if all must be done anew.

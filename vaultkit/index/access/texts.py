@@ -9,7 +9,7 @@ from msgspec import Struct
 from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.errors import VaultError
 from vaultkit.index.access.versions import Version, Versions
-from vaultkit.index.past_files import read_past
+from vaultkit.index.build.past_files import read_past
 from vaultkit.index.schema import NOW
 from vaultkit.notes.resemblance import TELLING_PAIRS, Candidates, Pairs, resembles, word_pairs
 from vaultkit.store import Store, blob_id

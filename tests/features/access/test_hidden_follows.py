@@ -1,0 +1,332 @@
+"""A rule follows its note through moves, verbs and git, until a person opens the note."""
+
+import shutil
+
+import pytest
+
+from tests.by_hand import commit_all, git, read, refused, save
+from vaultkit import Vault, VaultError
+from vaultkit.features.upkeep.commands import init, reindex, snapshot
+
+RULES = """format = 1
+[access]
+"Diary/**" = "hidden"
+"Diary/Shared/**" = "write"
+"Public/**" = "write"
+"Contracts/**" = "read"
+"Plans/**" = "propose"
+"""
+MONDAY = "I met a quokka by the harbour and told nobody.\n"
+
+
+@pytest.fixture(autouse=True)
+def diary(vault):
+    save(vault, "vaultkit.toml", RULES)
+    save(vault, "Diary/Monday.md", MONDAY)
+    save(vault, "Diary/Short.md", "quokka")
+    save(vault, "Diary/Quokka.png", b"\x89PNG quokka")
+    save(vault, "Notes/Open.md", "Tar the hull before the spring.\n")
+    commit_all(vault)
+
+
+def move(vault, old, new, more=""):
+    (vault.root / new).parent.mkdir(parents=True, exist_ok=True)
+    (vault.root / old).rename(vault.root / new)
+    if more:
+        save(vault, new, read(vault, new) + more)
+
+
+def leaks(vault):
+    """All that an agent can get with the marker word in it, at any time."""
+    agent, commits = vault.as_agent(), git(vault, "rev-list", "HEAD").split()
+    answers = [agent.status(), agent.audit(), agent.diff(commits[-1]), agent.awake()]
+    for when in (None, *commits):
+        answers += [agent.search("quokka", when=when).items, agent.overview(when=when)]
+    for name in ("Quokka.png", "Animal.png"):
+        try:
+            answers.append(agent.at(name).image)
+        except VaultError as error:
+            assert error.code == "not_found"
+    return [answer for answer in answers if "quokka" in repr(answer).lower()]
+
+
+def cloned(vault, tmp_path):
+    git(tmp_path, "clone", "-q", str(vault.root), "clone")
+    return Vault.open(tmp_path / "clone")
+
+
+def into_a_new_diary(vault):
+    move(vault, "Diary", "Archive/2025")
+    save(vault, "Diary/Monday.md", "Another week, with other news.\n")
+
+
+def over_an_open_note(vault):
+    move(vault, "Diary/Monday.md", "Notes/Open.md")
+
+
+def by_copying(vault):
+    shutil.copy(vault.root / "Diary/Monday.md", vault.root / "Notes/Copy.md")
+    commit_all(vault)
+    (vault.root / "Diary/Monday.md").unlink()
+
+
+def in_two_commits(vault):
+    move(vault, "Diary/Monday.md", "Notes/Later.md", "One more line.\n")
+    git(vault, "commit", "-qam", "Only the removal")
+
+
+MOVES = {
+    "folder": lambda vault: move(vault, "Diary", "Journal"),
+    "folder, and a new one": into_a_new_diary,
+    "renamed and edited": lambda vault: move(vault, "Diary/Monday.md", "Notes/Thoughts.md", "More. " * 50),
+    "one word": lambda vault: move(vault, "Diary/Short.md", "Long.md", "\nand a second line\n"),
+    "attachment": lambda vault: move(vault, "Diary/Quokka.png", "Notes/Animal.png"),
+    "to a stricter place than the default": lambda vault: move(vault, "Diary/Monday.md", "Contracts/M.md"),
+    "over an open note": over_an_open_note,
+    "by copying": by_copying,
+    "in two commits": in_two_commits,
+}
+
+
+@pytest.mark.parametrize("seen_before", [False, True], ids=["first look", "followed"])
+@pytest.mark.parametrize("how", MOVES)
+def test_a_hidden_note_stays_hidden_wherever_it_moves(vault, tmp_path, how, seen_before):
+    if seen_before:
+        assert not leaks(vault)
+    MOVES[how](vault)
+    assert not leaks(vault)
+    assert vault.status().restricted
+    commit_all(vault)
+    assert not leaks(vault)
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)
+        assert clone.search("quokka").total == 2
+        assert clone.status().restricted == vault.status().restricted
+
+
+def test_a_new_entry_in_a_renamed_folder_is_hidden_and_other_notes_are_not(vault, agent):
+    save(vault, "Diary/Never seen.md", "A quokka that was never committed.\n")
+    move(vault, "Diary", "Journal")
+    assert not leaks(vault)
+    vault._run(snapshot, {})
+    move(vault, "Journal", "Old/Journal")
+    commit_all(vault)
+    save(vault, "Old/Journal/Friday.md", "Yet another quokka.\n")
+    save(vault, "Old/Receipts.md", "Rope and tar.\n")
+    assert not leaks(vault)
+    assert {hit.name for hit in agent.search("tar").items} == {"Open", "Receipts"}
+    with refused(vault, "forbidden"):
+        agent.note("Mine", "x", folder="Old/Journal")
+
+
+def test_a_note_that_was_never_committed_is_followed_and_clones_learn_of_it(vault, tmp_path):
+    save(vault, "Diary/Draft.md", "The second quokka was larger than the first.\n")
+    assert not leaks(vault)
+    move(vault, "Diary/Draft.md", "Notes/Larger.md", "Much larger.\n")
+    assert not leaks(vault)
+    vault._run(reindex, {})
+    save(vault, "Notes/Larger.md", "All new words, but still a quokka.\n")
+    assert not leaks(vault)
+    commit_all(vault)
+    assert not leaks(vault)
+    vault._run(snapshot, {})
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)
+    assert vault._run(snapshot, {}).commit is None
+
+
+@pytest.mark.parametrize("reused", [False, True], ids=["name left", "name used again"])
+def test_what_a_note_said_before_it_moved_into_hiding_is_hidden(vault, agent, tmp_path, reused):
+    save(vault, "Untitled.md", "A draft about a quokka.\n")
+    before = commit_all(vault)
+    move(
+        vault, "Untitled.md", "Diary/Sunday.md", "And a much longer second line, which git takes for news.\n"
+    )
+    if reused:
+        save(vault, "Untitled.md", "Shopping: rope.\n")
+    assert not leaks(vault)
+    vault._run(snapshot, {})
+    save(vault, "Untitled.md", "Shopping: rope and tar.\n")
+    commit_all(vault)
+    assert not leaks(vault)
+    assert "rope" in agent.at("Untitled").body
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)
+    git(vault, "checkout", "-q", "-b", "old", before)
+    assert not leaks(vault)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda vault: vault.supersede("Monday", "It was a quokka after all."),
+        lambda vault: vault.settle("Monday", name="Quokka settled"),
+        lambda vault: vault.synthesise(["Open", "Monday"], "Quokka summary", "A quokka."),
+        lambda vault: vault.flag("Monday", "Was it a quokka?"),
+        lambda vault: vault.claim("It was a quokka.", about="Monday"),
+        lambda vault: vault.test("Monday", "Look for the quokka."),
+        lambda vault: vault.revise("Monday", rename="Quokka day", folder="Notes"),
+    ],
+    ids=["supersede", "settle", "synthesise", "flag", "claim", "test", "revise"],
+)
+def test_what_a_verb_makes_from_a_hidden_note_is_hidden(vault, tmp_path, make):
+    move(vault, "Diary/Monday.md", "Monday.md")
+    made = make(vault).path
+    assert not leaks(vault)
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)
+        assert made in [each.path for each in clone.status().restricted]
+
+
+def test_a_renamed_initiative_stays_hidden_with_its_later_notes(vault):
+    vault.jot("The quokka project starts.", initiative="Surprise")
+    vault.hide("memory/Surprise")
+    vault.rename_initiative("Surprise", "Party")
+    vault.cite("Cake", "In the shape of a quokka.", initiative="Party")
+    assert not leaks(vault)
+
+
+def test_status_says_why_to_a_person_alone(vault, agent):
+    move(vault, "Diary/Monday.md", "Notes/Monday.md")
+    assert 'Notes/Monday.md · hidden · it comes from Diary/Monday.md, under "Diary/**"' in str(vault.status())
+    assert "Monday" not in repr(agent.status())
+
+
+@pytest.mark.parametrize("place", ["Diary/Shared", "Public"])
+def test_a_rule_that_opens_a_place_by_name_opens_the_note_but_not_its_past(vault, agent, place):
+    before = git(vault, "rev-parse", "HEAD")
+    move(vault, "Diary/Monday.md", f"{place}/Monday.md")
+    assert "quokka" in agent.at("Monday").body
+    vault._run(snapshot, {})
+    agent.revise("Monday", folder="Notes")
+    assert agent.search("quokka").total == 1
+    assert agent.search("quokka", when=before).total == 0
+
+
+def test_a_rule_for_everything_opens_nothing(vault):
+    save(vault, "vaultkit.toml", RULES + '"*.md" = "write"\n')
+    move(vault, "Diary", "Journal")
+    assert not leaks(vault)
+
+
+def test_removing_the_rule_opens_the_note(vault, agent):
+    move(vault, "Diary", "Journal")
+    vault._run(snapshot, {})
+    save(vault, "vaultkit.toml", "format = 1\n")
+    assert agent.search("quokka").total == 2
+
+
+def test_reveal_opens_one_note_in_every_clone_until_it_is_hidden_again(vault, agent, tmp_path):
+    before = git(vault, "rev-parse", "HEAD")
+    move(vault, "Diary", "Journal")
+    with refused(vault, "forbidden"):
+        agent.reveal("Monday")
+    vault.reveal("Monday")
+    agent.edit("Monday", append="Noted.")
+    with cloned(vault, tmp_path) as clone:
+        for each in (agent, clone.as_agent()):
+            assert [hit.name for hit in each.search("quokka").items] == ["Monday"]
+            assert each.search("quokka", when=before).total == 0
+    vault.revise("Monday", folder="Diary")
+    vault.revise("Monday", folder="Journal")
+    assert not leaks(vault)
+
+
+def test_reveal_opens_a_folder_for_its_later_notes_too(vault, agent):
+    move(vault, "Diary", "Journal")
+    vault.reveal("Journal")
+    agent.note("Mine", "A third quokka.", folder="Journal")
+    assert agent.search("quokka").total == 3
+    assert not vault.status().restricted
+
+
+def test_reveal_does_not_stand_against_a_rule(vault):
+    with refused(vault, "usage", r'"Diary/\*\*" = "hidden"'):
+        vault.reveal("Monday")
+    assert vault.reveal("Open").commit is None
+
+
+@pytest.mark.parametrize(("path", "pattern"), [("Odd [1]*", r"Odd \[1\]\*/**"), ("Top", "/Top.md")])
+def test_hide_writes_a_rule_for_just_that_place(vault, agent, path, pattern):
+    if "*" in path and not vault.root.anchor.startswith("/"):
+        path, pattern = "Odd [1]", r"Odd \[1\]/**"
+    save(vault, "Top.md" if path == "Top" else f"{path}/Inside.md", "A quokka.\n")
+    save(vault, "Odd 1 more/Top.md" if path != "Top" else "Notes/Top two.md", "A wombat.\n")
+    assert vault.hide(path).commit
+    assert read(vault, "vaultkit.toml").startswith(RULES)
+    assert vault.config().access[pattern] == "hidden"
+    assert (agent.search("quokka").total, agent.search("wombat").total) == (0, 1)
+    with refused(vault, "not_found"):
+        vault.hide("Nowhere")
+
+
+def test_read_and_propose_follow_their_notes(vault, agent):
+    save(vault, "Contracts/Lease.md", "The rent is due monthly.\n")
+    save(vault, "Plans/Trip.md", "Sail north in June.\n")
+    commit_all(vault)
+    move(vault, "Contracts/Lease.md", "Notes/Lease.md")
+    move(vault, "Plans/Trip.md", "Notes/Trip.md")
+    with refused(vault, "forbidden"):
+        agent.edit("Lease", append="Or never.")
+    assert agent.edit("Trip", append="Or south.").proposal
+    vault.supersede("Lease", "The rent is due weekly.", name="New lease")
+    with refused(vault, "forbidden"):
+        agent.edit("New lease", append="Or never.")
+    agent.synthesise(["New lease"], "Costs", "Rent.")
+    assert agent.edit("Costs", append="And tar.").commit
+
+
+def test_notes_from_one_template_are_not_taken_for_each_other(vault, agent):
+    form = "## What happened today\n\n## What I am grateful for\n\n## What comes next\n"
+    save(vault, "templates/Day.md", form)
+    save(vault, "Diary/Unfilled.md", form)
+    save(vault, "Diary/Empty.md", "")
+    commit_all(vault)
+    (vault.root / "Diary/Unfilled.md").unlink()
+    (vault.root / "Diary/Empty.md").unlink()
+    save(vault, "Notes/Standup.md", form + "Ship it.\n")
+    save(vault, "Notes/Blank.md", "")
+    commit_all(vault)
+    assert agent.at("Standup") and agent.at("Blank")
+
+
+@pytest.mark.parametrize(
+    "where", [".gitignore", "Notes/.gitignore", ".git/info/exclude", "core.excludesfile"]
+)
+def test_what_git_ignores_is_hidden_at_once_and_at_every_time(vault, agent, tmp_path, where):
+    save(vault, "Notes/Private/Tracked.md", "A tracked quokka.\n")
+    commit_all(vault)
+    assert agent.search("quokka").total == 1
+    if where == "core.excludesfile":
+        git(vault, "config", where, str(where := tmp_path / "ignore"))
+    save(vault, where, "Private/\n")
+    assert not leaks(vault)
+    save(vault, where, "")
+    assert agent.search("quokka").total == 1
+
+
+def test_a_parents_ignore_rule_hides_too(tmp_path):
+    git(tmp_path, "init", "-q", "project")
+    (tmp_path / "project/notes/Private").mkdir(parents=True)
+    (tmp_path / "project/notes/Private/Tracked.md").write_text("A quokka.\n")
+
+    with Vault.open(tmp_path / "project/notes") as inner:
+        inner._run(init, {"use_parent": True})
+        assert leaks(inner)
+        (tmp_path / "project/.gitignore").write_text("Private/\n")
+        assert not leaks(inner)
+
+
+@pytest.mark.parametrize("more", ["", "And a second line.\n"])
+@pytest.mark.parametrize("remove", ["git", "snapshot"])
+def test_a_note_that_moves_into_an_ignored_folder_takes_its_past_along(vault, tmp_path, more, remove):
+    save(vault, ".gitignore", "Private/\n")
+    save(vault, "Notes/Pet.md", "We keep a quokka in the shed.\n")
+    commit_all(vault)
+    move(vault, "Notes/Pet.md", "Private/Animal.md", more)
+    if remove == "git":
+        commit_all(vault)
+    assert not leaks(vault)
+    vault._run(snapshot, {"remove": ["Notes/Pet.md"] if remove == "snapshot" else None})
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)

@@ -1,0 +1,106 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from vaultkit.core.creation import make_vault
+from vaultkit.errors import VaultError
+from vaultkit.vault import Vault
+
+QUESTION = "which pet do we own?"
+NOTES = {
+    "Dog": "Our golden retriever puppy is called Biscuit.",
+    "Tax": "The quarterly invoice is due in March.",
+    "Diary/Cat": "I secretly adopted a kitten.",
+    "Hamster": "---\nvalid_to: 2020-01-01\n---\nA hamster lives in the kitchen.",
+    "Empty": "",
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    module = pytest.importorskip("vaultkit.index.vectors.model", reason="the semantic extra is not installed")
+    try:
+        module.Model()
+    except VaultError as error:
+        pytest.skip(error.message)
+    return module.Model
+
+
+@pytest.fixture
+def folder(tmp_path):
+    make_vault(tmp_path, own_repo=True)
+    with (tmp_path / "vaultkit.toml").open("a") as settings:
+        settings.write('semantic = true\n[access]\n"Diary/**" = "hidden"\n')
+    (tmp_path / "Diary").mkdir()
+    for name, text in NOTES.items():
+        (tmp_path / f"{name}.md").write_text(text)
+    return tmp_path
+
+
+def found(vault, query=QUESTION, **options):
+    return {hit.name: hit.via for hit in vault.search(query, **options).items}
+
+
+def test_meaning_finds_other_words_within_the_scope(model, folder):
+    with Vault.open(folder) as vault:
+        assert found(vault) == {"Dog": "meaning", "Cat": "meaning"}
+        assert found(vault, folder="Diary") == {"Cat": "meaning"}
+        assert set(found(vault.as_agent(), valid_at="2019-01-01")) == {"Dog", "Hamster"}
+        assert found(vault, "pet") == found(vault, "pet OR animal") == {}
+
+
+def test_meaning_follows_when(model, folder):
+    git = ["git", "-C", folder, "-c", "user.name=T", "-c", "user.email=t@example.org"]
+    subprocess.run([*git, "add", "-A"], check=True)
+    subprocess.run([*git, "commit", "-qm", "Add", "--date=2021-01-01T00:00:00Z"], check=True)
+    (folder / "Dog.md").write_text("The boiler pressure valve was replaced.")
+    with Vault.open(folder, agent=True) as vault:
+        assert found(vault) == {}
+        assert found(vault, when="2022-01-01") == {"Dog": "meaning"}
+
+
+def test_a_text_is_embedded_once_whatever_its_path(model, folder, monkeypatch):
+    with Vault.open(folder) as vault:
+        vault.search(QUESTION)
+    (folder / "Dog.md").rename(folder / "Puppy.md")
+    embedded, embed = [], model.embed
+    monkeypatch.setattr(model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
+    with Vault.open(folder) as vault:
+        assert "Puppy" in found(vault)
+    assert embedded == [QUESTION]
+
+
+def test_a_hit_by_meaning_names_its_section(model, folder):
+    filler = "Invoices are filed by quarter and paid by transfer. " * 10
+    (folder / "Dog.md").write_text(f"# Money\n{filler}\n# Home\n{NOTES['Dog']}\n")
+    with Vault.open(folder, agent=True) as vault:
+        [hit] = vault.search(QUESTION).items
+    assert (hit.heading, hit.snippet) == ("Home", NOTES["Dog"])
+
+
+def test_a_server_answers_at_once_and_builds_vectors_in_the_background(model, folder):
+    with Vault.open(folder, watch=True, agent=True) as vault:
+        assert "Tax" in found(vault, "the quarterly invoice")
+        deadline = time.monotonic() + 60
+        while vault.search(QUESTION).notices and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert found(vault) == {"Dog": "meaning"}
+
+
+def test_search_goes_on_without_the_model_and_says_so(folder, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("VAULTKIT_SEMANTIC_MODEL", str(tmp_path_factory.mktemp("no-model")))
+    with Vault.open(folder) as vault:
+        result = vault.search("the quarterly invoice")
+    assert [hit.name for hit in result.items] == ["Tax"]
+    assert result.notices[0].startswith("Searched by words alone")
+
+
+def test_nothing_of_the_extra_is_imported_while_it_is_off(folder, monkeypatch):
+    monkeypatch.setenv("VAULTKIT_SEMANTIC", "0")
+    program = (
+        "import sys; from vaultkit.vault import Vault;"
+        f"Vault.open(sys.argv[1]).search({QUESTION!r}); sys.exit('numpy' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program, folder], check=True)

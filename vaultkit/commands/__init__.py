@@ -1,1 +1,0 @@
-"""Commands that are not verbs. They are declared like verbs, but only the command line offers them."""

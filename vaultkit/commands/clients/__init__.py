@@ -1,1 +1,0 @@
-"""What `connect` knows of MCP clients, and how it changes their files."""

@@ -1,1 +1,0 @@
-"""Questions that several verbs ask of a View: properties, the graph, chains, tasks, reviews."""

@@ -1,1 +1,0 @@
-"""Which notes answer a query: by words, by meaning and by links."""

@@ -1,1 +1,0 @@
-"""Changes that verbs stage in a Transaction: new notes, links, renames, successors."""

@@ -1,0 +1,1 @@
+"""`@verb`, its arguments and schemas, and the dispatcher. It names no verb."""

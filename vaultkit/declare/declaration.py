@@ -1,0 +1,164 @@
+"""`@verb`: a plain typed function becomes an MCP tool, a command, a Python method and a reference entry.
+
+Leading parameters name what the function needs; the dispatcher supplies them. Each need brings
+arguments of its own, so no verb declares `when`, `limit` or `why` itself.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, overload
+
+from msgspec import Struct
+
+from vaultkit.core.call import Call
+from vaultkit.core.transaction import Transaction
+from vaultkit.core.view import View
+from vaultkit.editing.capture import Capture
+from vaultkit.index.read.page import Page
+from vaultkit.results import Result
+
+NoteName = Annotated[str, "Name, path, alias or id", "names a note"]
+Text = Annotated[str, "Markdown", "may come from stdin"]
+Time = Annotated[str, "A date, date-time, or 3d for 3 days ago"]
+Layer = Literal["core", "hot", "warm", "cold", "frozen"]
+Consent = Annotated[bool, "Go ahead without asking"]
+
+
+class Parameter(Struct, frozen=True):
+    name: str  # as callers spell it: `from`, not `from_`
+    type: Any  # str, int, float, bool, a Literal, list[str] or dict[str, Any]
+    help: str = ""
+    required: bool = False
+    default: Any = None
+    common: bool = False  # brought by a need, not declared by the function
+    names_note: bool = False
+    from_stdin: bool = False
+    python_name: str = ""
+
+
+def _common(name: str, kind: Any, help: str = "") -> Parameter:
+    return Parameter(name, kind, help, common=True, python_name=name)
+
+
+INITIATIVE = _common("initiative", str, "Project scope; * for all")
+WHY = _common("why", str, "Reason, kept in history")
+IF_HASH = _common("if_hash", str, "Refuse unless the note still has this hash")
+BROUGHT_BY: dict[type, tuple[Parameter, ...]] = {
+    View: (
+        _common("when", str, "As known at: date, 2h, commit"),
+        _common("valid_at", str, "As true at: date, or any"),
+    ),
+    Page: (_common("limit", int), _common("offset", int)),
+    Capture: (
+        _common("layer", Layer),
+        _common("tier", Literal["operational", "archival"]),
+        _common("tags", list[str]),
+        _common("valid_from", str, "True from this date"),
+        _common("valid_to", str, "True until this date"),
+        _common("visibility", Literal["local", "shared"]),
+    ),
+    Transaction: (),
+    Call: (),
+}
+
+
+class Verb:
+    """A declared function. Any class with a `for_call(call)` class method is a need too."""
+
+    def __init__(
+        self,
+        function: Callable[..., Result],
+        *,
+        aliases: tuple[str, ...] = (),
+        everyday: bool = False,
+        for_people: bool = False,
+        writes: bool = False,
+        may_write: bool = False,
+        destructive: bool = False,
+        reaches_out: bool = False,
+        any_initiative: bool = False,
+        cost: Literal["cheap", "moderate", "costly"] = "cheap",
+    ) -> None:
+        self.function = function
+        self.name = function.__name__.removesuffix("_")
+        self.aliases = aliases
+        self.everyday = everyday  # listed to an MCP client by default
+        self.for_people = for_people
+        self.may_write = may_write  # a read that one of its arguments turns into a write
+        self.destructive = destructive
+        self.reaches_out = reaches_out  # talks to a live system or a remote
+        self.any_initiative = any_initiative  # an unknown initiative is no error
+        self.cost = cost
+        self._writes = writes
+
+    @cached_property
+    def description(self) -> str:
+        paragraphs = (self.function.__doc__ or "").strip().split("\n\n")
+        return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    @property
+    def summary(self) -> str:
+        return self.description.partition("\n\n")[0]
+
+    @cached_property
+    def needs(self) -> tuple[type, ...]:
+        return tuple(hint for hint in self._hints.values() if hint in BROUGHT_BY or hasattr(hint, "for_call"))
+
+    @cached_property
+    def writes(self) -> bool:
+        return self._writes or Transaction in self.needs
+
+    @property
+    def returns(self) -> Any:
+        return self._hints["return"]
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """Its own, required ones first, then the common ones."""
+        code, defaults = self.function.__code__, self.function.__defaults__ or ()
+        names = code.co_varnames[len(self.needs) : code.co_argcount]
+        default_of = dict(zip(names[len(names) - len(defaults) :], defaults, strict=True))
+        own = [_parameter(name, self._hints[name], default_of) for name in names]
+        common = [parameter for need in self.needs for parameter in BROUGHT_BY.get(need, ())]
+        if Transaction in self.needs and any(parameter.names_note for parameter in own):
+            common.append(IF_HASH)
+        common += [INITIATIVE, WHY] if self.writes else [INITIATIVE]
+        by_name: dict[str, Parameter] = {}
+        for parameter in own + common:
+            by_name.setdefault(parameter.name, parameter)
+        return by_name
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function, include_extras=True)
+
+
+@overload
+def verb(function: Callable[..., Result], /) -> Verb: ...
+@overload
+def verb(**options: Any) -> Callable[[Callable[..., Result]], Verb]: ...
+def verb(function: Callable[..., Result] | None = None, /, **options: Any) -> Any:
+    """Declares a verb; the options are those of `Verb`."""
+    return Verb(function) if function else lambda function: Verb(function, **options)
+
+
+def _parameter(python_name: str, hint: Any, default_of: dict[str, Any]) -> Parameter:
+    labels: list[str] = []
+    while (origin := get_origin(hint)) in (Annotated, Union, UnionType):
+        arguments = [argument for argument in get_args(hint) if argument is not NoneType]
+        hint = arguments[0]
+        if origin is Annotated:
+            labels += arguments[1:]
+    traits = {"names a note", "may come from stdin"}
+    helps = [label for label in labels if label not in traits]
+    return Parameter(
+        name=python_name.removesuffix("_"),
+        type=hint,
+        help=helps[-1] if helps else "",
+        required=python_name not in default_of,
+        default=default_of.get(python_name),
+        names_note="names a note" in labels,
+        from_stdin="may come from stdin" in labels,
+        python_name=python_name,
+    )

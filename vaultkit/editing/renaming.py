@@ -1,0 +1,96 @@
+"""Stages a move, and keeps every link leading where it led."""
+
+from contextlib import suppress
+
+from vaultkit.core.transaction import Transaction
+from vaultkit.editing.linking import link_to
+from vaultkit.index.read.edges import links_to
+from vaultkit.index.read.node import name_of
+from vaultkit.index.read.where import Where, has_term, one_of
+from vaultkit.notes.note import Link
+from vaultkit.notes.properties import set_properties
+from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
+from vaultkit.notes.resolution import name_key, resolve_link
+from vaultkit.notes.text import decode
+
+
+def move_notes(tx: Transaction, moves: dict[str, str]) -> None:
+    """`moves` maps old paths to new ones."""
+    moves = {old: new for old, new in moves.items() if old != new}
+    view = tx.view.but(hide=False)
+    sources = set(moves)
+    for old, new in moves.items():
+        tx.move(old, new)
+        # The new path may also attract links that lead to another note of that name.
+        for node in filter(None, (view.file(old), *view.named(name_key(new)).values())):
+            sources.update(edge.source.path for edge in links_to(view, node))
+    ignored = tx.store.ignored(sources)
+    for source in sorted(sources - ignored):
+        _repair_links(tx, source, moves)
+    if ignored and not tx.view.hide:
+        tx.notices.append(f"Links in git-ignored notes were left alone: {', '.join(sorted(ignored)[:10])}")
+    _repair_bases(tx, moves)
+    for old, new in moves.items():
+        if name_key(old) != name_key(new) and not tx.paths_named(name_key(old)):
+            for member in view.files(has_term("initiative", name_key(old))):
+                if not tx.store.is_ignored(member.path):
+                    _repair_plain_initiative(tx, moves.get(member.path, member.path), old, new)
+
+
+def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
+    view, moved_to = tx.view.but(hide=False), moves.get(source, source)
+    is_canvas = view.index.rules.kind(source) == "canvas"
+    if tx.read(moved_to) is None or (source in moves and (node := view.file(source)) and not view.text(node)):
+        return
+
+    def new_target(link: Link) -> str | None:
+        if not link.target or not (meant := view.follow(link.target, source)):
+            return None
+        wanted = moves.get(meant.path, meant.path)
+        candidates = tx.paths_named(name_key(wanted))
+        needs_path = is_canvas and link.origin == "property"
+        still_leads_there = (
+            name_key(link.target) == name_key(wanted)
+            and resolve_link(link.target, moved_to, candidates) == wanted
+        )
+        if still_leads_there and not (needs_path and wanted != meant.path):
+            return None
+        target = target_after_move(link, wanted, moved_to, candidates, needs_path=needs_path)
+        # link_to refuses a name that no link can spell.
+        return target if needs_path or set(target).isdisjoint("#|[]") else link_to(tx, wanted, moved_to)[2:-2]
+
+    text = tx.text(moved_to)
+    if (repaired := (retarget_canvas if is_canvas else retarget)(text, new_target)) != text:
+        tx.repair(moved_to, repaired)
+
+
+def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
+    view = tx.view.but(hide=False)
+    bases = {node.path for node in view.files(one_of("kind", "attachment") & Where("v.path LIKE '%.base'"))}
+    for base in sorted(bases - tx.store.ignored(bases)):
+
+        def new_target(link: Link, base: str = base) -> str | None:
+            meant = view.follow(link.target, base)
+            wanted = moves.get(meant.path) if meant else None
+            if (
+                wanted is None
+                or resolve_link(link.target, base, tx.paths_named(name_key(link.target))) == wanted
+            ):
+                return None
+            return link_to(tx, wanted, base)[2:-2]
+
+        with suppress(UnicodeDecodeError):
+            text = decode(tx.read(base) or b"")
+            if (changed := retarget_base(text, new_target)) != text:
+                tx.repair(base, changed)
+
+
+def _repair_plain_initiative(tx: Transaction, member: str, old: str, new: str) -> None:
+    def renamed(value: object) -> object:
+        return name_of(new) if isinstance(value, str) and name_key(value) == name_key(old) else value
+
+    for key, value in tx.note(member).properties.items():
+        if key.lower() == "initiatives":
+            wanted = [renamed(each) for each in value] if isinstance(value, list) else renamed(value)
+            if wanted != value:
+                tx.repair(member, set_properties(tx.text(member), {key: wanted}))

@@ -1,0 +1,1 @@
+"""Hiding notes from agents, and revealing them."""

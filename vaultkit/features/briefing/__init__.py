@@ -1,0 +1,1 @@
+"""What an agent reads first, and what it leaves for the next."""

@@ -1,0 +1,249 @@
+"""Recall: what an agent reads first."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import islice
+from typing import Annotated, ClassVar
+
+from vaultkit.core.view import COUNTED_TO, View, at_least
+from vaultkit.declare.declaration import verb
+from vaultkit.errors import VaultError
+from vaultkit.features.briefing.sections import (
+    BYTES_PER_TOKEN,
+    HANDOFF,
+    LOADED,
+    RULE,
+    Briefing,
+    Packer,
+    Section,
+    Shelf,
+    as_handoff,
+    as_pin,
+    shelf,
+)
+from vaultkit.features.tasks.todos import Task, as_task, foremost
+from vaultkit.features.thinking.under_review import as_review, under_review
+from vaultkit.index.read.activity import Activity, latest, latest_activity, latest_notes
+from vaultkit.index.read.folders import Folder, folders_in
+from vaultkit.index.read.initiatives import (
+    hub_of,
+    in_no_initiative,
+    initiative_names,
+    is_known,
+    unknown_notice,
+)
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.where import EVERYTHING, Where, marked, member_of, one_of
+from vaultkit.notes.resolution import name_key
+from vaultkit.showing.entries import Entry, entry, opening
+
+_LEAST_BUDGET = 50
+_SHORTEST_ENTRY = 20  # bytes, which bounds how many notes are worth fetching
+_MOST_WARM = 15  # A budget is a limit, not an amount to fill.
+_WARM_ROUNDS = 3
+_NOT_PROSE = r"(?m)^#+ .*|!\[\[.*?\]\]|!\[.*?\]\(.*?\)"  # headings and embeds
+# As a range of the terms, which is quicker than to test every note's flags.
+_CHECKED = Where("v.content IN (SELECT content FROM terms WHERE kind = 'property' AND value GLOB 'check_*')")
+_ADVICE = "at reads a note in full. More: search, or ask with verb overview, tasks, recent or surface."
+
+
+class Awakening(Briefing, frozen=True, kw_only=True):
+    _SECTIONS: ClassVar[Mapping[str, Section]] = {
+        "failing": Section("No longer true: their live check fails"),
+        "handoffs": Section("Handoff"),
+        "core": Section("Core"),
+        "rules": Section("Rules"),
+        "about": Section("About"),
+        "pinned": Section("Pinned"),
+        "hot": Section("Hot"),
+        "tasks": Section("Open tasks"),
+        "reviews": Section("Under review"),
+        "archival": Section("Settled"),
+        "warm": Section("Warm"),
+        "changes": Section("Changed lately"),
+        "initiatives": Section("Initiatives", inline=True),
+        "folders": Section("Folders", inline=True),
+        "templates": Section("Templates", inline=True),
+    }
+
+    failing: list[Entry]
+    handoffs: list[Entry]
+    core: list[Entry]
+    rules: list[Entry]
+    about: list[Entry]  # the initiative's hub, if it says anything
+    pinned: list[Entry]
+    hot: list[Entry]
+    tasks: list[Task]
+    reviews: list[Entry]
+    archival: list[Entry]
+    warm: list[Entry]
+    changes: list[Activity]
+    initiatives: list[str]
+    folders: list[Folder]
+    templates: list[str]
+    elsewhere: int  # valid notes outside the initiative, up to COUNTED_TO
+
+    def _fitted(self, size: int) -> str:
+        """The caller's budget has set the size."""
+        return "\n".join(self._lines())
+
+
+@verb(everyday=True, any_initiative=True)
+def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
+    """Call this first: the last handoff, core notes, open tasks and reviews, and what changed lately."""
+    if budget < _LEAST_BUDGET:
+        raise VaultError("usage", f"budget must be at least {_LEAST_BUDGET} tokens, not {budget}.")
+    notices = []
+    if view.initiative and not is_known(view):
+        notices.append(unknown_notice(view))
+        view = view.but(initiative=None)
+    view.need_past()
+    elsewhere = view.but(initiative=None).capped_count(~member_of(view.members)) if view.members else 0
+    if elsewhere:
+        notices.append(f"Notes outside this initiative: {at_least(elsewhere)}. initiative=* reads them.")
+    size = budget * BYTES_PER_TOKEN
+    failing, reviews = _failing(view), under_review(view)
+    shelves = _shelves(view, size // _SHORTEST_ENTRY)
+    for name in ("hot", "archival", "warm"):
+        shelves[name] = _without(failing, shelves[name])
+    nodes = {name: each.nodes for name, each in shelves.items()}
+    pressing, changes = foremost(view, LOADED), latest_activity(view, 5)
+    bearings = {} if view.initiative else _bearings(view)
+    totals = (
+        {"failing": len(failing)}
+        | {name: each.total for name, each in shelves.items()}
+        | {"tasks": view.open_todos(LOADED), "reviews": len(reviews)}
+        | {"cold_or_frozen": view.capped_count(_SHELVED)}
+        | {name: len(items) for name, items in bearings.items()}
+    )
+    pack = Packer(view, Awakening._SECTIONS, size, totals, _ADVICE, notices)
+
+    def gist(node: Node) -> Entry:
+        return entry(view, node, Entry)
+
+    # What must be known comes first, and each kind gets a turn before any gets a second.
+    pack.add("failing", failing, gist, 0.15)
+    pack.add("core", nodes["core"], gist, 0.6)
+    pack.add("handoffs", nodes["handoffs"], partial(as_handoff, view), 0.15)
+    pack.add("rules", nodes["rules"], gist, 0.15)
+    for name, items in bearings.items():
+        pack.add(name, items, lambda item: item, 0.05)
+    pack.add("core", nodes["core"], gist)
+    if pack.shown("core") < totals["core"]:
+        return Awakening(**pack.fields(), elsewhere=elsewhere)
+    pack.lengthen("core", nodes["core"], 0.4)
+    pack.lengthen("handoffs", nodes["handoffs"], 0.2)
+    pack.lengthen("rules", nodes["rules"], 0.1)
+    for turn in range(2):
+        share = pack.room / size / (8, 5)[turn]
+        pack.add("pinned", nodes["pinned"], partial(as_pin, view), share)
+        pack.add("hot", nodes["hot"], gist, share * (2, 5)[turn])
+        pack.add("tasks", pressing, partial(as_task, view), share)
+        pack.add("reviews", reviews, partial(as_review, view), share)
+        pack.add("archival", nodes["archival"], gist, share)
+        pack.add("about", nodes["about"], gist)
+        pack.add("changes", changes, lambda change: change, share)
+        # No warm note is worth the end of a core one.
+        for name in ("core", "handoffs", "rules"):
+            pack.lengthen(name, nodes[name])
+        pack.add("failing", failing, gist)
+        pack.add("handoffs", nodes["handoffs"], partial(as_handoff, view))
+        pack.add("rules", nodes["rules"], gist)
+    if pack.shown("hot") == totals["hot"]:
+        pack.lengthen("hot", nodes["hot"], 0.2)
+        pack.add("warm", nodes["warm"], gist, 0.4)
+    pack.add("hot", nodes["hot"], gist)
+    pack.add("pinned", nodes["pinned"], partial(as_pin, view))
+    pack.add("archival", nodes["archival"], gist)
+    pack.add("tasks", pressing, partial(as_task, view))
+    return Awakening(**pack.fields(), elsewhere=elsewhere)
+
+
+_CORE = one_of("layer", "core")
+_PINNED = marked("pinned")
+_SHELVED = one_of("layer", "cold", "frozen") & ~_PINNED
+
+
+def _shelves(view: View, most: int) -> dict[str, Shelf]:
+    """Each note stands on one shelf at most."""
+    everywhere, shared, unclaimed = view.but(initiative=None), _here_or_nowhere(view), in_no_initiative(view)
+    core, own = _CORE & ~HANDOFF, member_of(view.members) if view.members else unclaimed
+    other = ~HANDOFF & ~RULE
+    ordinary = other & ~_PINNED & ~one_of("type", "task", "initiative")
+    warm, archival, outcome = one_of("layer", "warm"), one_of("tier", "archival"), one_of("type", "outcome")
+    hub = hub_of(view, view.initiative) if view.initiative else None
+    about = (
+        [hub] if hub and hub.type == "initiative" and hub.layer != "core" and view.body(hub).strip() else []
+    )
+    return {
+        "core": shelf(everywhere, most, core & own, core & ~own & shared),
+        "handoffs": shelf(view, most, HANDOFF & LOADED),
+        "rules": shelf(everywhere, most, RULE & LOADED & ~_CORE & shared),
+        "about": Shelf(about, len(about)),
+        "pinned": shelf(view, most, _PINNED & ~_CORE & ~((HANDOFF | RULE) & LOADED)),
+        "hot": shelf(view, most, one_of("layer", "hot") & ordinary),
+        "archival": shelf(
+            view, most // 4, outcome & archival & warm & ordinary, warm & archival & ~outcome & ordinary
+        ),
+        "warm": _lately_written(view, warm & ~archival & ordinary),
+    }
+
+
+def _lately_written(view: View, where: Where) -> Shelf:
+    """Notes with prose. Of more than fit that came in one commit, none is the latest, so none is taken."""
+
+    def found() -> Shelf:
+        nodes: list[Node] = []
+        earlier = EVERYTHING
+        for _ in range(_WARM_ROUNDS):
+            some = latest(view, where & earlier, 2 * _MOST_WARM)
+            sizes = Counter(node.first for node in some)
+            last = some[-1].first if len(some) == 2 * _MOST_WARM else 0  # a commit that may have more
+            whole = (node for node in some if node.first != last and sizes[node.first] <= _MOST_WARM)
+            nodes += islice((node for node in whole if _has_prose(view, node)), _MOST_WARM - len(nodes))
+            if not last or len(nodes) == _MOST_WARM:
+                break
+            earlier = Where("v.first <= ?", (last - (sizes[last] > _MOST_WARM),))
+        return Shelf(nodes, view.capped_count(where))
+
+    return view.remember_here(("lately written", where), found)
+
+
+def _has_prose(view: View, node: Node) -> bool:
+    return any(map(str.isalnum, re.sub(_NOT_PROSE, "", opening(view, node, 1000))))
+
+
+def _without(shown: list[Node], held: Shelf) -> Shelf:
+    rest = [node for node in held.nodes if node not in shown]
+    return Shelf(rest, held.total - (len(held.nodes) - len(rest)) * (held.total < COUNTED_TO))
+
+
+def _here_or_nowhere(view: View) -> Where:
+    return member_of(view.members) | in_no_initiative(view) if view.members else EVERYTHING
+
+
+def _failing(view: View) -> list[Node]:
+    if not view.grounding:
+        return []
+    checked = _CHECKED & _here_or_nowhere(view)
+    candidates = view.remember_here("checked", lambda: view.but(initiative=None).notes(checked))
+    return [node for node in candidates if view.grounding(view, node)[0] == "fails"]
+
+
+def _bearings(view: View) -> dict[str, Sequence[str | Folder]]:
+    """What a caller who names no initiative needs to find its way. Active initiatives come first."""
+
+    def found() -> dict[str, Sequence[str | Folder]]:
+        active = [name_key(name) for node in latest_notes(view) for name in view.note(node).initiatives]
+        rank = {key: place for place, key in enumerate(dict.fromkeys(active))}
+        return {
+            "initiatives": sorted(
+                initiative_names(view), key=lambda name: rank.get(name_key(name), len(rank))
+            ),
+            "folders": folders_in(view),
+            "templates": [node.name for node in view.files(one_of("kind", "template"))],
+        }
+
+    return view.remember("bearings", found)

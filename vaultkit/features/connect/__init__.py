@@ -1,0 +1,1 @@
+"""Giving a vault to an MCP client."""

@@ -1,0 +1,173 @@
+"""connect: gives a vault to an MCP client."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from msgspec.structs import replace
+
+from vaultkit.core.call import Call
+from vaultkit.declare.declaration import Consent, verb
+from vaultkit.editing.new_notes import ensure_hub
+from vaultkit.errors import NeedsConsent
+from vaultkit.features.connect.clients import CLIENTS, Client, find_client
+from vaultkit.features.connect.launch import Launch, launch_of, prove
+from vaultkit.features.connect.parts import Entry, OwnFile, Part, habit_of, skills_of
+from vaultkit.features.connect.plan import Plan, contents
+from vaultkit.index.read.initiatives import is_known
+from vaultkit.notes.names import legal_name
+from vaultkit.notes.text import decode
+from vaultkit.results import Report, counted
+
+
+class Connected(Report, frozen=True, kw_only=True):
+    file: str  # where the entry belongs
+    initiative: str | None = None
+    paths: list[str] = []  # the files that were created, changed or removed
+    status: str | None = None  # the server's answer
+    by_hand: bool = False  # a file cannot be changed safely, so nothing was
+    text: str
+
+    def _lines(self) -> Iterator[str]:
+        yield self.text
+
+    def _failed(self) -> bool:
+        return self.by_hand
+
+
+@verb(for_people=True, writes=True)
+def connect(
+    call: Call,
+    client: Annotated[str, ", ".join(CLIENTS)],
+    initiative: Annotated[str | None, "Default: this folder's name; * for none"] = None,
+    print_: Annotated[bool, "Print the entry and change nothing"] = False,
+    remove: Annotated[bool, "Take away what connect added"] = False,
+    yes: Consent = False,
+) -> Connected:
+    """Give this vault to an MCP client, for the project in this folder. It shows the change and asks.
+
+    It adds the server, a hook or a rule, and skills, after it has started the server and called status.
+    """
+    known, project = find_client(client), Path.cwd()
+    place, file = known.chosen(project)
+    entry = Entry(file, place, launch_of(call, None))
+    if remove:
+        return _disconnect(known, entry, project, yes=yes, show_only=print_)
+    named = _stated_initiative(entry) if initiative is None else call.initiative
+    # The home folder is no project. Nor is the vault, whose notes an initiative would keep from the agent.
+    in_project = project not in (call.workspace.root, Path.home().resolve(), project.parent)
+    if initiative is None and not named and in_project and (known.hooks or known.rule):
+        here: str | None = legal_name(project.name)
+    else:
+        here = named
+    entry = replace(entry, launch=launch_of(call, here if place.base == "project" else named))
+    if print_:
+        return Connected(file=str(file), initiative=here, text=entry.added("").rstrip())
+    parts = [entry, *habit_of(known, project, entry.launch, here), *skills_of(known, project)]
+    return _connect(replace(call, initiative=here), known, entry, Plan(parts, remove=False), yes=yes)
+
+
+def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool) -> Connected:
+    with call.view() as view:
+        new_hub = call.initiative if call.initiative and not is_known(view) else None
+    if plan.obstacles:
+        lines = [
+            f"{_shown(part.file)} cannot be changed safely: {cause}. Add this by hand:\n{part.added('')}"
+            for part, cause in plan.obstacles
+        ]
+        return Connected(file=str(entry.file), by_hand=True, text="\n".join((*lines, "Nothing changed.")))
+    if (plan.edits or new_hub) and not yes:
+        vault = [f"create the vault {call.workspace.root}"] * (not call.workspace.exists)
+        hub = [f'create the initiative "{new_hub}" in {call.workspace.root}'] * bool(new_hub)
+        raise NeedsConsent("\n".join(("connect will:", *_described(plan), *vault, *hub)))
+    notices: tuple[str, ...] = ()
+    if new_hub:
+        with call.transaction() as tx:
+            notices = tx.commit(f"connect: start {new_hub}", ensure_hub(tx, new_hub)).notices
+    status = prove(entry.launch)
+    lines = [*_made(plan), *notices, "The server starts, and status answers:"]
+    lines += [*(f"  {line}" for line in status.splitlines()), client.next_step]
+    review = shlex.join(("vaultkit", "--vault", str(call.workspace.root), "review"))
+    lines += ["To see what the agent writes:", f"  {review}"]
+    return replace(_outcome(entry, plan, lines), initiative=call.initiative, status=status)
+
+
+def _disconnect(client: Client, entry: Entry, project: Path, *, yes: bool, show_only: bool) -> Connected:
+    parts = _all_parts(client, project, entry.launch)
+    users = {
+        part.file: name
+        for name, other in CLIENTS.items()
+        if other is not client and _is_connected(other, project, entry.launch)
+        for part in _all_parts(other, project, entry.launch)
+    }
+    plan = Plan((part for part in parts if part.file not in users), remove=True)
+    if plan.obstacles:
+        lines = [
+            f"{_shown(part.file)} cannot be changed safely: {cause}. Take vaultkit out of it by hand."
+            for part, cause in plan.obstacles
+        ]
+        return Connected(file=str(entry.file), by_hand=True, text="\n".join((*lines, "Nothing changed.")))
+    if show_only:
+        return Connected(file=str(entry.file), text="\n".join(_described(plan)) or "Nothing to remove.")
+    if plan.edits and not yes:
+        raise NeedsConsent("\n".join(("connect will:", *_described(plan))))
+    sharers = sorted({users[part.file] for part in parts if part.file in users})
+    return _outcome(entry, plan, [*_made(plan), *(f"Kept what {name} uses too." for name in sharers)])
+
+
+def _stated_initiative(entry: Entry) -> str | None:
+    """The one that an earlier run was given."""
+    try:
+        return entry.initiative_in(decode(contents(entry.file)))
+    except (ValueError, OSError, RecursionError):  # The plan will name the fault.
+        return None
+
+
+def _entries(client: Client, project: Path, launch: Launch) -> list[Part]:
+    return [Entry(file, place, launch) for place, file in client.existing(project)]
+
+
+def _all_parts(client: Client, project: Path, launch: Launch) -> list[Part]:
+    habit = habit_of(client, project, launch, None)
+    return [*_entries(client, project, launch), *habit, *skills_of(client, project)]
+
+
+def _is_connected(client: Client, project: Path, launch: Launch) -> bool:
+    """An entry alone does not tell, since two clients read .mcp.json."""
+    habit = Plan(habit_of(client, project, launch, None), remove=True)
+    return bool((habit.edits or habit.skipped) and Plan(_entries(client, project, launch), remove=True).edits)
+
+
+def _described(plan: Plan) -> Iterator[str]:
+    for edit in plan.edits:
+        yield f"{edit.kind} {_shown(edit.part.file)}"
+        if not isinstance(edit.part, OwnFile):
+            yield from (f"  {line}" for line in edit.difference())
+
+
+def _made(plan: Plan) -> list[str]:
+    # The entry comes last: a client that sees it finds the rest in place.
+    for edit in reversed(plan.edits):
+        edit.make(Path.cwd())
+    own = [edit for edit in plan.edits if isinstance(edit.part, OwnFile)]
+    lines = [f"{edit.kind.title()}d {_shown(edit.part.file)}" for edit in plan.edits if edit not in own]
+    if own:
+        done = "Installed" if own[0].after else "Removed"
+        lines.append(f"{done} {counted(len(own), 'file')} of skills and rules")
+    return lines or ["Nothing to change."]
+
+
+def _outcome(entry: Entry, plan: Plan, lines: list[str]) -> Connected:
+    return Connected(
+        file=str(entry.file),
+        paths=[str(edit.part.file) for edit in plan.edits],
+        text="\n".join(lines),
+        notices=tuple(f"Left {_shown(part.file)} alone: {cause}." for part, cause in plan.skipped),
+    )
+
+
+def _shown(file: Path) -> str:
+    """Where a write really lands, if a link leads elsewhere."""
+    real = file.resolve()
+    return str(real.relative_to(Path.cwd()) if real.is_relative_to(Path.cwd()) else real)

@@ -1,0 +1,211 @@
+"""What `connect` puts in files. Each part turns a file's text into the text with it, or without it.
+
+An empty text is a missing file. A ValueError says why a file cannot be changed safely.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from vaultkit.features.connect import json_text, toml_text
+from vaultkit.features.connect.clients import Client, Place
+from vaultkit.features.connect.habits import rule
+from vaultkit.features.connect.launch import INITIATIVE, Launch, is_ours
+from vaultkit.shipped import shipped
+
+_NAME = "vaultkit"
+_BEGIN, _END = "<!-- vaultkit: begin -->\n", "<!-- vaultkit: end -->"
+_BLOCK = re.compile(f"(\n{{0,2}}){_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", re.DOTALL)
+_STAMPED = re.compile(r"(.*)\n<!-- vaultkit \w+: [^\n]* -->\n", re.DOTALL)
+
+
+class Entry(Struct, frozen=True):
+    """The server. What a person added to it stays: other keys, variables, and options after `serve`."""
+
+    file: Path
+    place: Place
+    launch: Launch
+
+    def initiative_in(self, text: str) -> str | None:
+        entry = _table(self._load(text), self.place.key, _NAME)
+        value = _table(entry, self._env_key).get(INITIATIVE)
+        return value if isinstance(value, str) else None
+
+    def added(self, text: str) -> str:
+        data = self._load(text)
+        entry = _table(data, self.place.key, _NAME)
+        if entry and "command" not in entry:
+            raise ValueError(f"it has a server named {_NAME} of another kind")
+        args = self._args(entry)
+        words = [*self.launch.program, *(args[args.index("serve") :] if "serve" in args else ["serve"])]
+        if self.place.form != "standard":
+            entry["type"] = self.place.form
+        local = self.place.form == "local"
+        entry |= {"command": words} if local else {"command": words[0], "args": words[1:]}
+        env = _table(entry, self._env_key)
+        if not self.launch.initiative:
+            env.pop(INITIATIVE, None)
+        env |= self.launch.env
+        _prune(entry, self._env_key)
+        return self._rewritten(text, data)
+
+    def removed(self, text: str) -> str:
+        if _NAME not in text:
+            return text
+        data = self._load(text)
+        if not is_ours(self._args(_table(data, self.place.key, _NAME))):
+            return text
+        del data[self.place.key][_NAME]
+        _prune(data, self.place.key)
+        return _unless_bare(self._rewritten(text, data))
+
+    @property
+    def _env_key(self) -> str:
+        return "environment" if self.place.form == "local" else "env"
+
+    def _args(self, entry: dict[str, Any]) -> list[Any]:
+        local = self.place.form == "local"
+        words = entry.get("command" if local else "args")
+        return words[local:] if isinstance(words, list) else []
+
+    def _load(self, text: str) -> Any:
+        if self.file.suffix == ".toml":
+            return tomllib.loads(text)
+        return json_text.load(text, self.place.comments)
+
+    def _rewritten(self, text: str, data: dict[str, Any]) -> str:
+        rewritten = toml_text.rewritten if self.file.suffix == ".toml" else json_text.rewritten
+        return rewritten(text, data)
+
+
+class Hooks(Struct, frozen=True):
+    """Claude Code's SessionStart hooks. With `args`, it runs them without a shell."""
+
+    file: Path
+    launch: Launch
+
+    def added(self, text: str) -> str:
+        data = json_text.load(text)
+        groups = self._groups(data)
+        wanted = [self._group("startup|resume|clear|fork"), self._group("compact", "--compacted")]
+        if any(group not in groups for group in wanted):
+            groups[:] = [*_without_our_hooks(groups), *wanted]
+        return json_text.rewritten(text, data)
+
+    def removed(self, text: str) -> str:
+        if _NAME not in text:
+            return text
+        data = json_text.load(text)
+        groups = self._groups(data)
+        if (others := list(_without_our_hooks(groups))) == groups:
+            return text
+        groups[:] = others
+        _prune(data["hooks"], "SessionStart")
+        _prune(data, "hooks")
+        return _unless_bare(json_text.rewritten(text, data))
+
+    def _group(self, matcher: str, *options: str) -> dict[str, Any]:
+        command, *args = self.launch.program
+        args += ["--agent", "awake", "hook", *options]
+        args += [f"--initiative={self.launch.initiative}"] * bool(self.launch.initiative)
+        return {"matcher": matcher, "hooks": [{"type": "command", "command": command, "args": args}]}
+
+    def _groups(self, data: Any) -> list[Any]:
+        groups = _table(data, "hooks").setdefault("SessionStart", [])
+        if not isinstance(groups, list):
+            raise ValueError("SessionStart is not a list")
+        return groups
+
+
+class Block(Struct, frozen=True):
+    """Marked lines in a Markdown file that others write in too."""
+
+    file: Path
+    content: str
+
+    def added(self, text: str) -> str:
+        block = _BEGIN + self.content + _END
+        if _BLOCK.search(text):
+            return _BLOCK.sub(lambda found: found[1] + block, text)
+        # Before the last line breaks, so that taking it out again leaves the file as it was.
+        kept = text.rstrip("\n")
+        return f"{kept}\n\n{block}{text[len(kept) :]}" if kept else f"{block}\n"
+
+    def removed(self, text: str) -> str:
+        rest = _BLOCK.sub("", text)
+        return rest if rest.strip() or rest == text else ""
+
+
+class OwnFile(Struct, frozen=True):
+    """A skill, an agent or a rule. Its last line tells any release's copy from one that a person edited."""
+
+    file: Path
+    content: str
+
+    def added(self, text: str) -> str:
+        self.removed(text)
+        return _stamped(self.content)
+
+    def removed(self, text: str) -> str:
+        if text and not ((found := _STAMPED.fullmatch(text)) and _stamped(found[1]) == text):
+            raise ValueError("it is not as vaultkit wrote it")
+        return ""
+
+
+Part = Entry | Hooks | Block | OwnFile
+
+
+def habit_of(client: Client, project: Path, launch: Launch, initiative: str | None) -> list[Part]:
+    """The hooks or the rule, if the client has a place for one."""
+    if client.hooks:
+        return [Hooks(project / client.hooks, launch)]
+    if client.rule and client.rule_header:
+        return [OwnFile(project / client.rule, f"---\n{client.rule_header}\n---\n{rule(initiative)}")]
+    return [Block(project / client.rule, rule(initiative))] if client.rule else []
+
+
+def skills_of(client: Client, project: Path) -> Iterator[Part]:
+    for kind, folder in (("skills", client.skills), ("agents", client.agents)):
+        source = shipped("templates") / kind
+        if folder:
+            for file in sorted(source.rglob("*.md")):
+                yield OwnFile(project / folder / file.relative_to(source), file.read_text(encoding="utf-8"))
+
+
+def _stamped(content: str) -> str:
+    digest = sha256(content.encode()).hexdigest()[:8]
+    return f"{content}\n<!-- vaultkit {digest}: once you edit this file, connect leaves it alone -->\n"
+
+
+def _table(data: Any, *keys: str) -> dict[str, Any]:
+    """The object under these keys, which is added if it is missing."""
+    if not isinstance(data, dict):
+        raise ValueError("it does not have the shape of settings")
+    return _table(data.setdefault(keys[0], {}), *keys[1:]) if keys else data
+
+
+def _prune(data: dict[str, Any], key: str) -> None:
+    if not data[key]:
+        del data[key]
+
+
+def _unless_bare(text: str) -> str:
+    return "" if text.strip() in ("", "{}") else text
+
+
+def _without_our_hooks(groups: list[Any]) -> Iterator[Any]:
+    for group in groups:
+        hooks = group.get("hooks") if isinstance(group, dict) else None
+        if not isinstance(hooks, list) or not any(map(_is_our_hook, hooks)):
+            yield group
+        elif others := [hook for hook in hooks if not _is_our_hook(hook)]:
+            yield group | {"hooks": others}
+
+
+def _is_our_hook(hook: object) -> bool:
+    return isinstance(hook, dict) and is_ours(hook.get("args")) and "hook" in hook["args"]

@@ -1,0 +1,1 @@
+"""A vault to try things in."""

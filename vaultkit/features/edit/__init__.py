@@ -1,0 +1,1 @@
+"""Changing, linking and removing notes."""

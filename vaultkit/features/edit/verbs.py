@@ -1,0 +1,146 @@
+"""Edit: verbs that change a note that exists."""
+
+from typing import Annotated, Any
+
+from vaultkit.core.lookup import resolve
+from vaultkit.core.transaction import Transaction
+from vaultkit.declare.declaration import NoteName, Text, Time, verb
+from vaultkit.editing.linking import drop_edges, set_edge
+from vaultkit.editing.new_notes import free_name, interval
+from vaultkit.editing.places import checked_folder, require_findable
+from vaultkit.editing.renaming import move_notes
+from vaultkit.editing.superseding import end_fact
+from vaultkit.editing.templates import note_to_append_to
+from vaultkit.errors import VaultError
+from vaultkit.index.read.edges import links_to
+from vaultkit.index.read.initiatives import initiatives_of
+from vaultkit.index.read.node import Node, name_of
+from vaultkit.notes import edits
+from vaultkit.results import Written, counted
+
+EdgeType = Annotated[str, "derived_from, causal, part_of, blocks, or any word"]
+_EDITABLE = ("note", "template")
+
+
+@verb(everyday=True, destructive=True)
+def edit(
+    tx: Transaction,
+    name: NoteName,
+    old: Annotated[str | None, "Exact text that occurs once"] = None,
+    new: Annotated[Text | None, "Its replacement"] = None,
+    append: Text | None = None,
+    heading: Annotated[str | None, "Only this section"] = None,
+) -> Written:
+    """Replace one piece of a note's body, or append to it."""
+    if (old is None) != (new is None) or (old is None) == (append is None):
+        raise VaultError("usage", "edit takes either old and new, or append.")
+    if append is None:
+        path = resolve(tx.view, name, _EDITABLE).path
+        tx.write(path, edits.replace_once(tx.text(path), old or "", new or "", heading))
+    else:
+        path = (
+            note_to_append_to(tx, name)
+            if name.strip().startswith("@")
+            else resolve(tx.view, name, _EDITABLE).path
+        )
+        tx.write(path, edits.append(tx.text(path), append, heading))
+    if (node := tx.view.file(path)) and not tx.view.is_valid(node):
+        tx.notices.append("This note is not valid now, so lists and searches leave it out.")
+    return tx.commit(f"edit: {name_of(path)}", path)
+
+
+@verb(everyday=True, destructive=True)
+def revise(
+    tx: Transaction,
+    name: NoteName,
+    body: Text | None = None,
+    rename: str | None = None,
+    folder: Annotated[str | None, "Move it here"] = None,
+    properties: Annotated[dict[str, Any] | None, "To set; null removes one"] = None,
+) -> Written:
+    """Rewrite, rename or move a note, or set its properties. Links to it are repaired."""
+    if all(each is None for each in (body, rename, folder, properties)):
+        raise VaultError("usage", "revise needs a body, rename, folder or properties.")
+    node = resolve(tx.view, name, _EDITABLE)
+    if body is not None:
+        tx.write(node.path, edits.replace_body(tx.text(node.path), body))
+    if properties:
+        known = tx.note(node.path).problems
+        tx.set_properties(node.path, properties)
+        tx.notices += [problem.detail for problem in tx.note(node.path).problems if problem not in known]
+    path = _relocate(tx, node, rename, folder)
+    return tx.commit(f"revise: {node.name}" + f" -> {name_of(path)}" * (name_of(path) != node.name), path)
+
+
+@verb(everyday=True)
+def expire(
+    tx: Transaction, name: NoteName, valid_to: Annotated[Time | None, "Default: now"] = None
+) -> Written:
+    """A fact stops being true, with no successor."""
+    node = resolve(tx.view, name)
+    end_fact(tx, node, valid_to)
+    return tx.commit(f"expire: {node.name}", node.path)
+
+
+@verb(destructive=True)
+def forget(tx: Transaction, name: NoteName) -> Written:
+    """Delete a note: remove its file. Reads of the past still see it."""
+    node = resolve(tx.view, name, _EDITABLE)
+    tx.write(node.path, None)
+    if sources := sorted({edge.source.path for edge in links_to(tx.view, node)} - {node.path}):
+        more = ", …" * (len(sources) > 20)
+        tx.notices.append(
+            f"Links to it now dangle in {counted(len(sources), 'file')}: {', '.join(sources[:20])}{more}"
+        )
+    if tx.view.succession(node).predecessors.get(node.version):
+        tx.notices.append("What it superseded may be valid again; expire ends that.")
+    return tx.commit(f"forget: {node.name}", node.path)
+
+
+@verb(everyday=True)
+def link(
+    tx: Transaction,
+    from_: NoteName,
+    to: NoteName,
+    edge_type: EdgeType = "refers_to",
+    weight: Annotated[float | None, "0 to 1; default 0.5"] = None,
+    strong: Annotated[bool, "Weight 1"] = False,
+    valid_from: Time | None = None,
+    valid_to: Time | None = None,
+) -> Written:
+    """Join two notes with a typed edge, written in the first."""
+    if strong and weight not in (None, 1):
+        raise VaultError("usage", "strong means weight 1. Give one of the two.")
+    source, target = resolve(tx.view, from_), resolve(tx.view, to)
+    span = interval(tx, valid_from, valid_to)
+    set_edge(tx, source.path, target.path, edge_type, weight=1 if strong else weight, **span)
+    return tx.commit(f"link: {source.name} -{edge_type}-> {target.name}", source.path)
+
+
+@verb(destructive=True)
+def unlink(tx: Transaction, from_: NoteName, to: NoteName, edge_type: EdgeType | None = None) -> Written:
+    """Remove the edges from one note to another: of one type, or all. A link in prose stays."""
+    source, target = resolve(tx.view, from_), resolve(tx.view, to)
+    for left in drop_edges(tx, source.path, target.path, edge_type):
+        tx.notices.append(
+            f"A link stands in the prose, on line {left.line}, and stays. Use edit to remove it."
+        )
+    return tx.commit(f"unlink: {source.name} -/-> {target.name}", source.path)
+
+
+def _relocate(tx: Transaction, node: Node, rename: str | None, folder: str | None) -> str:
+    place = node.path.rpartition("/")[0] if folder is None else checked_folder(tx, folder)
+    stem = (
+        node.name
+        if rename is None
+        else free_name(tx, rename.strip(), initiatives_of(tx.view, node), node.path)
+    )
+    if rename is not None and rename.strip() not in (stem, f"{stem}.md"):
+        aliases = tx.note(node.path).aliases
+        tx.set_properties(node.path, {"aliases": list(dict.fromkeys((*aliases, rename.strip())))})
+    path = f"{place}/{stem}{node.path[-3:]}".lstrip("/")
+    if path != node.path:
+        require_findable(tx, path)
+        move_notes(tx, {node.path: path})
+        tx.notices.append(f"It was {node.path}.")
+    return path

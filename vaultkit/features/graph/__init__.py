@@ -1,0 +1,1 @@
+"""Walks, paths and chains over the edges between notes."""

@@ -1,0 +1,145 @@
+"""Graph: a path saved as a note."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from vaultkit.core.lookup import resolve
+from vaultkit.core.transaction import Transaction
+from vaultkit.core.view import View
+from vaultkit.declare.declaration import NoteName, Text, verb
+from vaultkit.editing.capture import Capture
+from vaultkit.editing.new_notes import create_note
+from vaultkit.errors import VaultError
+from vaultkit.features.graph.chain_steps import (
+    chains_through,
+    members_of,
+    saved_as,
+    step_lines,
+    steps_of,
+    written_steps,
+)
+from vaultkit.features.graph.hops import Hop, hops_along
+from vaultkit.index.read.graph import Graph
+from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.read.page import Page
+from vaultkit.results import Listing, Written, counted
+from vaultkit.showing.entries import Entry, entry, shortened
+
+_STEP_BYTES = 1200
+
+
+class Trail(Listing[Hop], frozen=True, kw_only=True):
+    path: str
+    summary: str
+
+    def _lines(self) -> Iterator[str]:
+        yield from filter(None, (self.path, self.summary))
+        yield from super()._lines()
+
+    def _fitted(self, size: int) -> str:
+        head = shortened(f"{self.path}\n{self.summary}".rstrip(), size // 4)
+        return f"{head}\n{super()._fitted(size - len(head.encode()) - 1)}"
+
+
+@verb(cost="moderate")
+def chain(
+    tx: Transaction,
+    capture: Capture,
+    from_: NoteName,
+    to: NoteName,
+    name: str | None = None,
+    summary: Annotated[Text | None, "Why the trail matters"] = None,
+) -> Written:
+    """Save the strongest path between two notes as a note. The same path is never saved twice."""
+    view = tx.view
+    start, end = resolve(view, from_), resolve(view, to)
+    nodes = _way(view, start, end)
+    if saved := saved_as(view, nodes):
+        tx.notices.append(f'That path is saved already, as "{view.handle(saved)}".')
+        return tx.commit(f"chain: {saved.name}", saved.path)
+    # As a quotation, a list in the summary is not taken for steps.
+    quoted = "".join(f"> {line}\n" for line in (summary or "").strip().splitlines())
+    body = quoted + "\n" * bool(quoted) + "\n".join(written_steps(tx, nodes))
+    title = name or f"From {start.name[:50]} to {end.name[:50]}"
+    path = create_note(
+        tx, title, body, capture, type="chain", automatic=not name, made_from=[node.path for node in nodes]
+    )
+    return tx.commit(f"chain: {name_of(path)}", path)
+
+
+@verb
+def chains(view: View, page: Page, name: NoteName) -> Listing[Entry]:
+    """The saved chains that a note is a step of."""
+    found = chains_through(view, resolve(view, name))
+    valid = [each for each in found if view.is_valid(each)]
+    items = [
+        entry(view, each, Entry, remark=counted(len(steps_of(view, each)), "step"))
+        for each in page.cut(valid)
+    ]
+    return Listing(items=items, total=len(valid), not_valid=len(found) - len(valid), offset=page.offset)
+
+
+@verb
+def read_chain(view: View, page: Page, name: NoteName) -> Trail:
+    """Read a chain: each step in order, with its text and the edge that leads to it."""
+    saved = _chain_named(view, name)
+    steps, members = steps_of(view, saved), members_of(view, saved)
+    notices = [f'The step "{step.target}" leads to no note.' for step in steps if not step.node]
+    if notices or not Graph(view).is_joined(members):
+        notices.append("Not every step is joined to the next. rechain refreshes the chain.")
+    above = "\n".join(view.text(saved).split("\n")[: steps[0].line - 1])[view.note(saved).body_start :]
+    return Trail(
+        path=saved.path,
+        summary="\n".join(line.removeprefix("> ") for line in above.strip().splitlines()),
+        items=list(page.cut(hops_along(view, members, _STEP_BYTES))),
+        total=len(members),
+        offset=page.offset,
+        notices=tuple(notices),
+    )
+
+
+@verb(cost="moderate")
+def rechain(
+    tx: Transaction, chain: NoteName, to: Annotated[NoteName | None, "Extend it to this note"] = None
+) -> Written:
+    """Refresh a chain to the strongest path between its ends, or extend it."""
+    view = tx.view
+    saved = _chain_named(view, chain)
+    members = members_of(view, saved)
+    if len(members) < (2 if to is None else 1):
+        raise VaultError("not_found", f"Too few steps of {saved.name} still lead to a note. Forget it.")
+    nodes = _way(view, members[0], members[-1]) if to is None else _extended(view, members, resolve(view, to))
+    if nodes != [step.node for step in steps_of(view, saved)]:
+        if (twin := saved_as(view, nodes)) and twin != saved:
+            raise VaultError("exists", f"That path is saved already, as {twin.path}. Forget one of the two.")
+        lines, spans = tx.text(saved.path).split("\n"), step_lines(view, saved)
+        old = {index for span in spans for index in span}
+        rest = [line for index, line in enumerate(lines) if index > spans[0].start and index not in old]
+        tx.write(saved.path, "\n".join((*lines[: spans[0].start], *written_steps(tx, nodes, saved), *rest)))
+    return tx.commit(f"rechain: {saved.name}", saved.path)
+
+
+def _chain_named(view: View, name: str) -> Node:
+    node = resolve(view, name)
+    if node.type != "chain":
+        raise VaultError("usage", f"{node.path} is not a chain. `chains` lists those that it is a step of.")
+    if not steps_of(view, node):
+        raise VaultError("format", f"{node.path} has no steps. Write them as a list of links.")
+    return node
+
+
+def _way(view: View, start: Node, end: Node) -> list[Node]:
+    if start == end:
+        raise VaultError("usage", f"A chain needs two ends, and both are {start.name}.")
+    if nodes := Graph(view).strongest_path(start, end):
+        return nodes
+    raise VaultError("not_found", f"No edges lead from {start.name} to {end.name}. Use link to join them.")
+
+
+def _extended(view: View, members: list[Node], end: Node) -> list[Node]:
+    """Where the way on runs back over the chain, the detour is left out."""
+    if end in members:
+        return members
+    onward = _way(view, members[-1], end)
+    fork = next(node for node in reversed(onward) if node in members)
+    return members[: members.index(fork)] + onward[onward.index(fork) :]

@@ -1,0 +1,1 @@
+"""Projects: their members, names and ends."""

@@ -1,0 +1,188 @@
+"""Findings: what is wrong with a note, and the call that fixes it or, if that takes judgement, shows it."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, groupby
+
+from msgspec import Struct
+
+from vaultkit.core.view import View
+from vaultkit.features.lint.suggestions import Ask, Run, Suggestion
+from vaultkit.features.recall.conditions import values_of
+from vaultkit.features.thinking.under_review import under_review
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.succession import Succession, reachable, span_of
+from vaultkit.index.read.where import Where, has_term, marked, one_of
+from vaultkit.notes.identity import id_property
+from vaultkit.notes.names import CONFLICT_COPY
+from vaultkit.results import Item, Listing, clip
+
+# As Obsidian Sync, Dropbox, Nextcloud and Syncthing name the losing side.
+_NUMBERED_COPY = r" \d(?=\.md$)"  # as iCloud does, and as people number chapters
+_NOTES = one_of("kind", "note")
+
+
+class Flaw(Struct, frozen=True):
+    """A finding whose fix is worked out only if it is shown."""
+
+    kind: str
+    node: Node
+    detail: str
+    fix: Suggestion | Callable[[View], Suggestion]
+    line: int | None = None
+
+
+class Finding(Item, frozen=True, kw_only=True):
+    kind: str
+    path: str
+    detail: str
+    fix: Suggestion
+    line: int | None = None  # of a link
+
+
+class Findings(Listing[Finding], frozen=True, kw_only=True):
+    counts: dict[str, int]  # by kind
+
+    def _heading(self, shown: int) -> str:
+        counts = ", ".join(f"{count} {kind}" for kind, count in self.counts.items())
+        return f"{super()._heading(shown)}\n{counts}" if counts else "Nothing found."
+
+    def _lines(self) -> Iterator[str]:
+        yield self._worded(len(self.items))
+
+    def _fitted(self, size: int) -> str:
+        lengths = range(1, len(self.items) + 1)
+        fitting = bisect_right(lengths, size, key=lambda shown: len(self._worded(shown).encode()))
+        # One is always shown, or following the offsets would never end.
+        return clip(self._worded(fitting or min(len(self.items), 1)), size)
+
+    def _worded(self, shown: int) -> str:
+        """Findings that one call fixes share their lines."""
+        lines = [self._heading(shown)]
+        alike = groupby(self.items[:shown], lambda each: (each.kind, each.detail, each.fix))
+        for (kind, detail, fix), group in alike:
+            places = ", ".join(f"{each.path}:{each.line}" if each.line else each.path for each in group)
+            lines.append(f"{kind} · {places} · {detail}\n  {fix}")
+        return "\n".join(lines)
+
+
+def findings(view: View, page: Page, flaws: Sequence[Flaw]) -> Findings:
+    items = [
+        Finding(
+            kind=flaw.kind,
+            path=flaw.node.path,
+            detail=flaw.detail,
+            fix=flaw.fix if isinstance(flaw.fix, Suggestion) else flaw.fix(view),
+            line=flaw.line,
+        )
+        for flaw in page.cut(flaws)
+    ]
+    counts = dict(Counter(flaw.kind for flaw in flaws))
+    return Findings(items=items, total=len(flaws), offset=page.offset, counts=counts)
+
+
+def look_at(node: Node) -> Suggestion:
+    return Ask("at", {"name": node.path})
+
+
+def note_flaws(view: View) -> Iterator[Flaw]:
+    """Of single notes, and of their lines. `view` has validity lifted and no initiative."""
+    for node in view.files(marked("problem") & one_of("kind", "note", "canvas")):
+        for problem in view.note(node).problems:
+            yield Flaw(problem.kind, node, problem.detail, look_at(node))
+    yield from _twins(view)
+    yield from _conflict_copies(view)
+    for succession in view.lines.everywhere(view.position):
+        yield from _cycles(view, succession)
+        yield from _forks(view, succession)
+    for node in view.files(has_term("property", "superseded_by") & _NOTES):
+        yield from _stale_signposts(view, node)
+
+
+def open_reviews(view: View) -> Iterator[Flaw]:
+    for node in under_review(view):
+        doubts = ", ".join(view.handle(doubt) for doubt in view.doubts(node)[:5])
+        yield Flaw("open_review", node, f"doubted by {doubts}", Run("close_review", {"target": node.path}))
+
+
+def _twins(view: View) -> Iterator[Flaw]:
+    shared = Where(
+        f"""v.note_id IN (SELECT note_id FROM versions v WHERE note_id IS NOT NULL AND kind = 'note'
+        AND {view.visible.sql} GROUP BY 1 HAVING count(*) > 1)""",
+        view.visible.values,
+    )
+    if view.files(shared, Page(1), "any"):
+        view.need_past()
+    twins = sorted(view.files(shared & _NOTES), key=lambda node: (node.id, node.lineage or float("inf")))
+    for _, (oldest, *others) in groupby(twins, lambda node: node.id):
+        for node in others:
+            held_in = id_property(view.note(node).properties)
+            fix = Run("revise", {"name": node.path, "properties": {held_in: None}})
+            yield Flaw("twin_id", node, f"has the id of {oldest.path}, which is older and keeps it", fix)
+
+
+def _conflict_copies(view: View) -> Iterator[Flaw]:
+    from rapidfuzz import fuzz
+
+    suspects = Where("v.path LIKE '%conflict%'") | (_NOTES & Where("v.path GLOB '* [2-9].md'"))
+    for node in view.files(suspects & ~one_of("kind", "ignored")):
+        named_so = re.search(CONFLICT_COPY, node.name)
+        original = view.file(re.sub(CONFLICT_COPY if named_so else _NUMBERED_COPY, "", node.path))
+        if original == node:
+            continue
+        if named_so or (original and fuzz.ratio(*(view.text(each)[:5000] for each in (node, original))) > 90):
+            same = original and node.kind == "note" and original.content == node.content
+            of = (
+                f" of {original.path}" + (", with the same text" if same else "; merge them")
+                if original
+                else ""
+            )
+            fix = Run("forget", {"name": node.path}) if same else look_at(node)
+            yield Flaw("sync_conflict", node, f"looks like a sync service's copy{of}", fix)
+
+
+def _cycles(view: View, succession: Succession) -> Iterator[Flaw]:
+    for source, target in (map(view.version, link) for link in succession.in_cycles):
+        if source and target:
+            fix = Run("unlink", {"from": source.path, "to": target.path, "edge_type": "supersedes"})
+            yield Flaw("cycle", source, f"supersedes {target.path} in a cycle, so it masks nothing", fix)
+
+
+def _forks(view: View, succession: Succession) -> Iterator[Flaw]:
+    """Two notes that nothing supersedes have taken over from the same one, for the same time."""
+    tips = filter(None, map(view.version, succession.predecessors.keys() - succession.successors.keys()))
+    earlier = {tip: reachable(tip.version, succession.predecessors) for tip in tips}
+    if len(earlier) > 1:
+        view.need_past()
+    in_order = sorted(earlier, key=lambda tip: (span_of(tip.valid_from, None), tip.first, tip.path))
+    reported = set[Node]()
+    for older, newer in combinations(in_order, 2):
+        starts, ends = zip(*(span_of(tip.valid_from, tip.valid_to) for tip in (older, newer)), strict=True)
+        if older not in reported and max(starts) < min(ends) and earlier[older] & earlier[newer]:
+            reported.add(older)
+            fix = Run("resolve", {"question": older.path, "by": newer.path})
+            yield Flaw("fork", older, f"and {newer.path} supersede the same note, and both hold", fix)
+
+
+def _stale_signposts(view: View, node: Node) -> Iterator[Flaw]:
+    from vaultkit.notes.links import whole_link
+
+    def is_stale(value: object) -> bool:
+        mention = whole_link(str(value))
+        target = mention and view.follow(mention.link.target, node.path)
+        return bool(mention) and not (target and target.version in later)
+
+    succession, held = view.succession(node), values_of(view, node).get("superseded_by")
+    later = reachable(node.version, succession.successors)
+    later.update(source for source, target in succession.in_cycles if target == node.version)
+    values = held if isinstance(held, list) else [held]
+    if stale := [str(value) for value in values if is_stale(value)]:
+        kept = [value for value in values if not is_stale(value)]
+        fix = Run("revise", {"name": node.path, "properties": {"superseded_by": kept or None}})
+        detail = (
+            f"superseded_by names {', '.join(stale)}, which does not supersede it (resolve would make it)"
+        )
+        yield Flaw("stale_signpost", node, detail, fix)

@@ -1,0 +1,140 @@
+"""What is wrong with links: broken and ambiguous ones, and notes that none reaches or leaves."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from vaultkit.core.lookup import daily_path
+from vaultkit.core.view import View
+from vaultkit.features.lint.findings import Flaw, look_at
+from vaultkit.features.lint.suggestions import Run, Suggestion
+from vaultkit.index.read.initiatives import hub_of, initiative_names, initiatives_of
+from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.where import EVERYTHING, has_term, one_of
+from vaultkit.notes.names import fold, legal_name
+from vaultkit.notes.note import NOT_EDGES
+from vaultkit.notes.resolution import is_ambiguous, name_key, resolve_link
+
+_FILE_ENDING = r"\.(?!md$)[a-z][a-z0-9]{1,5}$"
+_DATE_PART = (
+    r"\d+(?:st|nd|rd|th)?"
+    r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+)
+_CONTEXT = 20  # characters either side of a link, which tell it from its repeats
+
+
+def link_flaws(view: View) -> Iterator[Flaw]:
+    """One pass over every link. A template's links hold placeholders, so they are not judged."""
+    files = {node.path: node for node in view.files(EVERYTHING, order="any")}
+    named: dict[str, list[str]] = {}
+    for node in files.values():
+        named.setdefault(node.key, []).append(node.path)
+    rows = view.db.execute(
+        f"""SELECT v.path, l.key, l.target, l.type, l.line FROM versions v CROSS JOIN links l USING (content)
+        WHERE v.kind IN ('note', 'canvas') AND {view.visible.sql} AND l.type != 'superseded_by'""",
+        view.visible.values,
+    )
+    outcomes: dict[tuple[str, str], tuple[str | None, bool]] = {}
+    joined, reported = set[str](), set[tuple[str, str]]()
+    for path, key, target, edge_type, line in rows:
+        if (place := (target, path.rpartition("/")[0])) not in outcomes:
+            candidates = named.get(key, [])
+            tied = len(candidates) > 1 and is_ambiguous(target, path, candidates)
+            outcomes[place] = resolve_link(target, path, candidates), tied
+        found, tied = outcomes[place]
+        if found and found != path and edge_type not in NOT_EDGES and files[found].kind == "note":
+            joined.update((path, found))
+        if (tied or not found) and (path, target) not in reported:
+            reported.add((path, target))
+            if found:
+                detail = f"[[{target}]] fits {len(named[key])} files, and leads to {found}"
+                fix = partial(_relinking, files[path], line, target, found)
+                yield Flaw("ambiguous_link", files[path], detail, fix, line or None)
+            else:
+                yield _broken(view, files[path], line, target, edge_type)
+    yield from _orphans(view, (node for path, node in files.items() if path not in joined))
+
+
+def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
+    """Hubs, daily notes and records of state are found without a link."""
+    hubs = {hub.path for name in initiative_names(view) if (hub := hub_of(view, name))}
+    today, _ = daily_path(view, "@today") or ("", None)
+    for node in unlinked:
+        stands_alone = node.type in ("handoff", "drift") or node.path in hubs or _is_daily(node.path, today)
+        if node.kind == "note" and not stands_alone:
+            yield Flaw("orphan", node, "no edge leads to it or from it", partial(_adopting, node))
+
+
+def _is_daily(path: str, today: str) -> bool:
+    """Whether it is named as today's note is, but for the numbers and the words of a day or a month."""
+    ours, theirs = (re.sub(_DATE_PART, "0", name_of(each)) for each in (path, today))
+    return ours == theirs and any(map(str.isdigit, name_of(path)))
+
+
+def _broken(view: View, node: Node, line: int, target: str, edge_type: str) -> Flaw:
+    def meant() -> list[Node]:
+        notes = one_of("kind", "note") & has_term("alias", target)
+        return list(view.named(name_key(target)).values()) or view.files(notes, Page(2))
+
+    near = view.remember(("meant", target), meant)
+    detail = f"[[{target}]] leads nowhere"
+    if len(near) == 1:
+        detail += f"; {near[0].path} has that name or alias"
+        relink = partial(_relinking, node, line, target, near[0].path)
+        return Flaw("broken_link", node, detail, relink, line or None)
+    fix = look_at(node) if near else _creating(node, target, edge_type)
+    return Flaw("broken_link", node, detail, fix, line or None)
+
+
+def _creating(node: Node, target: str, edge_type: str) -> Suggestion:
+    """As Obsidian does when the link is clicked."""
+    folder, _, name = target.removesuffix(".md").rpartition("/")
+    if target.startswith("/") or re.search(_FILE_ENDING, fold(target)) or not _is_plain(folder):
+        return look_at(node)
+    if not any(map(str.isalnum, name)) or legal_name(name) != name:
+        return look_at(node)
+    place = {"folder": folder} if folder else {}
+    kind = {"type": "initiative"} if edge_type == "initiatives" else {}
+    return Run("note", {"name": name, "body": "", **place, **kind})
+
+
+def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Suggestion:
+    """Spells the link out as a full path."""
+    from rapidfuzz.distance import Postfix, Prefix
+
+    from vaultkit.notes.relink import retarget
+
+    def spelled(value: object) -> object:
+        if isinstance(value, list):
+            return [spelled(each) for each in value]
+        if not isinstance(value, str):
+            return value
+        return retarget(value, lambda link: path.removesuffix(".md") if link.target == target else None)
+
+    text, note = view.text(node), view.note(node)
+    if node.kind != "note" or not 0 < line <= text.count("\n") + 1:
+        return look_at(node)
+    if line <= text.count("\n", 0, note.body_start):
+        changed = {key: new for key, old in note.properties.items() if (new := spelled(old)) != old}
+        return Run("revise", {"name": node.path, "properties": changed}) if changed else look_at(node)
+    body, old = text[note.body_start :], text.split("\n")[line - 1].strip()
+    new = str(spelled(old))
+    start, end = (max(side.similarity(old, new) - _CONTEXT, 0) for side in (Prefix, Postfix))
+    end = min(end, max(len(old) - start - 2 * _CONTEXT, 0))
+    for before, after in ((old[start : len(old) - end], new[start : len(new) - end]), (old, new)):
+        if before != after and body.count(before) == 1:
+            return Run("edit", {"name": node.path, "old": before, "new": after})
+    return look_at(node)
+
+
+def _adopting(node: Node, view: View) -> Suggestion:
+    """A link to its hub. Without one, where it belongs takes judgement."""
+    hubs = (hub_of(view, name) for name in initiatives_of(view, node))
+    if hub := next(filter(None, hubs), None):
+        return Run("link", {"from": node.path, "to": hub.path, "edge_type": "part_of"})
+    return look_at(node)
+
+
+def _is_plain(folder: str) -> bool:
+    return not folder or all(re.fullmatch(r"\w[\w ,()-]*(?<! )", part) for part in folder.split("/"))

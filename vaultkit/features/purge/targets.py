@@ -1,0 +1,262 @@
+"""What is purged, a text or a note, and what that makes of each file and commit message."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, takewhile
+from typing import Protocol
+from urllib.parse import quote, unquote_to_bytes
+
+import msgspec
+
+from vaultkit.core.view import View
+from vaultkit.errors import VaultError
+from vaultkit.features.purge.copies import Copies, stands_for
+from vaultkit.features.review.differences import File
+from vaultkit.index.build.moves import pairs_at
+from vaultkit.index.read.node import COLUMNS, Node, name_of
+from vaultkit.index.schema import NOW
+from vaultkit.notes.names import legal_name, title_from
+from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
+from vaultkit.notes.resolution import name_key
+from vaultkit.notes.text import clean
+from vaultkit.store import Commit, blob_id
+from vaultkit.store.filters import Locked
+
+_SHORTEST_TEXT = 4
+_TELLING_LETTERS = 24
+_MOST_LINES = 20
+# A text that is purged can occur in these by chance, as a PIN can in a commit id.
+_OUR_TRAILERS = (
+    rb"(?m)^(Recorded-At: [-+:.T\d]+|(?:Role|Verb): \w+$"
+    rb"|Known-As: [0-9a-f ]+$|(?:Session|Undoes|Skips|Accepted|Purged|Proposal): [0-9a-f]+\b)"
+)
+_PURGED_NAME = "(purged)"
+
+
+class Target(Protocol):
+    kind: str
+
+    def kept(self, file: File, earlier: Callable[[], File | None]) -> File | None:
+        """What is left of a file. `earlier` gives the version that it grew from."""
+
+    def message(self, commit: Commit, raw: bytes, touched: Sequence[bool]) -> bytes:
+        """What is left of a message. `touched` says, for each file of the commit, whether it is purged."""
+
+    def is_in(self, data: bytes) -> bool: ...
+
+    def printable(self, text: str) -> str: ...
+
+
+class TextTarget:
+    kind = "text"
+
+    def __init__(self, text: str, head: str | None) -> None:
+        self._text = text = clean(text).strip()
+        # The suffix keeps apart two files whose names were purged one after the other. It is the same in
+        # the preview and when a purge is run again, and says nothing of the text.
+        self._marker = f"PURGED-{(head or '0000')[:4].upper()}".encode()
+        if len(text) < _SHORTEST_TEXT or text.encode() in self._marker:
+            raise VaultError("usage", f"Give the whole text to purge, {_SHORTEST_TEXT} characters or more.")
+        spellings = sorted(_spellings(text), key=len, reverse=True)
+        self._pattern = re.compile(b"|".join(re.escape(each.encode()) for each in spellings))
+        self._names: dict[bytes, bytes] = {}
+        self._compile_names()
+
+    def learn_names(self, holders: Iterable[File]) -> bool:
+        """Finds the notes whose names were made from the text, and keep some of it in another spelling.
+
+        Such a name could be an ordinary word, so it goes only from paths, links and commit messages.
+        """
+        starts = {
+            name_of(file.path): start for file in holders if (start := self._harmless_start(file)) is not None
+        }
+        for number, (name, start) in enumerate(sorted(starts.items()), 1):
+            self._names[os.fsencode(name).lower()] = b"%s%s-%d" % (os.fsencode(start), self._marker, number)
+        self._compile_names()
+        return bool(starts)
+
+    def kept(self, file: File, earlier: Callable[[], File | None]) -> File:
+        # A binary file may hold offsets, so it keeps its length.
+        if b"\0" in file.data:
+            return File(self.printable(file.path), self._pattern.sub(lambda it: b"X" * len(it[0]), file.data))
+        return File(self.printable(file.path), self._purged(file.data))
+
+    def message(self, commit: Commit, raw: bytes, touched: Sequence[bool]) -> bytes:
+        pieces = re.split(_OUR_TRAILERS, raw)
+        pieces[::2] = (self._purged(self._as_words.sub(self._new_name, each)) for each in pieces[::2])
+        return b"".join(pieces)
+
+    def is_in(self, data: bytes) -> bool:
+        return self._pattern.search(data) is not None
+
+    def printable(self, text: str) -> str:
+        return os.fsdecode(self._purged(os.fsencode(text)))
+
+    def _purged(self, data: bytes) -> bytes:
+        return self._pattern.sub(
+            self._marker, self._in_link.sub(self._new_name, data) if self._names else data
+        )
+
+    def _new_name(self, found: re.Match[bytes]) -> bytes:
+        if plain := self._names.get(found[0].lower()):
+            return plain
+        escaped = self._names.get(unquote_to_bytes(found[0]).lower())
+        return quote(escaped).encode() if escaped else found[0]
+
+    def _compile_names(self) -> None:
+        # A markdown link may spell any byte with a percent sign.
+        spelt = (
+            b"".join(b"(?:%s|%%%02x)" % (re.escape(bytes([byte])), byte) for byte in name)
+            for name in sorted(self._names, key=len, reverse=True)
+        )
+        names = b"|".join(spelt) or rb"(?!)"
+        self._in_link = re.compile(rb"""(?i)(?<![^\[/"(<])(?:%s)(?=\][](]|\\?\||#|\.md\b)""" % names)
+        self._as_words = re.compile(rb"(?i)(?<!\w)(?:%s)(?!\w)" % names)
+
+    def _harmless_start(self, file: File) -> str | None:
+        """What stands before the text in the note's name. None if the name does not come from the text."""
+        name = name_of(file.path)
+        if not file.path.endswith(".md") or self.is_in(os.fsencode(name)):
+            return None
+        # A name may be cut off inside the text, and loses signs that are markup or illegal in a file name.
+        for found in islice(self._pattern.finditer(file.data), _MOST_LINES):
+            line = file.data[file.data.rfind(b"\n", 0, found.start()) + 1 : found.end() + 2000]
+            was, without = (
+                legal_name(title_from(each.decode(errors="replace").partition("\n")[0]))
+                for each in (line, self._pattern.sub(self._marker, line))
+            )
+            if re.fullmatch(rf"{re.escape(was)}(?: \(\d+\))?", name) and not without.startswith(was):
+                pairs = zip(was.split(), without.split(), strict=False)
+                return "".join(f"{word} " for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        letters = re.findall(r"[^\W_]", unicodedata.normalize("NFC", self._text))[:_TELLING_LETTERS]
+        chosen = re.search(r"[\W_]*".join(letters), name) if len(letters) >= _SHORTEST_TEXT else None
+        return name[: chosen.start()] if chosen else None
+
+
+class NoteTarget:
+    """One note under all its names. Another note that has held one of its paths is left alone."""
+
+    kind = "note"
+
+    def __init__(
+        self, view: View, node: Node | None, stray: File | None = None, elsewhere: Iterable[str] = ()
+    ) -> None:
+        """`stray` is a copy that was named by the caller. `elsewhere` are its blobs in clouds."""
+        own = f"SELECT {COLUMNS} FROM versions v WHERE lineage = ? OR id = ?"
+        nodes = (
+            [Node(*row) for row in view.db.execute(own, (_lineage(view, node), node.version))] if node else []
+        )
+        strays = [stray] if stray else []
+        self._versions = {(each.path, each.blob) for each in nodes}
+        self._versions |= {(each.path, blob_id(each.data)) for each in strays}
+        # Behind a git filter, a file's bytes are not those that were committed.
+        for path in (each.path for each in nodes if each.last == NOW):
+            self._versions.update(view.db.execute("SELECT path, blob FROM files WHERE path = ?", (path,)))
+        self._paths = {path for path, _ in self._versions}
+        self._blobs = {*elsewhere, *(blob for _, blob in self._versions)} - {blob_id(b"")}
+        # Held here, since the last look comes after the sidecar is gone.
+        self._others = set(view.db.execute("SELECT path, blob FROM versions")) - self._versions
+        self._other_blobs = {blob for path, blob in self._others if not stands_for(path)} - self._blobs
+        ids = {each.id for each in nodes if each.id}
+        spelt = "|".join(ids).encode()
+        self._id = re.compile(rb"""(?mi)^(?:vaultkit_)?id: *["']?(?:%s)""" % spelt) if ids else None
+        last = node.path if node else strays[0].path
+        is_alone = all(name_key(path) != name_key(last) for path, _ in self._others)
+        is_trashed = node is not None and node.last != NOW and is_alone
+        self.copies = Copies(chain(_texts(view, nodes), strays), ids, last, is_trashed=is_trashed)
+        self._commits: set[str] = set()
+        self._untouched: set[str] = set()
+
+    def kept(self, file: File, earlier: Callable[[], File | None]) -> File | None:
+        version = file.path, blob_id(file.data)
+        if version in self._versions:
+            return None
+        if version[1] not in self._other_blobs and file in self.copies:
+            self._versions.add(version)
+            self._paths.add(file.path)
+            return None
+        if version in self._others:
+            return file
+        # The index knows nothing of it: it is in a stash, a proposal, another branch or the trash.
+        before = earlier()
+        grew_from_it = (before.path, blob_id(before.data)) in self._versions if before else None
+        if not (self.is_in(file.data) or grew_from_it or (before is None and file.path in self._paths)):
+            return file
+        self._versions.add(version)
+        self._paths.add(file.path)
+        return None
+
+    def message(self, commit: Commit, raw: bytes, touched: Sequence[bool]) -> bytes:
+        if any(touched):
+            self._commits.add(commit.id)
+        else:
+            self._untouched.add(commit.id)
+        # A stash repeats the subject of the commit under it.
+        quoting = re.match(rb"(?:WIP|index|untracked files) on ", raw) and self._commits
+        if not (any(touched) or quoting or commit.trailer("Accepted")):
+            return raw
+        text = raw.decode(errors="surrogateescape")
+        words, gap, trailers = text.rstrip("\n").rpartition("\n\n") if commit.trailers else (text, "", "")
+        if touched and all(touched):
+            words = f"{commit.trailer('Verb') or 'edit'}: {_PURGED_NAME}" + "\n" * (not gap)
+        elif any(touched) or quoting:
+            names = sorted(self._paths | set(map(name_of, self._paths)), key=len, reverse=True)
+            words = re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", _PURGED_NAME, words)
+        lines = [line + "\n" for line in trailers.splitlines() if not self._names_it(line, any(touched))]
+        return (words + gap + "".join(lines)).encode(errors="surrogateescape")
+
+    def is_in(self, data: bytes) -> bool:
+        return blob_id(data) in self._blobs or bool(self._id and self._id.search(data))
+
+    def printable(self, text: str) -> str:
+        return text
+
+    def _names_it(self, trailer: str, touched: bool) -> bool:
+        key, _, value = trailer.partition(": ")
+        if key == "Accepted":
+            # After a rebase the id is an old one, so only a commit that is known can clear the path.
+            id, path = value[:40], value[41:]
+            return path in self._paths and id not in self._untouched
+        if key == "Renamed":
+            return touched and value.partition(" -> ")[2].strip('"') in self._paths
+        return key == "Needs-Approval" and any(path in value for path in self._paths)
+
+
+def _lineage(view: View, node: Node) -> int | None:
+    """Of a note that was moved and edited by hand, the one that it will have once that is committed."""
+    if node.lineage is not None or node.kind != "note":
+        return node.lineage
+    missing = f"""SELECT lineage, path, blob, first FROM versions WHERE kind = 'note' AND last = {NOW - 1}
+        AND lineage NOT IN (SELECT lineage FROM versions WHERE last = {NOW} AND lineage IS NOT NULL)"""
+    texts = {
+        lineage: pairs_at(view.db, view.index.store, *old)
+        for lineage, *old in view.db.execute(missing).fetchall()
+    }
+    pairs = word_pairs(view.data(node))
+    return next((each for each in Candidates(texts).near(pairs) if is_move(texts[each], pairs)), None)
+
+
+def _texts(view: View, nodes: Iterable[Node]) -> Iterator[File]:
+    for node in nodes:
+        if node.path.lower().endswith(".md") and len(node.blob) == 40:
+            try:
+                data = view.data(node)
+            except Locked:
+                data = view.index.store.blob(node.blob)
+            yield File(node.path, data)
+
+
+def _spellings(text: str) -> set[str]:
+    """The text as an editor, YAML, JSON or a file name may have stored it."""
+    found = set()
+    for form in (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)):
+        found |= {form, form.replace("\n", "\r\n"), form.replace("'", "''")}
+        found.add(msgspec.json.encode(form).decode()[1:-1])
+    # A name that has lost much of the text could be an ordinary word.
+    with suppress(VaultError):
+        if len(name := legal_name(text)) >= max(8, len(text) - 3):
+            found.add(name)
+    return found

@@ -1,0 +1,1 @@
+"""Reading one note, and listing notes by property, time or tag."""

@@ -1,0 +1,111 @@
+"""Recall: notes by property and folder."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from vaultkit.core.view import Selection, View
+from vaultkit.declare.declaration import verb
+from vaultkit.features.recall.conditions import comparable, compile_conditions, values_of
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.where import EVERYTHING, Where, in_folder, one_of
+from vaultkit.notes.names import fold
+from vaultkit.results import Listing, NoteRef, clip
+from vaultkit.showing.reading import property_text
+
+
+class Match(NoteRef, frozen=True, kw_only=True):
+    properties: dict[str, Any] = {}  # the fields that were asked for
+
+    def _marks(self) -> list[str]:
+        fields = (
+            f"{name}: {property_text(value)}" for name, value in self.properties.items() if value is not None
+        )
+        return [*super()._marks(), *fields]
+
+
+class Found(Listing[Match], frozen=True, kw_only=True):
+    folders: list[str] = []
+    attachments: list[str] = []
+
+    def _beside(self) -> Iterator[str]:
+        for title, paths in (("Folders", self.folders), ("Other files", self.attachments)):
+            if paths:
+                yield f"{title} ({len(paths)}): {', '.join(path.rpartition('/')[2] for path in paths)}"
+
+    def _lines(self) -> Iterator[str]:
+        yield from super()._lines()
+        yield from self._beside()
+
+    def _fitted(self, size: int) -> str:
+        beside = "".join(f"\n{clip(line, size // 6)}" for line in self._beside())
+        return super()._fitted(size - len(beside.encode())) + beside
+
+
+@verb(everyday=True, cost="moderate")
+def find(
+    view: View,
+    page: Page,
+    type: str | None = None,
+    where: Annotated[
+        dict[str, Any] | None, '{"status": "open", "rating": {"greater": 5}}; also less, contains, exists'
+    ] = None,
+    sort: Annotated[str | None, "A property; -name for descending"] = None,
+    folder: Annotated[str | None, "Also lists its subfolders and attachments"] = None,
+    fields: Annotated[list[str] | None, "Properties to show"] = None,
+) -> Found:
+    """List notes by type, property or folder."""
+    narrowing = (one_of("type", type) if type else EVERYTHING) & in_folder(folder or "")
+    found = (
+        _by_values(view, page, narrowing, where or {}, sort)
+        if where or sort
+        else view.select(narrowing, page)
+    )
+
+    shown = [name.strip() for field in fields or () for name in field.split(",")]
+
+    def match(node: Node) -> Match:
+        values = values_of(view, node) if shown else {}
+        return view.ref(node, Match, properties={name: values.get(fold(name)) for name in shown})
+
+    folders, attachments = ([], []) if folder is None else _contents(view, folder)
+    return Found(
+        items=[match(node) for node in found.nodes],
+        total=found.total,
+        not_valid=found.not_valid,
+        offset=page.offset,
+        folders=folders,
+        attachments=attachments,
+        notices=(f'No folder "{folder}" holds a file.',)
+        if folder and not view.files(in_folder(folder), Page(1), "any")
+        else (),
+    )
+
+
+def _by_values(
+    view: View, page: Page, narrowing: Where, where: dict[str, Any], sort: str | None
+) -> Selection:
+    narrower, passes = compile_conditions(where, view)
+    candidates = view.but(valid_at=None).notes(narrowing & narrower)
+    matching = [(node, values) for node in candidates if passes(values := values_of(view, node))]
+    valid = [(node, values) for node, values in matching if view.is_valid(node)]
+    if sort:
+        spelled = fold(sort.strip())
+        name = spelled.removeprefix("-").removesuffix(" desc").removesuffix(" asc")
+        descending = spelled.startswith("-") or spelled.endswith(" desc")
+        valid.sort(key=lambda each: comparable(each[1].get(name), view.zone), reverse=descending)
+        valid.sort(key=lambda each: each[1].get(name) in (None, "", []))
+    return Selection([node for node, _ in page.cut(valid)], len(valid), len(matching) - len(valid))
+
+
+def _contents(view: View, folder: str) -> tuple[list[str], list[str]]:
+    """The folder's own subfolders, and its own files that are not notes."""
+    inside = view.visible & in_folder(folder) & ~one_of("kind", "ignored")
+    depth = len([part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")])
+    folders, attachments = set(), []
+    for path, kind in view.db.execute(f"SELECT path, kind FROM versions v WHERE {inside.sql}", inside.values):
+        if len(parts := path.split("/")) > depth + 1:
+            folders.add("/".join(parts[: depth + 1]))
+        elif kind != "note":
+            attachments.append(path)
+    return sorted(folders), sorted(attachments)

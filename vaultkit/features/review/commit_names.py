@@ -1,0 +1,94 @@
+"""How a trailer names another commit, so that the name outlasts a rebase.
+
+Beside each commit id stands `Known-As: <id> <mark>`, and the mark finds the commit once its id has changed.
+Where several commits had one mark, a number follows that says which, counting from 0.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from vaultkit.core.view import View
+from vaultkit.index.read.history import commit_id
+from vaultkit.index.read.where import among
+
+KNOWN_AS = "Known-As"
+
+
+def known_as(view: View, positions: Iterable[int]) -> tuple[tuple[str, str], ...]:
+    """The trailers that go with the ids of these commits."""
+    wanted = among("position", positions)
+    rows = view.db.execute(
+        f"""SELECT id, mark, number, alike FROM (
+            SELECT position, id, mark, count(*) OVER (PARTITION BY mark) AS alike,
+                row_number() OVER (PARTITION BY mark ORDER BY position) - 1 AS number
+            FROM commits WHERE mark IN (SELECT mark FROM commits WHERE {wanted.sql})
+        ) WHERE {wanted.sql}""",
+        wanted.values * 2,
+    )
+    return tuple(
+        (KNOWN_AS, f"{id} {mark} {number}" if alike > 1 else f"{id} {mark}")
+        for id, mark, number, alike in rows
+    )
+
+
+def marked(view: View, mark: str) -> list[int]:
+    rows = view.db.execute("SELECT position FROM commits WHERE mark = ? ORDER BY position", (mark,))
+    return [position for (position,) in rows]
+
+
+def notes_changed(view: View, position: int) -> set[int]:
+    return {
+        each for (each,) in view.db.execute("SELECT lineage FROM changes WHERE position = ?", (position,))
+    }
+
+
+class Naming:
+    """The commit at `position`, and the commits that its trailers name."""
+
+    def __init__(self, view: View, position: int) -> None:
+        self.view, self.position = view, position
+        self.commit = view.index.store.read_commit(commit_id(view, position))
+
+    def values(self, key: str) -> list[str]:
+        return [value for name, value in (self.commit.trailers if self.commit else ()) if name == key]
+
+    def has_mark(self, id: str) -> bool:
+        return id in self._marks
+
+    def positions(self, id: str) -> list[int]:
+        """Where the commit that had this id is now: nowhere if it was dropped, twice if it was copied."""
+        exact = self.view.db.one("SELECT position FROM commits WHERE id = ?", id)
+        mark, _, number = (self._marks.get(id) or self._mark_in_git(id)).partition(" ")
+        alike = marked(self.view, mark)
+        if len(alike) > 1:
+            alike = self._told_apart(alike, exact, number)
+        return alike or ([exact] if exact else [])
+
+    def _told_apart(self, alike: list[int], exact: int | None, number: str) -> list[int]:
+        # An undo changes the notes that its commit changed.
+        if own := notes_changed(self.view, self.position):
+            related = [at for at in alike if at < self.position and own & notes_changed(self.view, at)]
+            if not exact and len(related) == 1:
+                return related
+        if number.isdecimal():
+            return [exact] if exact else alike[int(number) :][:1]
+        # It was alone with its mark, so the others are its copies, or strangers that came later.
+        first = exact or alike[0]
+        return [first, *(at for at in alike if at != first and self._is_copy(at, first))]
+
+    def _is_copy(self, one: int, other: int) -> bool:
+        """Copies come from a cherry-pick or a rebase whose original was merged in as well."""
+        store = self.view.index.store
+        earlier, later = (store.read_commit(commit_id(self.view, at)) for at in sorted((one, other)))
+        if not (earlier and later) or (earlier.subject, earlier.trailers) != (later.subject, later.trailers):
+            return False
+        return not store.is_ancestor(earlier.id, later.id)
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        return {value[:40]: value[41:] for value in self.values(KNOWN_AS)}
+
+    def _mark_in_git(self, id: str) -> str:
+        """The first release wrote ids alone. After a rebase git still has the old commit for some weeks."""
+        commit = self.view.index.store.read_commit(id) if len(id) == 40 else None
+        return commit.mark if commit else ""

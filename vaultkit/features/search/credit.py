@@ -1,0 +1,58 @@
+"""A question's answer often stands beside the note that has its words, so hits credit their neighbours."""
+
+from collections.abc import Iterator
+
+from vaultkit.core.view import View
+from vaultkit.index.read.edges import incoming, is_live, outgoing
+from vaultkit.index.read.node import Node
+from vaultkit.index.text.snapshot import Scores
+from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES
+
+SHARE = 0.6  # of a hit's score, over a link of the default weight; a second link passes that share again
+MOST_SHARE = 0.8
+# A link says less the more of them a note has. Beyond the first number the share is divided; beyond the
+# second it is too small to be worth reading a hub's thousands of edges for.
+FULL_LINKS, MOST_LINKS = 2, 16
+
+
+def passed_credit(view: View, givers: list[tuple[Node, float]]) -> tuple[Scores, dict[int, str]]:
+    """By version: the most that any hit passes to a note, and which hit that is."""
+    credits: Scores = {}
+    sources: dict[int, str] = {}
+    for giver, score in givers:
+        for version, share in _reach(view, giver):
+            if version != giver.version and score * share > credits.get(version, 0):
+                credits[version], sources[version] = score * share, view.handle(giver)
+    return credits, sources
+
+
+def _reach(view: View, giver: Node) -> Iterator[tuple[int, float]]:
+    near = _neighbours(view, giver)
+    for node, share in near.items():
+        yield node.version, share
+        if len(near) <= FULL_LINKS:
+            yield from ((far.version, share * more) for far, more in _neighbours(view, node).items())
+
+
+def _neighbours(view: View, node: Node) -> dict[Node, float]:
+    def shares() -> dict[Node, float]:
+        weights: dict[Node, float] = {}
+        for edge in [] if _is_hub(view, node) else outgoing(view, node) + incoming(view, node):
+            other = edge.target if edge.source == node else edge.source
+            if is_live(view, edge) and view.is_valid(other):
+                weights[other] = max(edge.weight, weights.get(other, 0))
+        share = SHARE * FULL_LINKS / max(len(weights), FULL_LINKS)
+        return {other: min(share * weight / DEFAULT_WEIGHT, MOST_SHARE) for other, weight in weights.items()}
+
+    return view.remember_here(("neighbours", node.version), shares)
+
+
+def _is_hub(view: View, node: Node) -> bool:
+    links = view.db.one(
+        f"""SELECT count(*) FROM (
+            SELECT DISTINCT key FROM links WHERE content = ? AND type NOT IN (?, ?) UNION ALL
+            SELECT 1 FROM links l CROSS JOIN versions v USING (content)
+            WHERE l.key = ? AND l.type NOT IN (?, ?) AND {view.visible.sql} LIMIT ?)""",
+        *(node.content, *NOT_EDGES, node.key, *NOT_EDGES, *view.visible.values, MOST_LINKS + 1),
+    )
+    return bool(links > MOST_LINKS)

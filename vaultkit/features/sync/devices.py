@@ -1,0 +1,268 @@
+"""Sync: one person's whole vault on several devices, through its own git remote."""
+
+import os
+from collections.abc import Iterable, Mapping
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vaultkit.config import CONFIG_FILE, parse_config
+from vaultkit.core import hand_edits
+from vaultkit.core.call import Call
+from vaultkit.core.removals import HandEdits, Hold
+from vaultkit.errors import VaultError
+from vaultkit.features.sync.branches import BranchMerge, conflict_in
+from vaultkit.features.sync.left_behind import left_behind, share_ignore_rules, unsent_settings
+from vaultkit.features.team.clouds import Clouds
+from vaultkit.features.team.remote import Remote, attempts, is_cloud, is_unused, same_place
+from vaultkit.store import Change, Message, Store, run_git
+
+
+class Outcome(Struct):
+    remote: str
+    head: str | None = None
+    received: set[str] = set()
+    pushed: bool = False
+    conflicts: dict[str, str] = {}
+    held: dict[str, Hold] = {}
+    left_behind: dict[str, str] = {}
+    newly_ignored: list[str] = []  # added to .gitignore, since only this device's rules hid them
+
+
+def sync(call: Call, clouds: Clouds) -> Outcome:
+    """The vault's lock is held to snapshot and merge, never over the network."""
+    call.workspace.create_if_blank()
+    store = call.workspace.store
+    name, branch = _upstream(store)
+    label = f'the remote "{name}"'
+    remote, outcome = Remote(store.work_tree, name, label), Outcome(name)
+    _require_no_cloud_address(store, name, clouds)
+    for _ in attempts(label):
+        tips = _fetch(store, remote, name, branch)
+        if not (theirs := tips.get(branch)) and tips:
+            raise VaultError(
+                "git_state",
+                f'The remote "{name}" has no branch {branch}, only {", ".join(sorted(tips)[:5])}. To use '
+                f"one of those, run `git branch -m NAME`; to start another, `git push -u {name} {branch}`.",
+            )
+        with call.workspace.writing() as index:
+            message = replace(hand_edits.HAND_EDIT, recorded_at=call.workspace.clock())
+            edits = HandEdits(index)
+            edits.ready.update(unsent_settings(store))
+            outcome.held = hand_edits.commit_hand_edits(index, edits, message).held
+            subject = "sync: ignore on every device what this one ignores"
+            outcome.newly_ignored += share_ignore_rules(
+                store, replace(message, subject=subject, trailers=(("Role", "person"),))
+            )
+            if not (ours := store.head()):
+                raise VaultError("git_state", "This vault has no commit yet. Run `vaultkit init` first.")
+            _require_nothing_purged(store, name, branch, ours, theirs)
+            if theirs and not store.is_ancestor(theirs, ours):
+                _bring_in(call, store, ours, theirs, outcome)
+            head = outcome.head = store.head() or ours
+            outcome.left_behind = left_behind(call.workspace.index, outcome.held)
+        if theirs:
+            run_git(store.work_tree, "update-ref", f"refs/remotes/{name}/{branch}", theirs, check=False)
+        if theirs and (
+            early := [path for path in edits.removed_early if _only_in(store, theirs, head, path)]
+        ):
+            why = "vanished just before the others, so nothing is pushed until your `vaultkit snapshot`"
+            outcome.left_behind |= dict.fromkeys(sorted(early), why)
+            break
+        outcome.pushed = head != theirs
+        if head == theirs or remote.push(head, branch):
+            break
+    return outcome
+
+
+def _only_in(store: Store, commit: str, other: str, path: str) -> bool:
+    return store.file_at(commit, path) is not None and store.file_at(other, path) is None
+
+
+def _upstream(store: Store) -> tuple[str, str]:
+    """The remote's name and its branch."""
+    if store.prefix:
+        message = "This vault is part of a larger repository, all of which sync would push. Use git itself."
+        raise VaultError("git_state", message)
+    branch = store.branch_to_write()[0].removeprefix("refs/heads/")
+    remotes = _said(store, "remote")
+    tracked = [name for name in _said(store, "config", f"branch.{branch}.remote") if name in remotes]
+    if tracked and (merged := _said(store, "config", f"branch.{branch}.merge")):
+        return tracked[0], merged[0].removeprefix("refs/heads/")
+    if "origin" in remotes or len(remotes) == 1:
+        return "origin" if "origin" in remotes else remotes[0], branch
+    raise VaultError(
+        "git_state",
+        "This vault has no remote to sync with. Make a private, empty repository, and run "
+        "`git remote add origin URL` in the vault.",
+    )
+
+
+def _require_no_cloud_address(store: Store, name: str, clouds: Clouds) -> None:
+    fetched_from = _said(store, "remote", "get-url", "--", name)
+    pushed_to = _said(store, "remote", "get-url", "--push", "--all", "--", name)
+    for cloud in clouds.all():
+        if any(same_place(cloud.state.url, url, store.work_tree) for url in fetched_from + pushed_to):
+            raise _is_a_cloud(name)
+    for url in pushed_to:
+        if url not in fetched_from:
+            _fetch(store, Remote(store.work_tree, url, f'the push address of "{name}"'), name, "")
+
+
+def _fetch(store: Store, remote: Remote, name: str, branch: str) -> dict[str, str]:
+    """Commits by branch. Every branch is looked at, since any may mark a cloud."""
+    tips = remote.branches()
+    if missing := [f"refs/heads/{each}" for each, commit in tips.items() if commit not in store.repo]:
+        if purged := _purged(store, filter(None, [store.head()])):
+            _require_fetch_holds_none(store, remote, missing, purged, name, branch)
+        remote.fetch(*missing)
+    if (tip := tips.get(branch)) and tip != store.head() and _needs_lfs(store, tip):
+        remote.fetch_lfs(tip)
+    if any(is_cloud(store, commit) for commit in set(tips.values())):
+        raise _is_a_cloud(name)
+    return tips
+
+
+def _needs_lfs(store: Store, commit: str) -> bool:
+    if "filter.lfs.clean" not in store.settings.values:
+        return False
+    return bool(_said(store, "grep", "-l", "filter=lfs", commit, "--", "*.gitattributes"))
+
+
+def _require_same_filters(store: Store, base: str | None, theirs: str) -> None:
+    """A merge is stored by this device's attributes, which would leave a newly encrypted note plain."""
+    pattern = "-Gfilter=|working-tree-encoding="
+    if base and _said(
+        store, "diff-tree", "-r", "--name-only", pattern, base, theirs, "--", "*.gitattributes"
+    ):
+        message = "The other device changed a git filter in .gitattributes. Use `git pull` this once."
+        raise VaultError("git_state", message)
+
+
+def _require_fetch_holds_none(
+    store: Store, remote: Remote, refs: list[str], purged: list[str], name: str, branch: str
+) -> None:
+    """Fetches aside first, so that a refused sync does not put purged bytes back on this disk."""
+    objects = store.common_dir / "objects"
+    with TemporaryDirectory(prefix="tmp_objdir-", dir=objects) as aside:
+        env = {"GIT_OBJECT_DIRECTORY": aside}
+        remote.fetch(*refs, env=env | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(objects)})
+        asked = "".join(f"{commit}\n" for commit in purged).encode()
+        if b" commit " in run_git(store.work_tree, "cat-file", "--batch-check", input=asked, env=env).stdout:
+            raise _remote_holds_purged(name, branch)
+
+
+def _require_nothing_purged(store: Store, name: str, branch: str, ours: str, theirs: str | None) -> None:
+    for commit in _purged(store, filter(None, (ours, theirs))):
+        if store.is_ancestor(commit, ours):
+            raise VaultError(
+                "git_state",
+                f"This device still has history that was purged ({commit[:10]}), and syncing would bring it "
+                "back. Clone the remote afresh, copy over what you changed here, and delete this copy.",
+            )
+        if theirs and store.is_ancestor(commit, theirs):
+            raise _remote_holds_purged(name, branch)
+
+
+def _purged(store: Store, tips: Iterable[str]) -> list[str]:
+    if not (tips := list(tips)):
+        return []
+    options = ("--grep=^Purged: ", "--no-show-signature", "--format=%(trailers:key=Purged,valueonly)")
+    listed = run_git(store.work_tree, "log", *options, *tips, "--").stdout.decode(errors="replace").split()
+    return [each for each in listed if len(each) == 40 and not each.strip("0123456789abcdef")]
+
+
+def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome) -> None:
+    found = store.repo.merge_base(ours, theirs)
+    base = str(found) if found else None
+    if not base and (store.shallow or not (store.file_at(theirs, CONFIG_FILE) or is_unused(store, theirs))):
+        raise VaultError(
+            "git_state",
+            "This vault and its remote have no history in common. Check the address with `git remote -v`; "
+            "in a shallow clone, run `git fetch --unshallow`.",
+        )
+    if (settings := store.file_at(theirs, CONFIG_FILE)) != (base and store.file_at(base, CONFIG_FILE)):
+        _require_usable_settings(settings)
+    if base != ours:
+        _require_same_filters(store, base, theirs)
+    merge = BranchMerge(store, base, ours, theirs)
+    changes = _as_changes(store, ours, merge.files, outcome.held)
+    if base == ours:
+        store.fast_forward(theirs, changes)
+    else:
+        who = {"Verb": call.verb, "Role": call.caller.role, "Actor": call.caller.actor}
+        trailers = (
+            *((key, value) for key, value in who.items() if value),
+            ("Session", call.caller.session()),
+        )
+        message = Message(
+            f"sync: merge {outcome.remote}", call.why, trailers, recorded_at=call.workspace.clock()
+        )
+        store.commit(changes, message, second_parent=theirs)
+    call.workspace.absorb(changes)
+    outcome.received |= {path for path, change in changes.items() if change.before != change.after}
+    outcome.conflicts |= merge.conflicts
+    for path, change in changes.items():
+        # A copy that this merge set aside is named with its original.
+        arrived = change.after and (change.before is not None or path in merge.theirs.changed)
+        if arrived and (conflict := conflict_in(path, change.after or b"")):
+            outcome.conflicts.setdefault(path, conflict)
+
+
+def _as_changes(
+    store: Store, head: str, files: Mapping[str, bytes | None], held: Mapping[str, Hold]
+) -> dict[str, Change]:
+    """Refuses to replace what a snapshot leaves uncommitted, such as a dot file or a staged one."""
+    changes = {}
+    for path, wanted in files.items():
+        working, committed = store.read(path), store.file_at(head, path)
+        if wanted == committed:
+            continue
+        if working and working != committed and working.replace(b"\r\n", b"\n") == committed:
+            # git converts this file's line endings here.
+            wanted = wanted and wanted.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+        elif working not in (committed, wanted):
+            if path in held:
+                message = (
+                    f'Nothing was merged. The other device changed "{path}", which here {held[path].detail}.'
+                )
+                raise VaultError("git_state", message)
+            raise VaultError(
+                "git_state",
+                f'The other device changed "{path}", which has changes here that are not committed. '
+                "Commit or discard them with git, then sync again.",
+            )
+        changes[path] = Change(working, wanted)
+    return changes
+
+
+def _require_usable_settings(data: bytes | None) -> None:
+    if not (data and data.strip()):
+        message = f"The other device removed or emptied {CONFIG_FILE}. Put it back there, and sync it."
+        raise VaultError("format", message)
+    try:
+        parse_config(data)
+    except VaultError as error:
+        raise VaultError(error.code, f"Nothing was merged. From the other device: {error}") from error
+
+
+def _said(store: Store, *command: str) -> list[str]:
+    return os.fsdecode(run_git(store.work_tree, *command, check=False).stdout).splitlines()
+
+
+def _is_a_cloud(name: str) -> VaultError:
+    return VaultError(
+        "forbidden",
+        f'The remote "{name}" is a team\'s cloud, and sync would give it the whole vault. Point it at '
+        "a private repository; `share` gives a cloud single notes.",
+    )
+
+
+def _remote_holds_purged(name: str, branch: str) -> VaultError:
+    return VaultError(
+        "git_state",
+        f'The remote "{name}" still has history that was purged here, and sync never forces a push. Save any '
+        f"newer notes from it, run `git push --force {name} HEAD:{branch or 'BRANCH'}` yourself, delete its "
+        "other old branches, then clone afresh on your other devices.",
+    )

@@ -1,0 +1,1 @@
+"""Notes of type task, and checkboxes in any note."""

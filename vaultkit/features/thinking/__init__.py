@@ -1,0 +1,1 @@
+"""Doubts, hypotheses, and settling what was learnt."""

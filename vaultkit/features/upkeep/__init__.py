@@ -1,0 +1,1 @@
+"""Starting a vault, committing hand edits, and checking its state."""

@@ -1,0 +1,1 @@
+"""Turns files and commits into the catalog's rows."""

@@ -1,0 +1,77 @@
+"""Parse results, cached by blob id."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from vaultkit.config import MAX_FILE_BYTES, Config
+from vaultkit.index.kinds import PARSED_KINDS, Kind
+from vaultkit.index.schema import CANVAS_PREFIX
+from vaultkit.index.sidecar import Catalog
+from vaultkit.notes.note import Note, Problem
+
+if TYPE_CHECKING:
+    from vaultkit.index.build.note_rows import Job
+
+# Stand-ins for the blob id of a file that is known by name only.
+UNREAD = {
+    "too_large": Problem("too_large", f"is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only"),
+    "unreadable": Problem("unreadable", "cannot be opened; check its permissions"),
+    "locked": Problem(
+        "locked",
+        "is here only as a git filter stores it. Install the filter or unlock the repository, "
+        "as with `git-crypt unlock` or `git lfs pull`",
+    ),
+}
+_NEWLY_SUPERSEDED = """
+    INSERT OR IGNORE INTO unflushed SELECT id FROM versions
+    WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM links WHERE key = ?1 AND type = 'supersedes')"""
+
+
+def content_key(kind: Kind, blob: str) -> str:
+    if kind not in PARSED_KINDS:
+        return ""
+    return CANVAS_PREFIX + blob if kind == "canvas" else blob
+
+
+def is_unread(note: Note) -> bool:
+    """Whether the file is known by name only."""
+    return bool(note.problems) and note.problems[0].kind in (*UNREAD, "not_utf8")
+
+
+def is_parsed(db: Catalog, key: str) -> bool:
+    return db.one("SELECT 1 FROM contents WHERE blob = ?", key) is not None
+
+
+def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
+    jobs = iter(jobs)
+    if (first := next(jobs, None)) is None:
+        return
+    from itertools import chain
+
+    from vaultkit.index.build.parsing import digests
+
+    for parsed in digests(chain([first], jobs), config):
+        added = db.execute(
+            f"INSERT OR IGNORE INTO contents VALUES (NULL{',?' * len(parsed.row)})", parsed.row
+        )
+        if added.rowcount:
+            content = added.lastrowid
+            # The text index marks the notes that a `supersedes` link may mean.
+            db.executemany(_NEWLY_SUPERSEDED, [link[:1] for link in parsed.links if link[2] == "supersedes"])
+            links = [(content, number, *link) for number, link in enumerate(parsed.links)]
+            db.executemany("INSERT INTO links VALUES (?,?,?,?,?,?,?,?,?)", links)
+            db.executemany("INSERT INTO terms VALUES (?,?,?)", [(*term, content) for term in parsed.terms])
+
+
+def drop_unused(db: Catalog, contents: Iterable[int]) -> None:
+    """Text that was never committed must not pile up, nor outlive its file."""
+    for content in contents:
+        if content and not db.one("SELECT 1 FROM versions WHERE content = ?", content):
+            import msgspec
+
+            from vaultkit.index.build.note_rows import terms_of
+
+            facts = db.one("DELETE FROM contents WHERE id = ? RETURNING facts", content)
+            terms = [(*term, content) for term in terms_of(msgspec.msgpack.decode(facts, type=Note))]
+            db.executemany("DELETE FROM terms WHERE kind = ? AND value = ? AND content = ?", terms)
+            db.execute("DELETE FROM links WHERE content = ?", (content,))

@@ -1,0 +1,41 @@
+"""Whole SELECTs over the versions, built from conditions."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from vaultkit.index.read.node import COLUMNS
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.where import Where
+
+Order = Literal["path", "recent", "due", "any"]
+
+_ORDERINGS = {
+    "path": "ORDER BY +v.path",
+    "recent": "ORDER BY v.first DESC, v.path",
+    "due": "ORDER BY v.due, v.first DESC, v.path",
+    "any": "",
+}
+
+
+class Select(Struct, frozen=True):
+    sql: str
+    values: tuple[Any, ...]
+
+
+def union(columns: str, parts: list[Where]) -> Select:
+    """No version may meet two of the parts."""
+    return Select(
+        " UNION ALL ".join(f"SELECT {columns} FROM versions v WHERE {part.sql}" for part in parts),
+        tuple(value for part in parts for value in part.values),
+    )
+
+
+def page_of_nodes(parts: list[Where], page: Page | None, order: Order) -> Select:
+    """Its rows end in `due`: SQLite merges the parts in order only if it sorts by selected columns."""
+    size, offset = (page.size, page.offset) if page else (None, 0)
+    found = union(f"{COLUMNS}, v.due", parts)
+    return Select(
+        f"SELECT * FROM ({found.sql}) v {_ORDERINGS[order]} LIMIT ? OFFSET ?",
+        (*found.values, -1 if size is None else size, offset),
+    )

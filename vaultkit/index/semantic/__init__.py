@@ -1,1 +1,0 @@
-"""Vectors of passages, for search by meaning. `model` and `vectors` need the `semantic` extra."""

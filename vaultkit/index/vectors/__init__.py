@@ -1,0 +1,1 @@
+"""Search by meaning: the model, and a vector for each passage."""

@@ -1,0 +1,178 @@
+"""Keeps a vector for each passage that a view can see: in the background under `serve`, else at once."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultkit.core.view import View
+from vaultkit.core.workspace import Workspace
+from vaultkit.errors import VaultError
+from vaultkit.index.build.past_files import read_past
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.where import Where, among
+from vaultkit.index.schema import NOW
+from vaultkit.index.vectors.meaning import Nearest
+from vaultkit.index.vectors.passages import Passage, passages
+from vaultkit.notes.text import decode
+from vaultkit.results import counted
+from vaultkit.store import blob_id
+
+if TYPE_CHECKING:
+    from vaultkit.index.vectors.model import Model, Vector
+    from vaultkit.index.vectors.table import Vectors
+
+NEAREST = 30
+UNRELATED = 0.15  # the cosine of texts that have nothing to do with each other
+BATCH = 16
+RETRY_SECONDS = 600
+log = logging.getLogger("vaultkit")
+
+
+class Embedder:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._model: Model | None = None
+        self._failure: tuple[float, str] | None = None
+        self._vectors: tuple[Path, Vectors] | None = None
+        self._waiting: dict[str, Node] = {}  # by blob; touched only with the workspace's turn
+        self._worker: threading.Thread | None = None
+        self._closed = False
+        self._running_model = threading.Lock()
+
+    def nearest(
+        self, view: View, text: str, allowed: Callable[[Collection[int]], Collection[int]]
+    ) -> Nearest:
+        """The nearest among the versions that `allowed` lets through."""
+        self.catch_up(view)
+        if not self._model:
+            cause = self._failure[1] if self._failure else "the model is still loading"
+            return Nearest(notices=(f"Searched by words alone: {cause}.",))
+        cosines, offsets = dict[int, float](), dict[int, int]()
+        for blobs in self._opened(view).nearest(self._model.embed(text), UNRELATED):
+            texts = among("blob", blobs)
+            holding = Where(f"v.content IN (SELECT id FROM contents WHERE {texts.sql})", texts.values)
+            nodes = view.files(holding, order="any")
+            passed = allowed([node.version for node in nodes])
+            for node in nodes:
+                if node.version in passed and node.version not in cosines:
+                    cosines[node.version], offsets[node.version] = blobs[node.blob]
+            if len(cosines) >= NEAREST:
+                break
+        ordered = sorted(cosines.values(), reverse=True)
+        floor = ordered[NEAREST - 1] if len(ordered) >= NEAREST else UNRELATED
+        closeness = {
+            version: (c - floor) / (ordered[0] - floor) for version, c in cosines.items() if c > floor
+        }
+        behind = len(self._missing(view))
+        notices = [f"Search by meaning has yet to read {counted(behind, 'note')}."] if behind else []
+        return Nearest(closeness, offsets, tuple(notices))
+
+    def catch_up(self, view: View) -> None:
+        if self._failure and time.monotonic() < self._failure[0] + RETRY_SECONDS:
+            return
+        if not self._workspace.watching:
+            if model := self._loaded():
+                missing = list(self._missing(view).values())
+                for done in range(0, len(missing), BATCH):
+                    view.index.progress("Reading for meaning", done, len(missing))
+                    texts = _passages(view, missing[done : done + BATCH])
+                    self._opened(view).add({blob: model.embed_passages(each) for blob, each in texts.items()})
+        elif not self._worker:
+            self._waiting = dict(self._missing(view)) if self._model else {}
+            if self._waiting or not self._model:
+                self._worker = threading.Thread(target=self._work, name="vaultkit-embedder", daemon=True)
+                self._worker.start()
+
+    def close(self) -> None:
+        self._closed = True
+        # A download is not waited for, but the model is: a process that exits while it runs can crash.
+        with self._running_model:
+            if self._vectors:
+                self._vectors[1].close()
+
+    def _work(self) -> None:
+        try:
+            model = self._loaded()
+            embedded: dict[str, list[tuple[int, Vector]]] = {}
+            while model:
+                with self._workspace.turn:
+                    if self._closed:
+                        return
+                    with self._workspace.reading() as index:
+                        view = View.at(self._workspace, index, None, None, None, False)
+                        self._opened(view).add(embedded)
+                        self._waiting = self._waiting or dict(self._missing(view))
+                        batch = [self._waiting.pop(blob) for blob in list(islice(self._waiting, BATCH))]
+                        texts = _passages(view, batch)
+                if not texts:
+                    return
+                embedded = {}
+                for blob, pieces in texts.items():
+                    with self._running_model:
+                        if self._closed:
+                            return
+                        embedded[blob] = model.embed_passages(pieces)
+        except (VaultError, OSError, sqlite3.Error) as error:
+            log.warning("Search by meaning has paused: %s", error)
+        finally:
+            self._worker = None
+
+    def _loaded(self) -> "Model | None":
+        if not self._model:
+            try:
+                from vaultkit.index.vectors.model import Model
+
+                self._model, self._failure = Model(), None
+            except ImportError as error:
+                self._failure = time.monotonic(), f"{error.name} is missing. Install the `semantic` extra"
+            except VaultError as error:
+                self._failure = time.monotonic(), error.message
+        return self._model
+
+    def _opened(self, view: View) -> "Vectors":
+        from vaultkit.index.vectors.table import Vectors
+
+        folder = view.index.folder
+        if not self._vectors or self._vectors[0] != folder:
+            if self._vectors:
+                self._vectors[1].close()
+            known = {blob for (blob,) in view.db.execute("SELECT blob FROM contents")}
+            self._vectors = folder, Vectors(folder, keep=known if view.index.has_past else None)
+        return self._vectors[1]
+
+    def _missing(self, view: View) -> dict[str, Node]:
+        done = self._opened(view).blobs()
+
+        def lacking() -> dict[str, Node]:
+            notes = view.files(Where("v.kind = 'note' AND length(v.blob) = 40"), order="any")
+            return {node.blob: node for node in notes if node.blob not in done}
+
+        missing = view.remember("without vectors", lacking)
+        for blob in missing.keys() & done:
+            del missing[blob]
+        return missing
+
+
+def _passages(view: View, nodes: list[Node]) -> dict[str, list[Passage]]:
+    """By blob. A note that has changed since the index saw it is left for its next version."""
+    store, found = view.index.store, {}
+    for node in nodes:
+        data = (node.last == NOW and store.stamp(node.path) and store.read(node.path)) or b""
+        if blob_id(data) != node.blob:
+            if node.first == NOW:
+                continue
+            data = b""  # A locked note has no passages, and is not tried again.
+            with suppress(VaultError):
+                data = read_past(view.db, store, node.path, node.blob, node.first)
+        if view.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
+            try:
+                found[node.blob] = passages(view.note(node), decode(data))
+            except UnicodeDecodeError:
+                found[node.blob] = []
+    return found
