@@ -45,7 +45,7 @@ def check(data):
         assert refusal.code == "limit"
         assert len(query) > 2 * MAX_SCANS
         return
-    search = KeywordSearch(index.snapshot, parsed, Scope(valid_at=2e9), Filters(), UTC)
+    search = KeywordSearch(index.reader, parsed, Scope(valid_at=2e9), Filters(), UTC)
     hits = search.best(10)
     assert len(hits.scores) == hits.total <= len(docs)
     assert set(search.scores_of(range(len(docs)))) == set(range(len(docs)))

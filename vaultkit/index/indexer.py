@@ -13,14 +13,13 @@ from vaultkit.index.build.changes import replay
 from vaultkit.index.build.files import Progress, differing, lock_test, record_files
 from vaultkit.index.build.past_files import filters_changed
 from vaultkit.index.build.timeline import follow_head
-from vaultkit.index.build.unflushed import Previews, read_documents, unflushed_notes, unflushed_versions
+from vaultkit.index.build.unflushed import read_documents, unflushed_notes, unflushed_versions
 from vaultkit.index.build.versions import settle
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
 from vaultkit.index.sidecar import Catalog, Sidecar
 from vaultkit.index.sidecar_homes import remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
-from vaultkit.index.text.snapshot import Snapshot
 from vaultkit.store import Stamp, Store
 from vaultkit.store.sparse import require_whole_checkout
 
@@ -99,8 +98,8 @@ class Index:
         )
         return {path for (path,) in rows}
 
-    def text_index(self, *, flush: bool = True) -> TextIndex:
-        """The text index; after a flush it has everything that the catalog knows."""
+    def text_index(self) -> TextIndex:
+        """The text index, flushed so that it has everything that the catalog knows."""
         try:
             if self._text is None:
                 if self.db.state("flush") and not (self.folder / "text" / "meta.json").exists():
@@ -108,11 +107,11 @@ class Index:
                 with self.lock() if not self.db.state("flush") else nullcontext():
                     (self.folder / "text").mkdir(exist_ok=True)
                     self._text, self._flush_seen = TextIndex(self.folder / "text"), None
-            if (flush and self.db.one("SELECT 1 FROM unflushed")) or not self._caught_up(self._text):
-                # Both snapshots start under the lock, or a hit could be a version that the catalog lacks.
+            if self.db.one("SELECT 1 FROM unflushed") or not self._caught_up(self._text):
+                # Both reads start under the lock, or a hit could be a version that the catalog lacks.
                 with self.lock():
                     with self._changing():
-                        if flush and self.db.one("SELECT 1 FROM unflushed"):
+                        if self.db.one("SELECT 1 FROM unflushed"):
                             self._flush(self._text)
                         else:
                             self._text.reload()
@@ -122,15 +121,6 @@ class Index:
                 raise OSError(28, "No space left on device", str(self.folder)) from error
             raise sqlite3.DatabaseError(f"the text index is damaged: {error}") from error
         return self._text
-
-    def searchable(self, *, flush_follows: bool) -> Snapshot:
-        """The text of all that the catalog knows. If a flush will follow anyway, it need not be awaited."""
-        if flush_follows:
-            text = self.text_index(flush=False)
-            previews: Previews = self.caches.setdefault("previews", Previews())
-            if snapshot := previews.of(self.db, self.store, text):
-                return snapshot
-        return self.text_index().snapshot
 
     @contextmanager
     def supposing(self, files: Mapping[str, bytes | None]) -> Iterator[None]:
@@ -196,7 +186,7 @@ class Index:
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
-        """One SQLite transaction. A reader's snapshot ends here, and a new one starts afterwards."""
+        """One SQLite transaction. A read transaction ends here, and a new one starts afterwards."""
         was_reading = self.db.in_transaction
         self.db.commit()
         try:

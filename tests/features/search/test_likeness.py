@@ -1,9 +1,6 @@
 import pytest
 
-from vaultkit.core.creation import make_vault
-from vaultkit.core.view import View
-from vaultkit.core.workspace import Workspace
-from vaultkit.features.search.likeness import similar
+from tests.by_hand import save
 
 NOTES = {
     "Office": "Lisbon",
@@ -14,7 +11,6 @@ NOTES = {
 }
 
 
-@pytest.mark.parametrize("flushed", [True, False])
 @pytest.mark.parametrize(
     ("title", "body", "expected"),
     [
@@ -22,19 +18,18 @@ NOTES = {
         ("Train time", "The night train to the coast now leaves at ten.", ["Night train"]),
         ("Meeting 2026-03-02", "Budget approved.", []),
         ("Twine", "Buy twine at the coast.", []),
-        ("", "", []),
     ],
 )
-def test_updates_and_near_copies_are_found_without_a_flush(tmp_path, flushed, title, body, expected):
-    make_vault(tmp_path, own_repo=True)
+def test_a_capture_names_the_note_that_it_seems_to_update(vault, title, body, expected):
     for name, text in NOTES.items():
-        (tmp_path / f"{name}.md").write_text(text)
-    workspace = Workspace(tmp_path)
-    with workspace.reading() as index:
-        indexed = index.text_index(flush=flushed).snapshot.reader.searcher.num_docs
-        view = View.at(workspace, index, None, None, None, False)
-        assert [node.name for node in similar(view, title, body, 3)] == expected
-        assert (
-            index.text_index(flush=False).snapshot.reader.searcher.num_docs == indexed == len(NOTES) * flushed
-        )
-    workspace.close()
+        save(vault, f"{name}.md", text)
+    notices = vault.episode(title, body).notices
+    assert [notice.split('"')[1] for notice in notices if "use supersede" in notice] == expected
+
+
+def test_the_note_is_found_behind_many_that_no_search_has_seen_yet(vault):
+    vault.episode("Night train", NOTES["Night train"])
+    for number in range(60):
+        save(vault, f"Filler {number}.md", "Clay")
+    written = vault.episode("Departure", "The night train to the coast now leaves at ten.")
+    assert any('updates "Night train", use supersede' in notice for notice in written.notices)

@@ -10,8 +10,6 @@ import pytest
 from tests.by_hand import save
 from vaultkit.core.creation import make_vault
 from vaultkit.errors import VaultError
-from vaultkit.features.watching import background as keeper
-from vaultkit.index.build.unflushed import MOST_PENDING
 from vaultkit.vault import Vault
 
 
@@ -292,16 +290,12 @@ def test_every_note_of_a_real_vault_is_found_by_a_word_of_its_own(corpus, reques
             ), (path, word)
 
 
-def test_under_a_watcher_every_write_is_seen_before_tantivy_has_it(vault_of, monkeypatch):
-    monkeypatch.setattr(keeper, "_PAUSE_SECONDS", 600)
-    notes = {f"Filler {number}": "Clay" for number in range(100)}
-    notes |= {"Edited": "kiln log", "Gone": "kiln door", "Old": "kiln at Lisbon", "Moved": "kiln key"}
+def test_under_a_watcher_a_search_sees_every_kind_of_write(vault_of):
+    notes = {"Edited": "kiln log", "Gone": "kiln door", "Old": "kiln at Lisbon", "Moved": "kiln key"}
     vault = vault_of(notes, watch=True)
-    vault._workspace.keeper.ready.wait()
     save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
     then, agent = commit(vault), vault.as_agent()
     assert agent.search("kiln").total == 4
-    committed = vault._workspace.index.text_index(flush=False).snapshot
 
     vault.cite("New", "Two kilns")
     vault.forget("Gone")
@@ -313,9 +307,3 @@ def test_under_a_watcher_every_write_is_seen_before_tantivy_has_it(vault_of, mon
     assert [hit.snippet for hit in agent.search("oven").items] == ["oven log"]
     assert sorted(names(agent.search("kiln", when=then))) == ["Edited", "Gone", "Old"]
     assert names(vault.search("key")) == ["Moved"]
-    assert vault._workspace.index.text_index(flush=False).snapshot is committed
-
-    for number in range(MOST_PENDING):
-        save(vault, f"Bulk {number}.md", "kiln")
-    assert agent.search("kiln").total == 2 + MOST_PENDING
-    assert vault._workspace.index.text_index(flush=False).snapshot is not committed

@@ -23,7 +23,7 @@ def doc(version, text, path=None, first=1, last=NOW, hidden=False):
 
 
 def hits(index, query, scope=EVERYTHING, wanted=50):
-    return KeywordSearch(index.snapshot, parse(query), scope, Filters(), UTC).best(wanted)
+    return KeywordSearch(index.reader, parse(query), scope, Filters(), UTC).best(wanted)
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_small_updates_keep_every_note_and_leave_the_large_segment_alone(index, 
     large = max(tmp_path.glob("*.pos"), key=lambda file: file.stat().st_size)
     for version in range(1000, 1016):
         index.update([version - 1] if version % 4 == 0 else [], [doc(version, "fern")])
-        assert index.snapshot.reader.searcher.num_segments < 8
+        assert index.reader.searcher.num_segments < 8
     assert large.exists()
     assert set(hits(index, "fern").scores) == set(range(1000, 1016)) - {1003, 1007, 1011}
     assert hits(index, "moss").total == 300
@@ -54,7 +54,7 @@ def test_segments_stay_few_when_loose_entries_overflow(index, monkeypatch):
     monkeypatch.setattr(index_module, "MAX_LOOSE_ENTRIES", 3)
     for version in range(36):
         index.update([], [doc(version, "fern")])
-        assert index.snapshot.reader.searcher.num_segments <= 8
+        assert index.reader.searcher.num_segments <= 8
     assert set(hits(index, "fern").scores) == set(range(36))
 
 
@@ -154,7 +154,7 @@ _BITS = [*'"()-*  []:<?京', " OR ", " NOT ", "tag:", "path:", "kiln"]
 @settings(max_examples=500)
 def test_every_text_is_a_query(varied, query):
     index, docs = varied
-    search = KeywordSearch(index.snapshot, parse(query), EVERYTHING, Filters(), UTC)
+    search = KeywordSearch(index.reader, parse(query), EVERYTHING, Filters(), UTC)
     found = search.best(64)
     assert len(found.scores) == found.total
     assert Snippets(search.sought).of(docs[1].note, docs[1].text).text

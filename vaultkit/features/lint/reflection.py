@@ -67,7 +67,6 @@ def _ready_to_settle(view: View) -> Iterator[Flaw]:
 def _near_duplicates(view: View) -> Iterator[Flaw]:
     from rapidfuzz import fuzz
 
-    view.index.text_index()  # `similar` does not flush it.
     reported = set[Node]()
     for node in view.notes(~one_of("type", *_MEANT_TO_REPEAT), Page(COMPARED_NOTES), "recent"):
         text = prose(view, node)[:COMPARED_CHARACTERS]

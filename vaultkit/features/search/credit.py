@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vaultkit.core.view import View
 from vaultkit.index.read.edges import incoming, is_live, outgoing
 from vaultkit.index.read.node import Node
-from vaultkit.index.text.snapshot import Scores
+from vaultkit.index.text.reader import Scores
 from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES
 
 SHARE = 0.6  # of a hit's score, over a link of the default weight; a second link passes that share again

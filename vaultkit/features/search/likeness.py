@@ -2,7 +2,7 @@
 
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where
+from vaultkit.index.read.where import among
 from vaultkit.index.text.english import STOP_WORDS
 from vaultkit.index.text.keywords import sharing_words
 from vaultkit.index.text.words import tokens
@@ -11,28 +11,19 @@ COMPARED_CHARACTERS = 1500
 # Shares of words in common: for two bodies alone, and for those of notes whose names are nearly the same.
 ALIKE, ALIKE_IF_NAMESAKES = 0.6, 0.3
 SHORT_FACT = 12  # words; two such facts of one name need share none ("Lisbon", "Porto")
-LATEST_UNFLUSHED = 40
 
 
 def similar(view: View, title: str, body: str, limit: int) -> list[Node]:
-    """Valid notes of the view, the most alike first. Cheap enough for every write: it flushes nothing."""
+    """Valid notes of the view, the most alike first."""
     name, words = set(tokens(title)) - STOP_WORDS, set(tokens(body[:COMPARED_CHARACTERS]))
     telling = name | (words - STOP_WORDS)
-    snapshot = view.index.text_index(flush=False).snapshot
-    indexed = sharing_words(snapshot, telling, view.scope, limit + 2)
-    among = """SELECT value FROM json_each(?)
-        UNION ALL SELECT * FROM (SELECT version FROM unflushed ORDER BY 1 DESC LIMIT ?)"""
-    nodes = view.notes(
-        Where(f"v.id IN ({among}) AND +v.type != 'initiative'", (str(indexed), LATEST_UNFLUSHED)), order="any"
-    )
-
-    # The latest notes are not in the text index yet, so their names say which are worth reading.
-    names = {node.version: set(tokens(node.name)) - STOP_WORDS for node in nodes}
-    latest = [node for node in nodes if node.version not in indexed]
-    latest.sort(key=lambda node: (-len(names[node.version] & telling), -node.version))
+    candidates = sharing_words(view.index.text_index().reader, telling, view.scope, limit + 2)
     alike = []
-    for node in [node for node in nodes if node.version in indexed] + latest[: limit + 1]:
-        its_name, its_words = names[node.version], set(tokens(view.body(node)[:COMPARED_CHARACTERS]))
+    for node in view.notes(among("v.id", candidates), order="any"):
+        if node.type == "initiative":
+            continue
+        its_name = set(tokens(node.name)) - STOP_WORDS
+        its_words = set(tokens(view.body(node)[:COMPARED_CHARACTERS]))
         share = _in_common(words, its_words)
         namesakes = (name <= its_name or its_name <= name) and _in_common(name, its_name) > ALIKE
         short = max(len(words), len(its_words)) <= SHORT_FACT

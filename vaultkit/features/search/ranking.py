@@ -6,7 +6,7 @@ from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.where import among
 from vaultkit.index.text.keywords import NAMED, Filters, KeywordSearch
-from vaultkit.index.text.snapshot import Scores
+from vaultkit.index.text.reader import Scores
 from vaultkit.index.text.snippets import Snippet, Snippets
 from vaultkit.index.text.syntax import parse
 from vaultkit.index.vectors.meaning import Nearest, meaning_of
@@ -32,8 +32,7 @@ class Ranking(Struct, frozen=True):
 
 def rank(view: View, query: str, filters: Filters, offset: int, limit: int) -> Ranking:
     parsed = parse(query)
-    snapshot = view.index.searchable(flush_follows=view.workspace.watching)
-    keywords = KeywordSearch(snapshot, parsed, view.scope, filters, view.zone)
+    keywords = KeywordSearch(view.index.text_index().reader, parsed, view.scope, filters, view.zone)
     hits = keywords.best(max(offset + limit, GIVERS if keywords.is_question else 1))
     notices = ["Nothing matches exactly; these are near matches."] if hits.fuzzy else []
     scores, via, nearest = dict(hits.scores), dict[int, str](), Nearest()

@@ -1,4 +1,4 @@
-"""The versions that the text index has yet to hear of."""
+"""The versions that changed in the catalog since the last flush to the text index."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,18 +9,11 @@ from vaultkit.index.build.contents import is_unread
 from vaultkit.index.build.past_files import stored_at
 from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Catalog
-from vaultkit.index.text import TextDoc, TextIndex
-from vaultkit.index.text.documents import documents_of, entry_of
-from vaultkit.index.text.pending import Pending
-from vaultkit.index.text.snapshot import Snapshot
+from vaultkit.index.text import TextDoc
 from vaultkit.notes.note import Note
 from vaultkit.notes.text import decode
 from vaultkit.store import Store, blob_id
 
-# Beyond these, trying each query on every pending note would soon cost more than one flush.
-MOST_PENDING, MOST_PENDING_CHARACTERS = 24, 100_000
-# Committed notes are scored without regard to pending ones, so those must be few beside them.
-COMMITTED_PER_PENDING = 4
 _NOTE = msgspec.msgpack.Decoder(Note)
 
 
@@ -67,9 +60,9 @@ def _as_indexed(db: Catalog, store: Store, path: str) -> bytes | None:
     return data if blob_id(data) == db.one("SELECT blob FROM files WHERE path = ?", path) else None
 
 
-def unflushed_versions(db: Catalog, most: int = -1) -> list[int]:
-    """Those that are gone, or are no notes, included."""
-    return [version for (version,) in db.execute("SELECT version FROM unflushed LIMIT ?", (most,))]
+def unflushed_versions(db: Catalog) -> list[int]:
+    """Also those that were deleted or are not notes: the text index must drop them."""
+    return [version for (version,) in db.execute("SELECT version FROM unflushed")]
 
 
 def unflushed_notes(db: Catalog) -> Iterator[Unflushed]:
@@ -80,28 +73,3 @@ def unflushed_notes(db: Catalog) -> Iterator[Unflushed]:
         WHERE v.kind = 'note'"""
     )
     return (Unflushed(*row) for row in rows)
-
-
-class Previews:
-    """Shows the text index as a flush would leave it. Each pending note is read only once."""
-
-    def __init__(self) -> None:
-        self._held: dict[Unflushed, tuple[int, list[Pending]]] = {}  # with its length
-
-    def of(self, db: Catalog, store: Store, text: TextIndex) -> Snapshot | None:
-        """None if it takes a flush."""
-        held, self._held = self._held, {}
-        if not (versions := unflushed_versions(db, MOST_PENDING + 1)):
-            return text.snapshot
-        if len(versions) > min(MOST_PENDING, text.snapshot.reader.size // COMMITTED_PER_PENDING):
-            return None
-        room = MOST_PENDING_CHARACTERS
-        for each in unflushed_notes(db):
-            if each not in held:
-                if not (doc := next(read_documents(db, store, [each]))[1]) or len(doc.text) > room:
-                    return None
-                held[each] = len(doc.text), list(map(Pending, documents_of(entry_of(doc))))
-            self._held[each] = held[each]
-            room -= held[each][0]
-        pending = [document for _, documents in self._held.values() for document in documents]
-        return text.preview(versions, pending) if room >= 0 else None

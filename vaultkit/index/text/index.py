@@ -1,17 +1,16 @@
 """The Tantivy index on disk: opening it, and changing it."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 import msgspec
-from tantivy import Index, IndexWriter, Query
+from tantivy import Index, IndexWriter
 
 from vaultkit.index.text.documents import Entry, TextDoc, documents_of, entry_of, schema
-from vaultkit.index.text.pending import Pending
-from vaultkit.index.text.reader import Reader
-from vaultkit.index.text.snapshot import Snapshot
+from vaultkit.index.text.queries import keyed, one_of
+from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.words import analyzer, stemming_analyzer
 
 # Each commit makes a segment, and at eight Tantivy merges all that hold under 10,000 notes: most vaults
@@ -30,16 +29,12 @@ class TextIndex:
         self._index.config_reader("manual")
         self._index.register_tokenizer("words", analyzer())
         self._index.register_tokenizer("stems", stemming_analyzer())
-        self.snapshot = Snapshot(Reader(self._index.searcher()))
+        self.reader = TextReader(self._index.searcher())
 
     def reload(self) -> None:
         """See what has been committed since, by any process."""
         self._index.reload()
-        self.snapshot = Snapshot(Reader(self._index.searcher()))
-
-    def preview(self, remove: Collection[int], add: list[Pending]) -> Snapshot:
-        """What `update` would lead to, without its commit."""
-        return Snapshot(Reader(self.snapshot.reader.searcher, add, remove))
+        self.reader = TextReader(self._index.searcher())
 
     def update(self, remove: Iterable[int], add: Iterable[TextDoc]) -> None:
         """Remove versions, then add, in one commit. The caller holds the lock between processes."""
@@ -58,7 +53,7 @@ class TextIndex:
         writer = self._index.writer(HEAP_PER_THREAD * threads if many else LEAST_HEAP, threads)
         try:
             if gone := [*removed, *(entry.version for entry in regrouped)]:
-                writer.delete_documents_by_query(Query.term_set_query(schema(), "version", gone))
+                writer.delete_documents_by_query(one_of("version", gone))
             for entry in chain(entries, rest):
                 _add(writer, entry, loose)
             writer.commit()
@@ -68,8 +63,8 @@ class TextIndex:
 
     def _loose_entries(self, regardless: bool) -> list[Entry]:
         """The loose entries, if it is time to put them together."""
-        searcher = self.snapshot.reader.searcher
-        query = Query.term_query(schema(), "key", "loose", "basic")
+        searcher = self.reader.searcher
+        query = keyed("loose")
         addresses = [at for _, at in searcher.search(query, MAX_LOOSE_ENTRIES * MAX_LOOSE_SEGMENTS).hits]
         if not regardless and len({at.segment_ord for at in addresses}) < MAX_LOOSE_SEGMENTS:
             return []

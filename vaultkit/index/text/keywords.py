@@ -6,7 +6,7 @@ from itertools import filterfalse
 from math import inf, nextafter
 
 from msgspec import Struct
-from tantivy import Occur
+from tantivy import Occur, Query
 
 from vaultkit.index.scope import Scope
 from vaultkit.index.text.dates import spans_in
@@ -16,18 +16,19 @@ from vaultkit.index.text.matching import Matcher, word_tokens
 from vaultkit.index.text.queries import (
     NOTHING,
     Clause,
-    Query,
     any_of,
-    boosted,
     combined,
     in_order,
     keyed,
+    member_of,
     one_of,
     required,
+    tagged,
     timed,
+    under,
     worth,
 )
-from vaultkit.index.text.snapshot import Scores, Snapshot, member_of, tagged, under
+from vaultkit.index.text.reader import Scores, TextReader
 from vaultkit.index.text.syntax import AllOf, Parsed, Word
 from vaultkit.index.text.words import folded, is_unspaced, pieces_of, tokens
 
@@ -54,10 +55,10 @@ class Hits(Struct, frozen=True):
 
 class KeywordSearch:
     def __init__(
-        self, snapshot: Snapshot, query: Parsed, scope: Scope, filters: Filters, zone: tzinfo
+        self, reader: TextReader, query: Parsed, scope: Scope, filters: Filters, zone: tzinfo
     ) -> None:
-        self._snapshot, self._parsed, self._scope, self._zone = snapshot, query, scope, zone
-        self._matcher = Matcher(snapshot)
+        self._reader, self._parsed, self._scope, self._zone = reader, query, scope, zone
+        self._matcher = Matcher(reader)
         self.sought = self._matcher.sought
 
         bare = [part for part in query.tree.parts if isinstance(part, Word) and part.kind == "bare"]
@@ -68,8 +69,8 @@ class KeywordSearch:
         self.is_question = query.plain and (asks or len(words) > 2)
         self._lenient = query.plain or (asks and isinstance(query.tree, AllOf))
 
-        self._visible = [*snapshot.visible(scope), *_conditions(filters)]
-        self._out_of_time = snapshot.out_of_time(scope)
+        self._visible = [*reader.visible(scope), *_conditions(filters)]
+        self._out_of_time = reader.out_of_time(scope)
         self._in_time = _excluding(self._out_of_time)
         self._members = member_of(scope.members) if scope.members else None
         self._inside = [required(self._members)] if self._members else []
@@ -95,11 +96,11 @@ class KeywordSearch:
             return {}
         allowed = [*self._visible, *self._in_time, *self._inside]
         clauses = [required(one_of("version", candidates)), (Occur.Should, self._query), *allowed]
-        return self._snapshot.scores([*clauses, *self._snapshot.notes_only()], len(candidates))
+        return self._reader.scores([*clauses, *self._reader.notes_only()], len(candidates))
 
     def gist(self) -> str:
         """The query without the names that run through the whole vault, which would drown out its topic."""
-        reader = self._snapshot.reader
+        reader = self._reader
         most = max(EVERYWHERE * reader.size, 10)
 
         def is_everywhere(word: str) -> bool:
@@ -112,25 +113,25 @@ class KeywordSearch:
         return self._parsed.text if STOP_WORDS.issuperset(tokens(" ".join(kept))) else " ".join(kept)
 
     def _run(self, wanted: int) -> Hits:
-        snapshot, matches = self._snapshot, (Occur.Must, self._query)
-        notes = [matches, *snapshot.notes_only(), *self._visible]
+        reader, matches = self._reader, (Occur.Must, self._query)
+        notes = [matches, *reader.notes_only(), *self._visible]
         untimely = (
-            snapshot.count([*notes, *self._inside, required(self._out_of_time)]) if self._out_of_time else 0
+            reader.count([*notes, *self._inside, required(self._out_of_time)]) if self._out_of_time else 0
         )
         # A filter on times is slow, and mostly has nothing to leave out.
         allowed = [*self._in_time, *self._inside] if untimely else self._inside
-        masked = snapshot.masked(self._scope, notes + allowed)
-        scores, total = snapshot.best(notes + allowed, wanted, masked)
+        masked = reader.masked(self._scope, notes + allowed)
+        scores, total = reader.best(notes + allowed, wanted, masked)
         # With an operator, a section could match although its note does not.
-        if total > 1 and self._parsed.plain and snapshot.has_sections:
+        if total > 1 and self._parsed.plain and reader.has_sections:
             sections = [required(keyed("section")), matches, *self._visible, *allowed]
-            for version, score in snapshot.scores(sections, 2 * wanted).items():
+            for version, score in reader.scores(sections, 2 * wanted).items():
                 if score > scores.get(version, 0) and version not in masked:
                     scores[version] = score
         elsewhere = 0
         if self._members:
             outside = [*notes, *self._in_time, (Occur.MustNot, self._members)]
-            elsewhere = snapshot.count(outside) - len(snapshot.masked(self._scope, outside))
+            elsewhere = reader.count(outside) - len(reader.masked(self._scope, outside))
         return Hits(scores, total, untimely + len(masked), elsewhere)
 
     def _build(self) -> Query:
@@ -139,7 +140,7 @@ class KeywordSearch:
             exact_name_key(text),
             *([loose_name_key(text)] if self._parsed.plain and self._words else []),
         ]
-        named = [worth(keyed(key), NAMED) for key in names if self._snapshot.has(key)]
+        named = [worth(keyed(key), NAMED) for key in names if self._reader.has(key)]
         if self._parsed.plain:
             found = self._any_word()
         else:
@@ -148,13 +149,13 @@ class KeywordSearch:
 
     def _any_word(self) -> list[Query]:
         words = list(dict.fromkeys(map(tuple, self._words)))
-        queries = [query for parts in words for query in self._matcher.signs_of(list(parts))]
+        queries = [query for parts in words for query in self._matcher.alternatives(list(parts))]
         if len(words) == 1:
             return queries
         # Among other words, "well-known" also counts in its pieces, and so does a sentence without spaces.
         pieces = {tuple(piece): None for parts in words if parts[1:] for piece in pieces_of(list(parts))}
         queries += [
-            boosted(self._matcher.word(list(piece)), 0.5)
+            Query.boost_query(self._matcher.word(list(piece)), 0.5)
             for piece in pieces
             if piece not in words and not STOP_WORDS.issuperset(piece)
         ]
@@ -165,7 +166,7 @@ class KeywordSearch:
         for span in spans_in(self._parsed.text, self._zone)[:4]:
             for end in (span.end, span.end + DAYS_AFTER):
                 then = timed("date", span.start, nextafter(end, -inf))
-                rarity = self._snapshot.reader.rarity(self._snapshot.count([required(then)]))
+                rarity = self._reader.rarity(self._reader.count([required(then)]))
                 queries.append(worth(then, rarity))
         return queries
 
@@ -189,20 +190,20 @@ class KeywordSearch:
         return None
 
 
-def sharing_words(snapshot: Snapshot, words: Collection[str], scope: Scope, limit: int) -> list[int]:
+def sharing_words(reader: TextReader, words: Collection[str], scope: Scope, limit: int) -> list[int]:
     """The versions in scope that best match the rarest of these words."""
-    counts = sorted((count, word) for word in words if (count := snapshot.reader.frequency("body", word)))
+    counts = sorted((count, word) for word in words if (count := reader.frequency("body", word)))
     # A word that thousands of notes have would cost more than the write that asks.
     rare = [word for count, word in counts[:MOST_SHARED_WORDS] if count < 2000]
     if not rare:
         return []
     query = any_of([in_order("body", [word]) for word in rare])
-    clauses = [(Occur.Must, query), *snapshot.notes_only(), *snapshot.visible(scope)]
-    clauses += _excluding(snapshot.out_of_time(scope))
+    clauses = [(Occur.Must, query), *reader.notes_only(), *reader.visible(scope)]
+    clauses += _excluding(reader.out_of_time(scope))
     if scope.members:
         clauses.append(required(member_of(scope.members)))
-    masked = snapshot.masked(scope, clauses)
-    return [version for version in snapshot.scores(clauses, limit + len(masked)) if version not in masked][
+    masked = reader.masked(scope, clauses)
+    return [version for version in reader.scores(clauses, limit + len(masked)) if version not in masked][
         -limit:
     ]
 

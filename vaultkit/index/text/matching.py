@@ -5,26 +5,22 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tantivy import Occur
+from tantivy import Occur, Query
 
 from vaultkit.index.text import english
-from vaultkit.index.text.documents import property_key
+from vaultkit.index.text.documents import property_key, schema
 from vaultkit.index.text.queries import (
     EVERYTHING,
     NOTHING,
     Clause,
-    Query,
     any_of,
-    best_of,
-    boosted,
     combined,
     in_order,
     one_of,
-    resembling,
-    starting,
+    tagged,
     worth,
 )
-from vaultkit.index.text.snapshot import Snapshot, tagged
+from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.snippets import Sought
 from vaultkit.index.text.syntax import AllOf, AnyOf, Field, Not, Part, Property, Word
 from vaultkit.index.text.words import folded, is_unspaced, tokens
@@ -40,19 +36,19 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 class Matcher:
     """Builds the queries of one search, and keeps what a snippet should show."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._reader = snapshot, snapshot.reader
+    def __init__(self, reader: TextReader) -> None:
+        self._reader = reader
         self.sought: list[Sought] = []
 
     def word(self, parts: list[str]) -> Query:
         """A word in any of its forms. One of several tokens, like "BIN-0427" or "京都", is a phrase."""
-        return any_of(self.signs_of(parts))
+        return any_of(self.alternatives(parts))
 
-    def signs_of(self, parts: list[str]) -> list[Query]:
+    def alternatives(self, parts: list[str]) -> list[Query]:
         """The alternatives that make up `word`. One flat union of them runs faster than a union of unions."""
         if len(parts) > 1:
             return [self.phrase(parts)]
-        body, [stem] = self._any_form(self._snapshot.forms(parts[0]), parts[0]), english.stems(parts)
+        body, [stem] = self._any_form(self._reader.forms(parts[0]), parts[0]), english.stems(parts)
         if not self._reader.frequency("title", stem):
             return [body]
         return [body, in_order("title", [stem])]
@@ -70,7 +66,7 @@ class Matcher:
             return None
         typos = 1 if len(token) < 9 else 2
         self.sought.append(Sought((token,), 1, typos))
-        return resembling("body", token, typos)
+        return Query.fuzzy_term_query(schema(), "body", token, typos)
 
     def strictly(self, part: Part) -> Query | None:
         """None for a part that asks nothing, such as punctuation."""
@@ -95,7 +91,7 @@ class Matcher:
         clauses: list[Clause] = []
         for part in parts:
             if isinstance(part, Not):
-                if unwanted := Matcher(self._snapshot).strictly(part.part):
+                if unwanted := Matcher(self._reader).strictly(part.part):
                     clauses.append((Occur.MustNot, unwanted))
             elif wanted := self.strictly(part):
                 clauses.append((Occur.Must, wanted))
@@ -113,17 +109,17 @@ class Matcher:
         queries = [
             in_order("body", [form])
             if form == typed
-            else boosted(in_order("body", [form]), OTHER_FORM_WEIGHT * shared / rarity(documents))
+            else Query.boost_query(in_order("body", [form]), OTHER_FORM_WEIGHT * shared / rarity(documents))
             for form, documents in forms.items()
         ]
-        return queries[0] if len(queries) == 1 else best_of(queries, FURTHER_FORMS_WEIGHT)
+        return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries, FURTHER_FORMS_WEIGHT)
 
     def _prefix(self, parts: list[str]) -> Query:
         completions = self._reader.terms("body", parts[-1])
         self.sought.append(Sought((" ".join(parts),), 1, whole=False))
         if len(parts) > 1:
-            return starting("body", parts)
-        scored = Matcher(self._snapshot)._any_form(dict(completions[:MAX_SCORED_COMPLETIONS]), parts[0])
+            return Query.phrase_prefix_query(schema(), "body", list(parts))
+        scored = Matcher(self._reader)._any_form(dict(completions[:MAX_SCORED_COMPLETIONS]), parts[0])
         others = [term for term, _ in completions[MAX_SCORED_COMPLETIONS:]]
         return any_of([scored, one_of("body", others)])
 

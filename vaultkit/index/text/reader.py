@@ -1,102 +1,185 @@
-"""Reads one commit of the index and the pending documents as if they were one."""
+"""Reads the text index as one flush left it: its words, and its best hits within a scope."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
-import tantivy
-from tantivy import Occur, Order, Searcher
+from tantivy import DocAddress, Occur, Order, Query, Searcher
 
-from vaultkit.index.text.pending import Pending
-from vaultkit.index.text.queries import Query, combined, in_order, one_of
+from vaultkit.index.schema import NOW
+from vaultkit.index.scope import Scope
+from vaultkit.index.text import english
+from vaultkit.index.text.queries import (
+    EVERYTHING,
+    Clause,
+    any_of,
+    combined,
+    keyed,
+    one_of,
+    positioned,
+    required,
+    timed,
+    worth,
+)
 
-_K1, _B = 1.2, 0.75  # Tantivy's own constants for BM25
+Scores = dict[int, float]  # by version
+
+MAX_CACHED_WORDS = 5000
+# Hits fetched beyond those asked for, to see whether the last place is tied.
+SPARE_HITS = 8
 
 
-class Reader:
-    def __init__(
-        self, searcher: Searcher, pending: Sequence[Pending] = (), outdated: Collection[int] = ()
-    ) -> None:
-        """`outdated` are versions whose committed documents no longer count."""
-        self.searcher, self._pending = searcher, pending
-        self.size = searcher.num_docs + len(pending)
-        gone = [version for version in outdated if searcher.doc_freq("version", version)]
-        self._gone = one_of("version", gone) if gone else None
-        self._average_lengths: dict[str, float] = {}
+class TextReader:
+    """Later flushes do not change what it sees, so it may cache what it looks up."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self.searcher = searcher
+        self.size = searcher.num_docs
+        self._forms: dict[str, dict[str, int]] = {}
 
     def frequency(self, field: str, term: str) -> int:
-        """How many documents hold the term. As in Tantivy, removed ones may still count."""
-        committed = self.searcher.doc_freq(field, term)
-        if not self._pending:
-            return committed
-        return committed + sum(term in document.counts[field] for document in self._pending)
+        """How many documents hold the term. Removed ones count until Tantivy merges their segment."""
+        return self.searcher.doc_freq(field, term)
 
     def rarity(self, documents: int) -> float:
         """BM25's inverse document frequency."""
         return math.log(1 + (max(self.size - documents, 0) + 0.5) / (documents + 0.5))
 
     def terms(self, field: str, prefix: str) -> list[tuple[str, int]]:
-        """With their frequencies, the commonest first."""
-        committed = self.searcher.terms_with_prefix(field, prefix)
-        if not self._pending:
-            return committed
-        found = Counter(dict(committed))
-        found.update(term for each in self._pending for term in each.counts[field] if term.startswith(prefix))
-        return found.most_common()
+        """The terms that start with the prefix, and their frequencies, the commonest first."""
+        return self.searcher.terms_with_prefix(field, prefix)
 
-    def best(self, query: Query, limit: int, *, count: bool) -> tuple[list[tuple[int, float]], int]:
+    def forms(self, token: str) -> dict[str, int]:
+        """The indexed forms of a word, each with the number of documents that hold it."""
+        if len(self._forms) > MAX_CACHED_WORDS:
+            self._forms.clear()
+        if token not in self._forms:
+            self._forms[token] = self._look_up_forms(token)
+        return self._forms[token]
+
+    def has(self, key: str) -> bool:
+        return self.frequency("key", key) > 0
+
+    def visible(self, scope: Scope) -> list[Clause]:
+        clauses = [(Occur.MustNot, keyed("hidden"))] if scope.hide and self._has_hidden else []
+        if scope.position < NOW:
+            began, lasted = (
+                positioned("first", None, scope.position),
+                positioned("last", scope.position, None),
+            )
+            return [*clauses, required(began), required(lasted)]
+        return [*clauses, (Occur.MustNot, keyed("past"))] if self._has_past else clauses
+
+    def out_of_time(self, scope: Scope) -> Query | None:
+        """The notes whose own interval does not hold the scope's time. None spares a filter and a count."""
+        if (time := scope.valid_at) is None:
+            return None
+        reasons = []
+        if time < self._latest_start:
+            reasons.append(timed("valid_from", math.nextafter(time, math.inf), None))
+        if time >= self._earliest_end:
+            reasons.append(timed("valid_to", None, time))
+        return any_of(reasons) if reasons else None
+
+    def masked(self, scope: Scope, among: list[Clause]) -> set[int]:
+        """The matches that are superseded at the scope's time. Dropping them from the hits is cheaper than
+        a clause for each."""
+        if scope.valid_at is None or not self._superseded_count:
+            return set()
+        query = combined([required(keyed("superseded")), *among])
+        return set(filter(scope.is_masked, self._values("version", query, self._superseded_count)))
+
+    def notes_only(self) -> list[Clause]:
+        return [(Occur.MustNot, keyed("section"))] if self.has_sections else []
+
+    def count(self, clauses: list[Clause]) -> int:
+        return self._top(worth(combined(clauses), 0), 1, count=True)[1]
+
+    def scores(self, clauses: list[Clause], limit: int) -> Scores:
+        """The best score of each version among the first `limit` documents."""
+        return dict(reversed(self._top(combined(clauses), limit, count=False)[0]))
+
+    def best(self, clauses: list[Clause], wanted: int, unwanted: set[int]) -> tuple[Scores, int]:
+        """The `wanted` best notes or a few more, and the count of all. Paths settle a tie for last place.
+
+        `unwanted` are versions that match the clauses and are to be left out.
+        """
+        query, limit = combined(clauses), wanted + SPARE_HITS + min(len(unwanted), wanted)
+        while True:
+            fetched, count = self._top(query, limit, count=True)
+            hits = [hit for hit in fetched if hit[0] not in unwanted]
+            if len(fetched) == count or (len(hits) > wanted and hits[-1][1] < hits[wanted - 1][1]):
+                break
+            limit *= 16
+        total = count - len(unwanted)
+        if len(hits) <= wanted:
+            return dict(hits), total
+        last = hits[wanted - 1][1]
+        best = {version: score for version, score in hits if score > last}
+        tied = [version for version, score in hits if score == last]
+        if len(tied) > wanted + SPARE_HITS:
+            among = clauses if len(tied) == count else [required(one_of("version", tied)), *self.notes_only()]
+            tied = self._first_by_path(combined(among), wanted - len(best))
+        return best | dict.fromkeys(tied, last), total
+
+    def _top(self, query: Query, limit: int, *, count: bool) -> tuple[list[tuple[int, float]], int]:
         """The version and score of the first `limit` documents, and how many there are in all."""
-        result = self.searcher.search(self._committed(query), self._room(limit), count)
-        found = result.hits
+        result = self.searcher.search(query, self._room(limit), count)
         # The last digits of a score depend on the order of segments, and must not break a tie.
-        hits = list(zip(self._versions(found), [round(score, 4) for score, _ in found], strict=True))
-        if pending := [(document.version, round(score, 4)) for document, score in self._matches(query)]:
-            hits = sorted(hits + pending, key=lambda hit: -hit[1])[:limit]
-        return hits, (result.count or 0) + len(pending)  # type: ignore[attr-defined]
+        scores = [round(score, 4) for score, _ in result.hits]
+        return list(zip(self._versions(result.hits), scores, strict=True)), result.count or 0  # type: ignore[attr-defined]
 
-    def values(self, field: str, query: Query, limit: int, order: Order = Order.Asc) -> list[Any]:
+    def _values(self, field: str, query: Query, limit: int, order: Order = Order.Asc) -> list[Any]:
         """The first `limit` values that the matching documents have in this field."""
-        hits = self.searcher.search(self._committed(query), self._room(limit), False, field, order=order).hits
-        found = [value for value, _ in hits if value is not None]
-        found += [value for document, _ in self._matches(query) for value in document.values(field)]
-        return sorted(found, reverse=order == Order.Desc)[:limit]
+        hits = self.searcher.search(query, self._room(limit), False, field, order=order).hits
+        return [value for value, _ in hits if value is not None]
 
-    def first_by_path(self, query: Query, limit: int) -> list[int]:
-        hits = self.searcher.search(self._committed(query), limit, False, "path", order=Order.Asc).hits
-        found = list(zip([path for path, _ in hits], self._versions(hits), strict=True))
-        found += [(document.terms["path"][0], document.version) for document, _ in self._matches(query)]
-        return [version for _, version in sorted(found)[:limit]]
-
-    def _committed(self, query: Query) -> tantivy.Query:
-        return (combined([(Occur.Must, query), (Occur.MustNot, self._gone)]) if self._gone else query).native
+    def _first_by_path(self, query: Query, limit: int) -> list[int]:
+        return self._versions(self.searcher.search(query, limit, False, "path", order=Order.Asc).hits)
 
     def _room(self, limit: int) -> int:
         """Tantivy sets aside room for so many hits, and panics at none."""
         return max(1, min(limit, self.size))
 
-    def _versions(self, hits: list[tuple[Any, tantivy.DocAddress]]) -> list[int]:
+    def _versions(self, hits: list[tuple[Any, DocAddress]]) -> list[int]:
         return self.searcher.fast_field_values("version", [address for _, address in hits])  # type: ignore[return-value]
 
-    def _matches(self, query: Query) -> Iterator[tuple[Pending, float]]:
-        for document in self._pending:
-            if (score := query.score(document, self._weigh)) is not None:
-                yield document, score
+    @cached_property
+    def has_sections(self) -> bool:
+        return self.has("section")
 
-    def _weigh(self, document: Pending, field: str, terms: Sequence[str], times: int) -> float:
-        """What the document would score if it were in this commit."""
-        length = len(document.values(field))
-        stretch = length / (self._average_length(field, terms[0]) or length)
-        rarity = sum(self.rarity(self.searcher.doc_freq(field, term) or 1) for term in terms)
-        return rarity * times * (_K1 + 1) / (times + _K1 * (1 - _B + _B * stretch))
+    @cached_property
+    def _has_hidden(self) -> bool:
+        return self.has("hidden")
 
-    def _average_length(self, field: str, term: str) -> float | None:
-        """Tantivy tells it only in the explanation of a hit. Without a hit, there is no rival either."""
-        if field not in self._average_lengths:
-            query = in_order(field, [term]).native
-            for _, address in self.searcher.search(query, 1, False).hits:
-                explained = query.explain(self.searcher, address).to_json()
-                if stated := re.search(r'"value": ([\d.]+),\s*"description": "avgdl', explained):
-                    self._average_lengths[field] = float(stated[1])
-        return self._average_lengths.get(field)
+    @cached_property
+    def _has_past(self) -> bool:
+        return self.has("past")
+
+    @cached_property
+    def _latest_start(self) -> float:
+        return self._extreme("valid_from", Order.Desc, -math.inf)
+
+    @cached_property
+    def _earliest_end(self) -> float:
+        return self._extreme("valid_to", Order.Asc, math.inf)
+
+    @cached_property
+    def _superseded_count(self) -> int:
+        return self.frequency("key", "superseded")
+
+    def _extreme(self, field: str, order: Order, default: float) -> float:
+        return float(next(iter(self._values(field, EVERYTHING, 1, order)), default))
+
+    def _look_up_forms(self, token: str) -> dict[str, int]:
+        forms = {token: self.frequency("body", token)}
+        if token.isascii() and token.isalpha():
+            [stem] = english.stems([token])
+            if irregular := english.irregular_forms(token, stem):
+                forms |= {form: self.frequency("body", form) for form in irregular}
+                [stem] = english.stems(irregular[:1])
+            for beginning in english.beginnings(stem) if len(stem) > 2 else ():
+                if near := dict(self.terms("body", beginning)):
+                    pairs = zip(near, english.stems(list(near)), strict=True)
+                    forms |= {form: near[form] for form, its_stem in pairs if its_stem == stem}
+        return {form: documents for form, documents in forms.items() if documents}
