@@ -71,7 +71,7 @@ def kepano_vault(tmp_path_factory):
 def vault(tmp_path):
     """An empty vault, as a person uses it."""
     with Vault.open(tmp_path / "vault") as vault:
-        vault._workspace.create_if_blank()
+        vault.workspace.create_if_blank()
         yield vault
 
 

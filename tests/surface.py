@@ -14,9 +14,8 @@ from msgspec import Struct
 from tests.surfaces import served
 from vaultkit import Listing, NoteRef, Vault, VaultError, Written
 from vaultkit.cli import words
-from vaultkit.cli.table import all_commands, spelling
 from vaultkit.declare.arguments import ALIASES
-from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.registry import all_commands, all_verbs, spelling
 from vaultkit.declare.schema import choices, input_schema
 from vaultkit.errors import Code
 from vaultkit.results import Item, Result

@@ -12,7 +12,7 @@ from vaultkit.core.workspace import Workspace
 from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Verb
 from vaultkit.declare.dispatch import dispatch
-from vaultkit.declare.registry import all_verbs, find_verb
+from vaultkit.declare.registry import all_verbs, find_command, find_verb
 from vaultkit.errors import VaultError
 from vaultkit.results import Result
 from vaultkit.verb_methods import VerbMethods
@@ -24,8 +24,8 @@ class Vault(VerbMethods):
     def __init__(
         self, workspace: Workspace, caller: Caller, initiative: str | None, sources: Mapping[str, Any]
     ) -> None:
-        self._workspace = workspace
-        self._caller = caller
+        self.workspace = self._workspace = workspace
+        self.caller = self._caller = caller
         self._initiative = initiative
         self._sources = sources
 
@@ -55,19 +55,36 @@ class Vault(VerbMethods):
 
     @property
     def root(self) -> Path:
-        return self._workspace.root
+        return self.workspace.root
 
     def as_agent(self, actor: str | None = None, *, read_only: bool = False) -> Self:
         """The same vault as an agent sees it, with a session of its own."""
-        caller = Caller(agent=True, actor=actor, read_only=read_only or self._caller.read_only)
-        return type(self)(self._workspace, caller, self._initiative, self._sources)
+        caller = Caller(agent=True, actor=actor, read_only=read_only or self.caller.read_only)
+        return type(self)(self.workspace, caller, self._initiative, self._sources)
 
     def call(self, verb: str, args: Mapping[str, Any] | None = None) -> Result:
         """Runs a verb by name."""
-        return self._run(find_verb(verb), args or {})
+        return self.run(find_verb(verb), args)
+
+    def run(self, command: str | Verb, args: Mapping[str, Any] | None = None) -> Result:
+        """Runs whatever the command line can: a verb, or a command such as `init` or `cloud add`."""
+        verb = find_command(command) if isinstance(command, str) else command
+        values = checked_arguments(verb, args or {})
+        initiative = values.get("initiative", self._initiative or "").strip()
+        call = Call(
+            self.workspace,
+            self.caller,
+            verb.name,
+            initiative=None if initiative in ("", "*") else initiative,
+            why=values.get("why", ""),
+            sources=self._sources,
+        )
+        return dispatch(verb, call, values)
+
+    _run = run
 
     def close(self) -> None:
-        self._workspace.close()
+        self.workspace.close()
 
     def __enter__(self) -> Self:
         return self
@@ -88,7 +105,7 @@ class Vault(VerbMethods):
             positional = dict(zip(own, values, strict=False))
             if len(values) > len(own) or positional.keys() & named.keys():
                 raise VaultError("usage", f"{verb.name} takes {', '.join(own) or 'no value'}, each once.")
-            return self._run(verb, positional | named)
+            return self.run(verb, positional | named)
 
         method.__name__, method.__doc__ = name, verb.description
         return method
@@ -98,16 +115,3 @@ class Vault(VerbMethods):
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *(verb.function.__name__ for verb in all_verbs())]
-
-    def _run(self, verb: Verb, args: Mapping[str, Any]) -> Result:
-        values = checked_arguments(verb, args)
-        initiative = values.get("initiative", self._initiative or "").strip()
-        call = Call(
-            self._workspace,
-            self._caller,
-            verb.name,
-            initiative=None if initiative in ("", "*") else initiative,
-            why=values.get("why", ""),
-            sources=self._sources,
-        )
-        return dispatch(verb, call, values)

@@ -20,7 +20,6 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from vaultkit import Vault
-from vaultkit.canon.commands import trust
 from vaultkit.core.creation import make_vault
 
 SAMPLE = Path(__file__).resolve().parents[2] / "sample-vault"
@@ -101,7 +100,7 @@ def measure(folder, tokens):
     """Prints a row for each question. Gives whether every query answered, and the two limited sizes."""
     make_vault(folder, own_repo=True)
     with Vault.open(folder) as vault:
-        vault._run(trust, {"yes": True})
+        vault.run("trust", {"yes": True})
         agent, answered = vault.as_agent(), True
         size, digest = vault.state_query("planned").total, agent.state_onboard()._reply(REPLY_BYTES)
         for question, files, verb, arguments, answer in questions(folder):

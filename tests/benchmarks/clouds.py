@@ -16,7 +16,6 @@ from statistics import median
 from tests.benchmarks.generate import Words, generate
 from tests.by_hand import commit_all, git
 from vaultkit import Vault
-from vaultkit.features.team.commands import cloud_add
 
 SMALL = 100
 
@@ -47,7 +46,7 @@ def recalling(folder):
     words = Words(random.Random(1))
     with ExitStack() as stack:
         vault = opened(stack, folder / "large", watch=True)
-        vault._run(cloud_add, {"name": "full", "url": cloud})
+        vault.run("cloud_add", {"name": "full", "url": cloud})
         start = time.perf_counter()
         vault.cloud_recall("anything", cloud="full")
         first = round(time.perf_counter() - start, 1)
@@ -66,7 +65,7 @@ def sharing(folder, watch):
         vaults = {size: opened(stack, folder / size, watch) for size in ("large", "small")}
         for size, vault in vaults.items():
             git(folder, "init", "-q", "--bare", f"{size}-{label}.git")
-            vault._run(cloud_add, {"name": label, "url": folder / f"{size}-{label}.git"})
+            vault.run("cloud_add", {"name": label, "url": folder / f"{size}-{label}.git"})
             vault.policy("team", initiative="project 0")
             for name in names:
                 vault.cite(name, "For the team. See [[project 1]].", initiative="project 0")

@@ -5,7 +5,6 @@ import sys
 import tomlkit
 
 from tests.by_hand import read, save
-from vaultkit.canon.commands import trust
 
 RUNNING = {"state": "running"}
 
@@ -18,7 +17,7 @@ def declare(vault, trusted=True, **canon):
         table[key] = table.get(key, {}) | value if isinstance(value, dict) else value
     save(vault, "vaultkit.toml", tomlkit.dumps(config))
     if trusted:
-        vault._run(trust, {"yes": True})
+        vault.run("trust", {"yes": True})
 
 
 def python(code, *words):

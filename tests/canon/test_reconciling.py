@@ -143,7 +143,7 @@ def test_drift_is_valid_from_first_sight_until_it_clears(ferry):
     start = time.time() - 3000
 
     def record(seconds):
-        ferry._workspace.clock = lambda: start + seconds
+        ferry.workspace.clock = lambda: start + seconds
         return ferry.state_reconcile(record=True)
 
     assert len(record(0).paths) == 3

@@ -5,7 +5,6 @@ import pytest
 from tests.by_hand import commit_all, git, refused, save
 from tests.canon.stack import RUNNING, declare
 from vaultkit import Vault
-from vaultkit.canon.commands import trust
 from vaultkit.errors import NeedsConsent
 
 PROBE = "open('ran', 'w').close(); print('[{\"state\": \"running\"}]')"
@@ -37,12 +36,12 @@ def test_untrusted_source_neither_runs_nor_is_fetched(vault, api):
 def test_trust_shows_the_source_and_is_for_people(vault, agent):
     declare(vault, trusted=False, sources={"probe": {"command": ["echo", "\x1b[2K[]"]}})
     with pytest.raises(NeedsConsent) as asked:
-        vault._run(trust, {})
+        vault.run("trust")
     assert 'probe runs a command: {"command": ["echo", "\\u001b[2K[]"]}' in asked.value.message
     with refused(vault, "forbidden"):
-        agent._run(trust, {"yes": True})
-    assert vault._run(trust, {"yes": True}).trusted == ["probe"]
-    assert vault._run(trust, {"source": "probe", "revoke": True}).untrusted == ["probe"]
+        agent.run("trust", {"yes": True})
+    assert vault.run("trust", {"yes": True}).trusted == ["probe"]
+    assert vault.run("trust", {"source": "probe", "revoke": True}).untrusted == ["probe"]
 
 
 def test_change_withdraws_trust_from_that_source_alone(vault, state):

@@ -4,10 +4,9 @@ import pytest
 
 from vaultkit import VaultError
 from vaultkit.cli.help import overview, verb_help
-from vaultkit.cli.table import all_commands, spelling
 from vaultkit.cli.words import Invocation
 from vaultkit.declare.arguments import checked_arguments
-from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.registry import all_commands, all_verbs, spelling
 
 
 def understood(*words):

@@ -6,7 +6,6 @@ from tests.by_hand import git, save
 from tests.features.sync.devices import PLAN, sync
 from tests.features.team.hosting import GitHost, bare_repository
 from vaultkit import Vault
-from vaultkit.features.team.commands import cloud_add
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +39,7 @@ def member(opened):
 
     def join(name, url):
         vault = opened(name)
-        vault._run(cloud_add, {"name": "team", "url": url})
+        vault.run("cloud_add", {"name": "team", "url": url})
         vault.policy("team", initiative="boat")
         return vault
 

@@ -59,7 +59,7 @@ def test_the_first_releases_acceptance_of_all_does_not_cover_what_a_rebase_puts_
     git(vault, "switch", "-q", "main")
     agent.note("Seen", "Here.")
     trailers = (("Verb", "accept"), ("Role", "person"), ("Accepted", "all"))
-    vault._workspace.store.commit({}, Message("accept: changes to 1 file", "", trailers, allow_empty=True))
+    vault.workspace.store.commit({}, Message("accept: changes to 1 file", "", trailers, allow_empty=True))
     assert names(vault.review()) == []
     git(vault, "rebase", "-q", "laptop")
     assert names(vault.review()) == ["Unseen"]

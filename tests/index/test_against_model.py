@@ -21,7 +21,7 @@ class Player:
     def __init__(self, vault, seed):
         self.vault, self.random = vault, random.Random(seed)
         self.now = datetime(2024, 1, 1, tzinfo=UTC).timestamp()
-        vault._workspace.clock = lambda: self.now
+        vault.workspace.clock = lambda: self.now
 
     def step(self):
         self.now += self.random.choice([0, 60, 3600])

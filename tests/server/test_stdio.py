@@ -119,7 +119,7 @@ def test_only_calls_wait_for_the_index_and_sigterm_waits_for_them(vault):
     impatient = "import vaultkit.server.handlers as h; h.INDEX_PATIENCE_SECONDS = 1; import vaultkit.cli as c"
     words = [sys.executable, "-c", f"{impatient}; exit(c.main())", "--vault", vault.root, "serve"]
     # Another process's hold on the index keeps this one from finishing its first look.
-    hold = vault._workspace.index.lock()
+    hold = vault.workspace.index.lock()
     hold.__enter__()
     with running(words) as (process, exchange):
         try:

@@ -10,7 +10,7 @@ from vaultkit.web.reads import page_note, page_state
 
 
 def shown(vault, name, **more):
-    return vault._run(page_note, {"name": name, **more})
+    return vault.run(page_note, {"name": name, **more})
 
 
 def rendered(vault, text):
@@ -90,17 +90,17 @@ def test_a_correction_splits_the_span_that_it_masks(vault):
 
 def test_mark_changes_with_all_that_the_page_shows(vault, agent):
     def mark():
-        return vault._run(page_state, {}).mark
+        return vault.run(page_state, {}).mark
 
     vault.note("Rules", "Keep them.", properties={"protected": True}, valid_to="+1d")
     marks = [mark()]
-    assert vault._run(page_state, {"seen": marks[0]}).commits == []
-    now = vault._workspace.clock()
+    assert vault.run(page_state, {"seen": marks[0]}).commits == []
+    now = vault.workspace.clock()
     for change in (
         lambda: save(vault, "By hand.md", "Not committed"),
         lambda: commit_all(vault),
         lambda: agent.edit("Rules", append="A proposal"),
-        lambda: setattr(vault._workspace, "clock", lambda: now + 2 * 86400),
+        lambda: setattr(vault.workspace, "clock", lambda: now + 2 * 86400),
     ):
         change()
         marks.append(mark())
@@ -112,4 +112,4 @@ def test_a_long_history_is_thinned_but_keeps_its_ends(vault, monkeypatch):
     for number in range(4):
         vault.cite(f"Fact {number}", "So.")
     every = [event.commit for event in reversed(vault.audit().items)]
-    assert [stop.commit for stop in vault._run(page_state, {}).commits] == every[::2]
+    assert [stop.commit for stop in vault.run(page_state, {}).commits] == every[::2]

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from vaultkit.cli.output import as_refusal, print_envelope
-from vaultkit.cli.table import LASTING, find_command
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import verb
+from vaultkit.declare.registry import LASTING, find_command
 from vaultkit.errors import VaultError
 from vaultkit.results import Report, Result
 from vaultkit.vault import Vault
@@ -59,4 +59,4 @@ def _answer(vault: Vault, line: bytes) -> Result:
     command = find_command(asked.verb)
     if command.name in LASTING:
         raise VaultError("usage", f"{command.name} cannot run inside a batch.")
-    return vault._run(command, asked.args or {})
+    return vault.run(command, asked.args or {})

@@ -7,9 +7,8 @@ from textwrap import fill
 from typing import Any, Literal, get_args, get_origin
 
 from vaultkit.cli.help import CONVENTIONS, GLOBAL_OPTIONS, USAGE, families
-from vaultkit.cli.table import spelling
 from vaultkit.declare.declaration import BROUGHT_BY, IF_HASH, INITIATIVE, WHY, NoteName, Parameter, Text, Verb
-from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.registry import all_verbs, spelling
 from vaultkit.declare.schema import described
 
 CHECKOUT = Path(__file__).resolve().parents[2]

@@ -5,10 +5,9 @@ from shutil import get_terminal_size
 from textwrap import fill
 from typing import get_origin
 
-from vaultkit.cli.table import all_commands, find_command, spelling
 from vaultkit.cli.words import positionals
 from vaultkit.declare.declaration import Parameter, Verb
-from vaultkit.declare.registry import all_verbs
+from vaultkit.declare.registry import all_commands, all_verbs, find_command, spelling
 from vaultkit.declare.schema import about, choices, gist
 
 USAGE = "vaultkit [--vault DIR] [--as NAME] [--agent] VERB REQUIRED... [--option VALUE] [--json]"

@@ -10,11 +10,11 @@ from typing import Any
 
 from vaultkit.cli.output import as_refusal, print_envelope, print_error, print_result, printable
 from vaultkit.cli.progress import ProgressBar
-from vaultkit.cli.table import LASTING, spelling
 from vaultkit.cli.words import Invocation
 from vaultkit.config import locate_vault
 from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Verb
+from vaultkit.declare.registry import LASTING, spelling
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Result
 from vaultkit.vault import Vault
@@ -103,9 +103,9 @@ def _run(invocation: Invocation, verb: Verb, args: dict[str, Any]) -> Result:
         closing(ProgressBar()) as bar,
     ):
         if sys.stderr.isatty() and verb.name not in LASTING:
-            vault._workspace.progress = bar
+            vault.workspace.progress = bar
         try:
-            return vault._run(verb, args)
+            return vault.run(verb, args)
         except NeedsConsent as question:
             if not (sys.stdin.isatty() and sys.stderr.isatty() and "yes" in verb.parameters):
                 raise
@@ -114,4 +114,4 @@ def _run(invocation: Invocation, verb: Verb, args: dict[str, Any]) -> Result:
             sys.stderr.flush()
             if sys.stdin.buffer.readline().strip().lower() not in (b"y", b"yes"):
                 raise VaultError(question.code, "Not done, since you did not agree.") from None
-            return vault._run(verb, args | {"yes": True})
+            return vault.run(verb, args | {"yes": True})

@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any, get_origin
 
-from vaultkit.cli.table import COMMANDS, find_command, spelling
 from vaultkit.declare.arguments import checked_arguments, converted, parameter_named
 from vaultkit.declare.declaration import Parameter, Verb
+from vaultkit.declare.registry import COMMANDS, find_command, spelling
 from vaultkit.errors import VaultError
 
 SOURCES = ("state", "sqlite", "git", "instance")

@@ -33,8 +33,8 @@ _ABOUT_A_HIT = ("name", "type", "snippet", "score", "valid_from", "valid_to", "u
 
 def vault_tools(vault: Vault, verbs: Iterable[str] | None = None) -> list[BaseTool]:
     """A tool for each verb named, or for all that an agent may call. A read-only vault gives no write."""
-    agent = vault.as_agent(vault._caller.actor or "langchain")
-    allowed = [it for it in all_verbs() if not it.for_people and not (it.writes and agent._caller.read_only)]
+    agent = vault.as_agent(vault.caller.actor or "langchain")
+    allowed = [it for it in all_verbs() if not it.for_people and not (it.writes and agent.caller.read_only)]
     chosen = allowed if verbs is None else list(map(find_verb, [verbs] if isinstance(verbs, str) else verbs))
     for each in chosen:
         if each not in allowed:
@@ -46,7 +46,7 @@ def vault_tools(vault: Vault, verbs: Iterable[str] | None = None) -> list[BaseTo
             description=each.description,
             args_schema=input_schema(each),
             metadata={
-                "writes": each.writes or (each.may_write and not agent._caller.read_only),
+                "writes": each.writes or (each.may_write and not agent.caller.read_only),
                 "destructive": each.destructive,
                 "cost": each.cost,
             },

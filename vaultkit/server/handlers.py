@@ -110,7 +110,7 @@ class Handlers:
             return self._refused(error)
 
     async def _list_tools(self, context: Context, _params: object) -> types.ListToolsResult:
-        caller, cloud = self._agent(context)._caller, self._has_cloud()
+        caller, cloud = self._agent(context).caller, self._has_cloud()
         if cloud:
             self._told_of_no_cloud.discard(caller.actor)
         else:
@@ -133,14 +133,14 @@ class Handlers:
 
     def _run(self, agent: Vault, tool: Verb, arguments: dict[str, Any]) -> Result:
         """A client may let a tool run unasked because its list says that the tool stays on this machine."""
-        is_listed_as_local = agent._caller.actor in self._told_of_no_cloud
+        is_listed_as_local = agent.caller.actor in self._told_of_no_cloud
         if is_listed_as_local and would_publish(tool, arguments) and self._has_cloud():
             raise VaultError(
                 "forbidden",
                 f"Nothing was done: a cloud was added after {tool.name} was listed as a tool that publishes "
                 f"nothing. Call {tool.name} through run, or list the tools again.",
             )
-        return agent._run(tool, arguments)
+        return agent.run(tool, arguments)
 
     def _reply(self, result: Result) -> dict[str, Any]:
         content = [{"type": "text", "text": self._text(result)}]
@@ -177,7 +177,7 @@ class Handlers:
     def _contents(self, agent: Vault, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
         scheme, _, name = uri.partition("://")
         if scheme == "state" and name in STATE_RESOURCES:
-            text = self._text(agent._run(STATE_RESOURCES[name], {}))
+            text = self._text(agent.run(STATE_RESOURCES[name], {}))
             return types.TextResourceContents(uri=uri, text=text, mime_type="text/plain")
         if scheme != "vault":
             known = ", ".join(f"state://{each}" for each in STATE_RESOURCES)

@@ -44,7 +44,7 @@ def ask(call: Call, verb: str, args: Arguments = None) -> Result:
     if wanted.writes:
         instead = "this server is read-only" if call.caller.read_only else "call it with run"
         raise VaultError("forbidden", f"{wanted.name} writes, and ask only reads: {instead}.")
-    result = _vault_of(call).as_agent(call.caller.actor, read_only=True)._run(wanted, args or {})
+    result = _vault_of(call).as_agent(call.caller.actor, read_only=True).run(wanted, args or {})
     missing = call.workspace.missing_notice  # The dispatcher is about to add it a second time.
     return replace(result, notices=tuple(notice for notice in result.notices if notice != missing))
 
@@ -54,7 +54,7 @@ def run(call: Call, verb: str, args: Arguments = None) -> Result:
     """Call any verb that writes, listed or not."""
     wanted = find_verb(verb)
     why = {"why": call.why} if call.why and wanted.writes else {}
-    return _vault_of(call)._run(wanted, why | (args or {}))
+    return _vault_of(call).run(wanted, why | (args or {}))
 
 
 _GATEWAYS = {each.name: each for each in (verbs, ask, run)}

@@ -58,7 +58,7 @@ def _answer(vault: Vault, body: bytes) -> bytes:
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         shape = '{"verb": ..., "args": {...}}'
         raise VaultError("usage", f"The request is not {shape} in UTF-8: {error}.") from error
-    return msgspec.json.encode({"ok": True, "result": vault._run(_allowed(asked.verb), asked.args)})
+    return msgspec.json.encode({"ok": True, "result": vault.run(_allowed(asked.verb), asked.args)})
 
 
 def _allowed(name: str) -> Verb:

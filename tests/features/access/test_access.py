@@ -11,7 +11,6 @@ import pytest
 from tests.by_hand import commit_all, git, read, save
 from vaultkit import Vault, VaultError
 from vaultkit.declare.registry import all_verbs
-from vaultkit.features.team.commands import cloud_add
 
 FOR_AGENTS = [verb for verb in all_verbs() if not verb.for_people]
 READS = [verb for verb in FOR_AGENTS if not verb.writes]
@@ -106,18 +105,18 @@ def build(folder, *, hidden):
 
     def day(number):
         moment = f"2025-01-{number:02}T12:00:00+00:00"
-        vault._workspace.clock = datetime.fromisoformat(moment).timestamp
+        vault.workspace.clock = datetime.fromisoformat(moment).timestamp
         return moment
 
     day(1)
-    vault._workspace.create_if_blank()
+    vault.workspace.create_if_blank()
     files = {"vaultkit.toml": SETTINGS, ".gitignore": "* ignored.md\n"} | VISIBLE | (HIDDEN if hidden else {})
     for path, text in files.items():
         save(vault, path, text)
     # The message of a commit that also touched a hidden note is withheld, and reads as "edited".
     commit_all(vault, "Add quokka notes\n\nAnd the quokka hull." if hidden else "edited", at=day(2))
     git(folder, "init", "-q", "--bare", "team.git")
-    vault._run(cloud_add, {"name": "crew", "url": folder / "team.git"})
+    vault.run("cloud_add", {"name": "crew", "url": folder / "team.git"})
     helper = vault.as_agent("helper")
     day(3)
     helper.chain("Hull", "Mast", name="Route")
@@ -228,7 +227,7 @@ def without_link_targets(text):
 @pytest.mark.parametrize("verb", WRITES, ids=lambda verb: verb.name)
 def test_a_write_spares_a_protected_note_and_speaks_of_no_hidden_one(guarded, verb, monkeypatch):
     monkeypatch.chdir(guarded.root.parent)
-    store, answers = guarded._workspace.store, []
+    store, answers = guarded.workspace.store, []
     start = store.head()
     closed = {
         path: read(guarded, path)

@@ -6,7 +6,6 @@ import pytest
 
 from tests.by_hand import commit_all, git, read, refused, save
 from vaultkit import Vault, VaultError
-from vaultkit.features.upkeep.commands import init, reindex, snapshot
 
 RULES = """format = 1
 [access]
@@ -108,7 +107,7 @@ def test_a_new_entry_in_a_renamed_folder_is_hidden_and_other_notes_are_not(vault
     save(vault, "Diary/Never seen.md", "A quokka that was never committed.\n")
     move(vault, "Diary", "Journal")
     assert not leaks(vault)
-    vault._run(snapshot, {})
+    vault.run("snapshot")
     move(vault, "Journal", "Old/Journal")
     commit_all(vault)
     save(vault, "Old/Journal/Friday.md", "Yet another quokka.\n")
@@ -124,15 +123,15 @@ def test_a_note_that_was_never_committed_is_followed_and_clones_learn_of_it(vaul
     assert not leaks(vault)
     move(vault, "Diary/Draft.md", "Notes/Larger.md", "Much larger.\n")
     assert not leaks(vault)
-    vault._run(reindex, {})
+    vault.run("reindex")
     save(vault, "Notes/Larger.md", "All new words, but still a quokka.\n")
     assert not leaks(vault)
     commit_all(vault)
     assert not leaks(vault)
-    vault._run(snapshot, {})
+    vault.run("snapshot")
     with cloned(vault, tmp_path) as clone:
         assert not leaks(clone)
-    assert vault._run(snapshot, {}).commit is None
+    assert vault.run("snapshot").commit is None
 
 
 @pytest.mark.parametrize("reused", [False, True], ids=["name left", "name used again"])
@@ -145,7 +144,7 @@ def test_what_a_note_said_before_it_moved_into_hiding_is_hidden(vault, agent, tm
     if reused:
         save(vault, "Untitled.md", "Shopping: rope.\n")
     assert not leaks(vault)
-    vault._run(snapshot, {})
+    vault.run("snapshot")
     save(vault, "Untitled.md", "Shopping: rope and tar.\n")
     commit_all(vault)
     assert not leaks(vault)
@@ -197,7 +196,7 @@ def test_a_rule_that_opens_a_place_by_name_opens_the_note_but_not_its_past(vault
     before = git(vault, "rev-parse", "HEAD")
     move(vault, "Diary/Monday.md", f"{place}/Monday.md")
     assert "quokka" in agent.at("Monday").body
-    vault._run(snapshot, {})
+    vault.run("snapshot")
     agent.revise("Monday", folder="Notes")
     assert agent.search("quokka").total == 1
     assert agent.search("quokka", when=before).total == 0
@@ -211,7 +210,7 @@ def test_a_rule_for_everything_opens_nothing(vault):
 
 def test_removing_the_rule_opens_the_note(vault, agent):
     move(vault, "Diary", "Journal")
-    vault._run(snapshot, {})
+    vault.run("snapshot")
     save(vault, "vaultkit.toml", "format = 1\n")
     assert agent.search("quokka").total == 2
 
@@ -311,7 +310,7 @@ def test_a_parents_ignore_rule_hides_too(tmp_path):
     (tmp_path / "project/notes/Private/Tracked.md").write_text("A quokka.\n")
 
     with Vault.open(tmp_path / "project/notes") as inner:
-        inner._run(init, {"use_parent": True})
+        inner.run("init", {"use_parent": True})
         assert leaks(inner)
         (tmp_path / "project/.gitignore").write_text("Private/\n")
         assert not leaks(inner)
@@ -327,6 +326,6 @@ def test_a_note_that_moves_into_an_ignored_folder_takes_its_past_along(vault, tm
     if remove == "git":
         commit_all(vault)
     assert not leaks(vault)
-    vault._run(snapshot, {"remove": ["Notes/Pet.md"] if remove == "snapshot" else None})
+    vault.run("snapshot", {"remove": ["Notes/Pet.md"] if remove == "snapshot" else None})
     with cloned(vault, tmp_path) as clone:
         assert not leaks(clone)

@@ -4,7 +4,6 @@ import pytest
 
 from tests.by_hand import commit_all, git, read, save
 from vaultkit import Vault, VaultError
-from vaultkit.features.upkeep.commands import init, reindex, snapshot
 
 PLAIN = 'format = 1\ntimezone = "UTC"\n'
 FILES = {
@@ -52,7 +51,7 @@ def test_a_rule_outlasts_git(vault, rule, loss):
     LOSSES[loss](vault, file, without)
     assert read(vault, file) == without
     assert not is_open(vault)
-    vault._run(reindex, {})
+    vault.run("reindex")
     assert not is_open(vault)
     assert "Diary/" in vault.status().notices[0]
 
@@ -97,7 +96,7 @@ def test_init_writes_a_lost_rule_back_so_that_a_person_can_lift_it(vault, rule):
     git(vault, "checkout", "-q", "old")
     save(vault, file, "# An edit that removes nothing.\n" + without)
     assert not is_open(vault)
-    vault._run(init, {})
+    vault.run("init")
     assert "Diary/" in read(vault, file)
     assert not is_open(vault)
     save(vault, file, without)
@@ -110,7 +109,7 @@ def test_a_note_that_a_lost_ignore_rule_matches_is_not_committed(vault):
     commit_all(vault)
     save(vault, "Private/Monday.md", "A quokka.\n")
     git(vault, "checkout", "-q", "old")
-    assert vault._run(snapshot, {}).paths == []
+    assert vault.run("snapshot").paths == []
     assert not is_open(vault)
 
 
@@ -132,8 +131,8 @@ def test_settings_that_are_emptied_or_lost_hold_until_init_brings_them_back(vaul
             is_open(vault)
     else:
         assert not is_open(vault)
-        assert vault._run(snapshot, {}).commit is None
-    vault._run(init, {})
+        assert vault.run("snapshot").commit is None
+    vault.run("init")
     assert read(vault, "vaultkit.toml").lstrip("\ufeff").splitlines() == settings.splitlines()
     assert not is_open(vault)
 

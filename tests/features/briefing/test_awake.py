@@ -119,7 +119,7 @@ def test_it_leads_with_notes_whose_check_fails(vault):
     vault.cite("Style", "Use tabs.", layer="core")
     for name in ("Holds", "Fails"):
         save(vault, f"{name}.md", "---\ncheck_domain: services\n---\nIt runs.\n")
-    call = Call(vault._workspace, vault._caller, "awake", grounding=lambda _, node: (node.name.lower(), None))
+    call = Call(vault.workspace, vault.caller, "awake", grounding=lambda _, node: (node.name.lower(), None))
     with call.view() as view:
         result = awake.function(view)
     assert (named(result.failing), named(result.warm), result.left_out) == (["Fails"], ["Holds"], {})
@@ -175,7 +175,7 @@ def test_a_count_that_stopped_early_says_so(vault):
 
 def test_it_reads_the_past(vault):
     then = vault.handoff("First.").commit
-    vault._workspace.clock = lambda: time.time() + 7300
+    vault.workspace.clock = lambda: time.time() + 7300
     assert vault.awake().handoffs[0].remark == "2 h ago"
     vault.handoff("Second.")
     assert [each.text for each in vault.awake(when=then).handoffs] == ["First."]

@@ -32,7 +32,7 @@ def test_a_repeated_jot_is_one_note_for_ten_minutes(vault):
         assert other.search("key").total == 1
     assert (second.path, second.commit, third.path, third.commit) == (first.path, None, first.path, None)
     assert str(third).startswith("Nothing changed")
-    vault._workspace.clock = lambda: time.time() + 601
+    vault.workspace.clock = lambda: time.time() + 601
     assert vault.jot(**say).path != first.path
 
 
@@ -89,7 +89,7 @@ def test_note_fills_the_template_of_its_type(vault):
         '---\ntags: [read]\nrating:\nadded: "{{date:YYYY}}"\n---\n# {{title}}\n',
     )
     save(vault, ".obsidian/templates.json", '{"folder": "Forms"}')
-    vault._workspace.clock = datetime(2031, 7, 1, tzinfo=UTC).timestamp
+    vault.workspace.clock = datetime(2031, 7, 1, tzinfo=UTC).timestamp
     vault.note("Emma", "Witty.", type="book", tags=["novel"], properties={"rating": 6})
     note = vault.at("Emma")
     assert note.body == "# Emma\n\nWitty.\n"
@@ -221,7 +221,7 @@ def test_names_that_differ_by_a_sign_stay_apart(vault):
 
 def test_a_repeated_jot_may_give_a_relative_time(vault):
     first = vault.jot("The gate is open.", valid_from="now")
-    vault._workspace.clock = lambda: time.time() + 30
+    vault.workspace.clock = lambda: time.time() + 30
     assert vault.jot("The gate is open.", valid_from="now").path == first.path
 
 

@@ -46,7 +46,7 @@ def machine(tmp_path, monkeypatch, vault):
 def connect(vault, monkeypatch):
     """Without the second that starting a server takes; the tests that use `cli` do start it."""
     monkeypatch.setattr(command, "prove", lambda launch: "")
-    return lambda client, **args: vault._run(command.connect, {"client": client, "yes": True} | args)
+    return lambda client, **args: vault.run("connect", {"client": client, "yes": True} | args)
 
 
 def put(path, content):
@@ -90,7 +90,7 @@ def test_a_real_client_remembers_through_the_entry_in_the_projects_initiative(tm
 def test_no_setting_is_written_if_the_server_does_not_answer(vault, machine, monkeypatch, server, cause):
     monkeypatch.setattr("vaultkit.features.connect.launch._MODULE", ["-c", server])
     with pytest.raises(VaultError, match=cause):
-        vault._run(command.connect, {"client": "cursor", "yes": True})
+        vault.run("connect", {"client": "cursor", "yes": True})
     assert files(machine) == {}
 
 
@@ -316,8 +316,8 @@ def test_refusals_change_nothing(connect, agent, machine, tmp_path):
     with pytest.raises(VaultError, match="There are: claude-code"):
         connect("emacs")
     with pytest.raises(VaultError, match="for people"):
-        agent._run(command.connect, {"client": "cursor", "yes": True})
+        agent.run("connect", {"client": "cursor", "yes": True})
     put(tmp_path / "plain/Note.md", "")
     with Vault.open(tmp_path / "plain") as plain, pytest.raises(VaultError, match="vaultkit init"):
-        plain._run(command.connect, {"client": "cursor", "yes": True})
+        plain.run("connect", {"client": "cursor", "yes": True})
     assert files(machine) == {}

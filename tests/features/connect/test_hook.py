@@ -6,8 +6,6 @@ import pytest
 
 from tests.by_hand import save
 from tests.surfaces import cli
-from vaultkit.canon.commands import trust
-from vaultkit.features.connect.hook import awake_hook
 
 
 def test_the_installed_hook_wakes_an_agent_and_asks_for_a_handoff_only_after_a_compaction(vault, tmp_path):
@@ -30,7 +28,7 @@ def test_the_installed_hook_wakes_an_agent_and_asks_for_a_handoff_only_after_a_c
 def test_hidden_notes_stay_hidden_even_when_a_person_runs_it(vault):
     save(vault, "Diary/Monday.md", "---\nlayer: core\n---\nA private thought.")
     save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
-    assert "private" in str(vault.awake()) and "private" not in str(vault._run(awake_hook, {}))
+    assert "private" in str(vault.awake()) and "private" not in str(vault.run("awake_hook"))
 
 
 @pytest.mark.parametrize("word", ["plain", "😀é"])
@@ -40,8 +38,8 @@ def test_a_large_vault_and_digest_fit_in_ten_thousand_characters(vault, word):
     records = [{"name": f"service {number}", "about": word * 19} for number in range(50)]
     save(vault, "live.json", json.dumps({f"domain{number}": records for number in range(5)}))
     save(vault, "vaultkit.toml", 'format = 1\n[canon.sources.live]\njson = "live.json"\n')
-    vault._run(trust, {"yes": True})
-    text = str(vault._run(awake_hook, {"compacted": True}))
+    vault.run("trust", {"yes": True})
+    text = str(vault.run("awake_hook", {"compacted": True}))
     assert 8_000 < len(text.encode()) < 10_000
     assert "Fact" in text and "domain4 (" in text
 
@@ -49,5 +47,5 @@ def test_a_large_vault_and_digest_fit_in_ten_thousand_characters(vault, word):
 def test_a_broken_canon_does_not_cost_the_notes(vault):
     vault.cite("Till", "The till sticks.", layer="core")
     save(vault, "vaultkit.toml", 'format = 1\n[canon.sources.live]\njsno = "live.json"\n')
-    text = str(vault._run(awake_hook, {}))
+    text = str(vault.run("awake_hook"))
     assert "The till sticks." in text and "canon.sources.live" in text

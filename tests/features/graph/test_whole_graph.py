@@ -2,7 +2,6 @@ import shutil
 
 from tests.by_hand import commit_all, read, save
 from vaultkit import Vault
-from vaultkit.features.upkeep.commands import init
 
 
 def edges(graph):
@@ -16,7 +15,7 @@ def edges(graph):
 
 def test_edges_are_those_that_drill_finds_in_a_real_vault(kepano_vault, tmp_path):
     with Vault.open(shutil.copytree(kepano_vault, tmp_path / "kepano")) as vault:
-        vault._run(init, {})
+        vault.run("init")
         graph = vault.graph()
         drilled = {
             (note.path, other.edge_type, other.path)

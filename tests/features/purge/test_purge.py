@@ -6,13 +6,12 @@ from tests.by_hand import commit_all, git, names, read, refused, save
 from tests.surfaces import cli
 from vaultkit import VaultError
 from vaultkit.features.purge import rewriting
-from vaultkit.features.purge.command import purge
 
 SECRET = "zebrafinch77swordfish"
 
 
 def run(vault, **arguments):
-    return vault._run(purge, {"yes": True} | arguments)
+    return vault.run("purge", {"yes": True} | arguments)
 
 
 def holders(vault, text=SECRET):

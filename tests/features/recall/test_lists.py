@@ -2,7 +2,7 @@ from tests.by_hand import commit_all, names, refused, save
 
 
 def test_recent_is_newest_first_with_who_changed_it(vault, agent):
-    vault._workspace.clock = lambda: 4_000_000_000
+    vault.workspace.clock = lambda: 4_000_000_000
     save(vault, "Old.md", "x")
     commit_all(vault)
     agent.episode("New", "y")

@@ -4,7 +4,6 @@ import pytest
 
 from tests.by_hand import commit_all, git, names, read, refused, save
 from vaultkit import Vault
-from vaultkit.features.purge.command import purge
 
 
 @pytest.fixture
@@ -47,8 +46,8 @@ def test_a_rebase_keeps_the_empty_commits_of_both_devices_acceptances(vault, age
 @pytest.mark.parametrize("stopped_clock", [False, True])
 def test_single_acceptances_undos_and_redos_survive_a_rebase(vault, agent, pull, stopped_clock):
     if stopped_clock:
-        now = vault._workspace.clock()
-        vault._workspace.clock = lambda: now
+        now = vault.workspace.clock()
+        vault.workspace.clock = lambda: now
     vault.cite("Office", "Lisbon", valid_from="2024-01-01")
     agent.supersede("Office", "Porto", name="New office")
     agent.note("Good", "Accepted.")
@@ -94,7 +93,7 @@ def test_a_purge_after_a_rebase_keeps_acceptances_and_drops_the_name(vault, agen
     vault.accept("Hideout")
     vault.accept("Good")
     pull()
-    vault._run(purge, {"name": "Hideout", "yes": True})
+    vault.run("purge", {"name": "Hideout", "yes": True})
     assert waiting(vault) == ["Office", "Unseen"]
     assert "Hideout" not in git(vault, "log", "--format=%(trailers:key=Accepted)")
 

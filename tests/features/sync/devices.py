@@ -1,13 +1,12 @@
 """Syncing, as the tests of devices do it."""
 
 from tests.by_hand import git, on_disk
-from vaultkit.features.sync import command
 
 PLAN = "---\ntags: [a, b]\n---\nOne.\n\nTwo.\n\nThree.\n"
 
 
 def sync(vault):
-    return vault._run(command.sync, {})
+    return vault.run("sync")
 
 
 def in_step(*devices):

@@ -11,7 +11,6 @@ from tests.features.sync.devices import PLAN, in_step, sync
 from tests.features.team.hosting import SECRET, every_object, hook
 from tests.surfaces import cli
 from vaultkit import VaultError
-from vaultkit.features.purge.command import purge
 
 
 def test_changes_on_both_devices_meet_in_one_merge_commit(desk, laptop):
@@ -165,7 +164,7 @@ def test_the_vault_is_never_pushed_to_a_cloud(desk, ann, cloud, option):
 def test_purged_history_never_comes_back_from_either_side(desk, laptop, origin):
     purged = desk.cite("Mistake", "Quillwort.").commit
     in_step(desk, laptop)
-    desk._run(purge, {"name": "Mistake", "yes": True})
+    desk.run("purge", {"name": "Mistake", "yes": True})
     with refused(desk, "git_state", "git push --force origin HEAD:main"):
         sync(desk)
     assert b"Quillwort" not in every_object(desk.root)
@@ -186,7 +185,7 @@ def test_sync_is_for_people(desk):
 def test_three_devices_converge_and_agree_about_the_past(host, opened, tmp_path, seed):
     rng, url, start = random.Random(seed), host.admit("ann", "vault"), int(time.time()) - 86400
     ticks, first = itertools.count(start), opened("device0")
-    first._workspace.clock = lambda: next(ticks)
+    first.workspace.clock = lambda: next(ticks)
     first.cite("Start", "Here.")
     git(first, "remote", "add", "origin", url)
     sync(first)
@@ -194,7 +193,7 @@ def test_three_devices_converge_and_agree_about_the_past(host, opened, tmp_path,
         git(tmp_path, "clone", "-q", url, name)
     devices, kept, dropped = [first, opened("device1"), opened("device2")], set(), set()
     for device in devices:
-        device._workspace.clock = first._workspace.clock
+        device.workspace.clock = first.workspace.clock
 
     for step in range(70):
         device, word = rng.choice(devices), f"word{step}x"

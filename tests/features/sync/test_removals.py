@@ -8,7 +8,6 @@ from tests.features.sync.devices import in_step, sync
 from tests.features.team.hosting import SECRET
 from tests.features.watching.test_background import eventually
 from vaultkit import Vault
-from vaultkit.features.upkeep.commands import init, snapshot
 
 FILM = b"\0film" * (2_200_000)
 
@@ -57,7 +56,7 @@ def test_half_a_move_is_never_committed(desk, new, added):
     save(desk, "vaultkit.toml", 'ignore = ["Attic/"]\n' + read(desk, "vaultkit.toml"))
     save(desk, ".gitignore", "Private/\n")
     move(desk, "Plan.md", new, added)
-    desk._run(init, {})
+    desk.run("init")
     done = sync(desk)
     assert "In step" not in str(done)
     assert new in done.left_behind["Plan.md"]
@@ -72,11 +71,11 @@ def test_a_person_can_stop_tracking_a_file_but_not_open_its_past(desk):
     save(desk, ".gitignore", "Private/\n")
     move(desk, "Plan.md", "Private/Plan.md")
     move(desk, "Map.png", "Private/Map.png")
-    assert desk._run(snapshot, {"yes": True}).paths == [".gitignore"]
+    assert desk.run("snapshot", {"yes": True}).paths == [".gitignore"]
     with refused(desk, "not_found"):
-        desk._run(snapshot, {"remove": ["Pla"]})
-    assert desk._run(snapshot, {"remove": ["Map.png"]}).paths == ["Map.png"]
-    assert "Plan.md" in desk._run(snapshot, {"remove": ["Plan.md"]}).paths
+        desk.run("snapshot", {"remove": ["Pla"]})
+    assert desk.run("snapshot", {"remove": ["Map.png"]}).paths == ["Map.png"]
+    assert "Plan.md" in desk.run("snapshot", {"remove": ["Plan.md"]}).paths
     (desk.root / "Private/Plan.md").unlink()
     with refused(desk, "not_found"):
         desk.as_agent().history("Plan")
@@ -92,7 +91,7 @@ def test_a_plain_deletion_travels(desk, laptop):
 def test_a_placeholder_is_no_deletion(desk, placeholder):
     (desk.root / "Plan.md").unlink()
     save(desk, placeholder, b"\0")
-    assert desk._run(snapshot, {"yes": True}).commit is None
+    assert desk.run("snapshot", {"yes": True}).commit is None
     assert "placeholder" in sync(desk).left_behind["Plan.md"]
 
 
@@ -108,7 +107,7 @@ def test_a_mass_removal_waits_for_a_snapshot(desk, count, others, stays):
     assert (done.pushed, len(done.left_behind)) == (False, count)
     assert list(waiting(desk).values()) == ["mass_removal"] * count
     assert "snapshot" in str(desk.as_agent().status())
-    assert len(desk._run(snapshot, {}).paths) == count
+    assert len(desk.run("snapshot").paths) == count
     assert str(sync(desk)) == "In step with origin: pushed"
 
 

@@ -9,8 +9,6 @@ import pytest
 
 from tests.by_hand import commit_all, git, read, save
 from vaultkit import Vault, VaultError
-from vaultkit.features.sync.command import sync
-from vaultkit.features.upkeep.commands import reindex, snapshot
 
 # VAULTKIT_TEST_SEEDS=200 runs more lives than there is time for in CI.
 SEEDS = range(int(os.environ.get("VAULTKIT_TEST_SEEDS", 4)))
@@ -108,10 +106,10 @@ class Life:
             self.ignored_folders.add(folder)
 
     def snapshot(self, device):
-        device._run(snapshot, {})
+        device.run("snapshot")
 
     def reindex(self, device):
-        device._run(reindex, {})
+        device.run("reindex")
 
     def commit(self, device):
         """Plain git would commit the first half of a move into an ignored folder, so then it is left out."""
@@ -119,7 +117,7 @@ class Life:
             commit_all(device)
 
     def sync(self, device):
-        self.log.append(str(device._run(sync, {})))
+        self.log.append(str(device.run("sync")))
 
     def rebase(self, device):
         self.snapshot(device)
@@ -171,7 +169,7 @@ def test_nothing_leaks_and_nothing_is_lost(tmp_path, seed):
             life.step()
         for device in (one, two, one):
             life.snapshot(device)
-            said = str(device._run(sync, {}))
+            said = str(device.run("sync"))
             life.check(device)
         for device, other in ((one, two), (two, one)):
             life.check_nothing_leaks(device, at_every_time=True)

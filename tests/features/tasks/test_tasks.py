@@ -8,7 +8,7 @@ from tests.by_hand import read, refused, save
 
 @pytest.fixture(autouse=True)
 def first_of_march(vault):
-    vault._workspace.clock = datetime(2031, 3, 1, 12, tzinfo=UTC).timestamp
+    vault.workspace.clock = datetime(2031, 3, 1, 12, tzinfo=UTC).timestamp
     save(vault, "vaultkit.toml", 'format = 1\ntimezone = "UTC"\n')
 
 

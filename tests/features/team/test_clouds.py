@@ -9,11 +9,10 @@ from tests.features.team.hosting import bare_repository, hook, notes_in
 from tests.surfaces import cli, served
 from vaultkit.features.team import cloud as one_cloud
 from vaultkit.features.team import remote
-from vaultkit.features.team.commands import cloud_add, cloud_list, cloud_remove
 
 
 def add(vault, url, name="team"):
-    return vault._run(cloud_add, {"name": name, "url": url})
+    return vault.run("cloud_add", {"name": name, "url": url})
 
 
 def test_two_teams_cannot_read_each_other(host, member):
@@ -26,7 +25,7 @@ def test_two_teams_cannot_read_each_other(host, member):
     for vault, url in ((cyd, host.url("red", "cyd")), (bob, host.url("blue", "bob"))):
         with refused(vault, "forbidden", "credentials"):
             add(vault, url, "other")
-        assert names(vault._run(cloud_list, {})) == ["team"]
+        assert names(vault.run("cloud_list")) == ["team"]
 
 
 def test_eight_members_sharing_at_once_lose_nothing(host, member):
@@ -123,7 +122,7 @@ def test_several_clouds_are_named_and_kept_apart(ann, cloud, tmp_path):
     ann.share("Hull", cloud="team")
     ann.unshare("Hull", cloud="team")
     assert ann.at("Hull").properties["visibility"] == "shared"
-    ann._run(cloud_remove, {"name": "guild"})
+    ann.run("cloud_remove", {"name": "guild"})
     assert "guild" not in cli(ann, "cloud", "list").stdout
     with refused(ann, "not_found", "Use one of: team"):
         ann.cloud_recall(cloud="guild")

@@ -4,7 +4,6 @@ from tests.by_hand import commit_all, git, names, read, refused, save
 from tests.features.team.hosting import hook, notes_in
 from vaultkit.core.call import Call
 from vaultkit.features.team import Clouds
-from vaultkit.features.team.commands import cloud_add
 
 HULL = "memory/boat/Hull.md"
 
@@ -117,7 +116,7 @@ def test_undoing_a_pull_does_not_make_share_overwrite_the_team(both, ann, bob, c
 def test_another_device_knows_what_was_last_shared(both, ann, cloud, tmp_path, opened):
     git(tmp_path, "clone", "-q", str(ann.root), "laptop")
     laptop = opened("laptop")
-    laptop._run(cloud_add, {"name": "team", "url": cloud})
+    laptop.run("cloud_add", {"name": "team", "url": cloud})
     laptop.edit("Hull", old="Oak", new="Larch")
     laptop.share("Hull")
     assert b"Larch" in notes_in(cloud)[HULL]
@@ -206,7 +205,7 @@ def test_only_a_clouds_notes_reach_this_machine(bob, cloud, tmp_path):
     push_by_hand(cloud, tmp_path, {})
     assert names(bob.cloud_recall()) == ["Bad", "Open", "Pay"]
     assert names(bob.as_agent("helper").cloud_recall()) == ["Bad", "Open"]
-    config = Clouds.for_call(Call(bob._workspace, bob._caller, "test")).named("team").mirror.config
+    config = Clouds.for_call(Call(bob.workspace, bob.caller, "test")).named("team").mirror.config
     assert (config.canon, config.semantic) == ({}, False)
     with refused(bob, "format", "repaired in the cloud"):
         bob.pull("Bad")
@@ -255,7 +254,7 @@ def test_a_person_renames_and_deletes_an_initiative_team_wide(both, ann, bob, cl
 
 def test_share_and_unshare_each_look_at_every_file_once(ann, monkeypatch):
     ann.cite("Hull", "Oak.", initiative="boat")
-    index, looks = ann._workspace.index, []
+    index, looks = ann.workspace.index, []
     refresh = index.refresh
     monkeypatch.setattr(index, "refresh", lambda places: (looks.append(places), refresh(places)))
     assert ann.share("Hull").commit

@@ -14,8 +14,6 @@ import httpx
 import pytest
 
 from tests.by_hand import git, names, refused
-from vaultkit.features.sync.command import sync
-from vaultkit.features.team.commands import cloud_add
 
 GITEA = os.environ.get("VAULTKIT_TEST_GITEA")
 PASSWORD = secrets.token_hex(12)
@@ -108,15 +106,15 @@ def test_two_teams_share_on_gitea_and_cannot_read_each_other(gitea, member, open
 
     for vault, address in ((cyd, url("cyd", "ann/red")), (bob, url("bob", "cyd/blue"))):
         with refused(vault, "not_found", "access"):
-            vault._run(cloud_add, {"name": "other", "url": address})
+            vault.run("cloud_add", {"name": "other", "url": address})
     with refused(cyd, "forbidden", "credentials"):
-        cyd._run(cloud_add, {"name": "other", "url": url("ann", "ann/red", "mistyped")})
+        cyd.run("cloud_add", {"name": "other", "url": url("ann", "ann/red", "mistyped")})
 
     api("ann", "PUT", "repos/ann/red/collaborators/bob", permission="read")
     with refused(bob, "forbidden"):
         bob.unshare("Red plan")
 
     git(ann, "remote", "add", "origin", url("ann", "ann/own"))
-    assert ann._run(sync, {}).pushed
+    assert ann.run("sync").pushed
     git(tmp_path, "clone", "-q", url("ann", "ann/own"), "laptop")
     assert names(opened("laptop").search("agreed")) == ["Red plan"]

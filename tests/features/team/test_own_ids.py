@@ -24,8 +24,8 @@ def test_share_keeps_the_id_and_two_notes_with_one_id_stay_two(ann, bob):
 def test_a_note_that_format_1_shared_under_its_own_id_keeps_its_copy(ann):
     text = note("Varnish it.", "visibility: shared\n")
     save(ann, "Mast.md", text)
-    cloud = Clouds(ann._workspace).named("team")
-    cloud.publish(cloud.fetch(), {"memory/boat/Mast.md": text.encode()}, "share: Mast", ann._caller)
+    cloud = Clouds(ann.workspace).named("team")
+    cloud.publish(cloud.fetch(), {"memory/boat/Mast.md": text.encode()}, "share: Mast", ann.caller)
     cloud.mirror.close()
     git(ann, "add", "-A")
     trailers = f"Verb: share\nRole: person\nCloud-Version: {blob_id(text.encode())} cloud:team/7"

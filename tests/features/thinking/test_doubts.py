@@ -17,7 +17,7 @@ def test_a_review_shows_everywhere_and_never_changes_the_note(vault, agent):
     assert vault.at("Fare").under_review
     assert vault.search("ticket").items[0].under_review
     assert vault.awake().reviews[0].remark == "doubt: The sign says 5."
-    vault._workspace.clock = lambda: time.time() + 3600
+    vault.workspace.clock = lambda: time.time() + 3600
     closed = agent.close_review("Fare", "The sign is for bicycles.")
     assert not vault.at("Fare").under_review
     assert vault.at("Fare", valid_at="30m").under_review

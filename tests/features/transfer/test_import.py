@@ -112,7 +112,7 @@ def test_an_import_is_one_commit_and_a_second_adds_nothing(vault, source, format
     assert git(vault, "status", "--porcelain") == ""
     assert vault.find(initiative="Studio work").total == done.notes + 1
     after = on_disk(vault)
-    vault._workspace.discard_sidecar()
+    vault.workspace.discard_sidecar()
     again = vault.import_(path, initiative="Studio work")
     assert (again.commit, again.already_there) == (None, done.notes + done.attachments)
     assert on_disk(vault) == after

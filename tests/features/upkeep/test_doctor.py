@@ -11,7 +11,7 @@ from vaultkit.features.upkeep import doctor
 
 
 def findings(vault, level):
-    items = vault._run(doctor.doctor, {}).items
+    items = vault.run("doctor").items
     return " | ".join(f"{item.detail} {item.remedy}" for item in items if item.level == level)
 
 
@@ -95,7 +95,7 @@ def test_a_pattern_that_never_matched_is_noticed(vault):
 
 def test_a_sidecar_that_disagrees_with_the_files_is_built_anew(vault):
     vault.note("Plan", "Draft.")
-    db = sqlite3.connect(vault._workspace.index.folder / "catalog.db")
+    db = sqlite3.connect(vault.workspace.index.folder / "catalog.db")
     db.executescript("DELETE FROM versions WHERE key = 'plan'")
     db.close()
 

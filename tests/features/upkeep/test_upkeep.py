@@ -5,7 +5,6 @@ import pytest
 from tests.by_hand import commit_all, git, read, refused, save
 from tests.surfaces import cli
 from vaultkit import Vault, VaultError
-from vaultkit.features.upkeep.commands import init, reindex, snapshot
 
 
 def contents(folder):
@@ -21,14 +20,14 @@ def contents(folder):
 def test_init_changes_no_byte_of_a_real_vault(corpus, request, tmp_path):
     original = request.getfixturevalue(corpus)
     with Vault.open(shutil.copytree(original, tmp_path / "copy")) as vault:
-        done = vault._run(init, {})
+        done = vault.run("init")
         assert contents(vault.root) == contents(original)
         assert done.notes == len(
             [file for file in original.rglob("*.md") if "Templates" not in file.parent.parts]
         )
         assert vault.status().uncommitted == []
         assert ".obsidian" not in git(vault, "ls-files")
-        assert vault._run(init, {}).commit is None
+        assert vault.run("init").commit is None
 
 
 def test_a_folder_with_files_needs_init(tmp_path):
@@ -38,7 +37,7 @@ def test_a_folder_with_files_needs_init(tmp_path):
         for call in (vault.find, lambda: vault.jot("x")):
             with pytest.raises(VaultError, match="vaultkit init"):
                 call()
-        assert vault._run(init, {}).notes == 1
+        assert vault.run("init").notes == 1
         assert "autocommit = false" in read(vault, "vaultkit.toml")
         assert git(vault, "branch", "--show-current") == "main"
 
@@ -49,11 +48,11 @@ def test_inside_another_repository_init_asks_which_to_use(tmp_path):
     with Vault.open(tmp_path / "docs") as vault:
         save(vault, "Moss.md", "sphagnum\n")
         with pytest.raises(VaultError, match="--own-repo"):
-            vault._run(init, {})
+            vault.run("init")
         assert [file.name for file in vault.root.iterdir()] == ["Moss.md"]
-        first = vault._run(init, {"use_parent": True}).commit
+        first = vault.run("init", {"use_parent": True}).commit
         vault.edit("Moss", append="peat")
-        assert vault._run(init, {}).commit is None
+        assert vault.run("init").commit is None
         assert git(tmp_path, "status", "--porcelain") == "?? code.py"
         assert vault.at("Moss", when=first).body == "sphagnum\n"
 
@@ -66,7 +65,7 @@ def test_snapshot_leaves_what_the_person_has_staged(vault, agent):
     save(vault, "Essay.md", "three\n")
     made = agent.jot("Buy twine.")
     assert git(vault, "show", "--format=", "--name-only") == made.path
-    assert vault._run(snapshot, {}).commit is None
+    assert vault.run("snapshot").commit is None
     assert [git(vault, "show", f"{where}:Essay.md") for where in ("HEAD", "")] == ["one", "two"]
     with refused(vault, "git_state"):
         agent.edit("Essay", append="four")
@@ -74,19 +73,19 @@ def test_snapshot_leaves_what_the_person_has_staged(vault, agent):
 
 def test_snapshot_asks_before_it_commits_a_secret(vault, agent):
     save(vault, "Keys.md", "https://admin:" + "h8Kq2mZx9" + "@db.internal/\n")
-    for call in (lambda: vault._run(snapshot, {}), lambda: agent.edit("Keys", append="x")):
+    for call in (lambda: vault.run("snapshot"), lambda: agent.edit("Keys", append="x")):
         with refused(vault, "secret", r"Keys\.md"):
             call()
     with refused(vault, "forbidden"):
-        agent._run(snapshot, {"yes": True})
-    assert vault._run(snapshot, {"yes": True}).paths == ["Keys.md"]
+        agent.run("snapshot", {"yes": True})
+    assert vault.run("snapshot", {"yes": True}).paths == ["Keys.md"]
 
 
 def test_line_ending_rules_do_not_make_a_note_look_edited(vault):
     git(vault, "config", "core.autocrlf", "true")
     save(vault, "Dos.md", "one\r\n")
     vault.edit("Dos", append="two")
-    assert vault._run(reindex, {}).notes == 1
+    assert vault.run("reindex").notes == 1
     assert (vault.status().uncommitted, vault.history("Dos").total) == ([], 2)
     assert read(vault, "Dos.md") == "one\r\n\r\ntwo\r\n"
 
@@ -112,7 +111,7 @@ def test_a_clone_has_the_same_templates_and_ignore_rules(tmp_path):
         save(vault, ".obsidian/templates.json", '{"folder": "Meta/Forms"}')
         save(vault, "Meta/Forms/Meeting.md", "agenda\n")
         save(vault, ".gitignore", "Private/\n")
-        vault._run(init, {})
+        vault.run("init")
     git(tmp_path, "clone", "-q", "first", "second")
     with Vault.open(tmp_path / "second", agent=True) as clone:
         save(clone, "Private/Diary.md", "agenda\n")

@@ -19,9 +19,9 @@ def at(seconds):
 
 
 def write(vault, name, seconds):
-    vault._workspace.clock = lambda: NOON + seconds
+    vault.workspace.clock = lambda: NOON + seconds
     vault.note(name, "Text.")
-    vault._workspace.clock = time.time
+    vault.workspace.clock = time.time
 
 
 def times(vault):
@@ -31,8 +31,8 @@ def times(vault):
 @pytest.fixture
 def vault(tmp_path):
     with Vault.open(tmp_path / "vault") as vault:
-        vault._workspace.clock = lambda: NOON - 48 * HOUR
-        vault._workspace.create_if_blank()
+        vault.workspace.clock = lambda: NOON - 48 * HOUR
+        vault.workspace.create_if_blank()
         write(vault, "Old", -24 * HOUR)
         yield vault
 

@@ -8,7 +8,7 @@ from vaultkit import Vault
 
 
 def on(vault, moment):
-    vault._workspace.clock = lambda: datetime.fromisoformat(f"{moment}+00:00").timestamp()
+    vault.workspace.clock = lambda: datetime.fromisoformat(f"{moment}+00:00").timestamp()
     return vault
 
 
