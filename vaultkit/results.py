@@ -42,7 +42,7 @@ class Result(Struct, frozen=True, kw_only=True):
             if name != "notices" and (value := getattr(self, name)) not in (None, "", (), [], {}):
                 yield f"{name}: {', '.join(map(str, value)) if isinstance(value, list | tuple) else value}"
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         """Whether this is a check that did not pass, which a command reports as exit status 1."""
         return False
 
@@ -55,7 +55,7 @@ class Result(Struct, frozen=True, kw_only=True):
         rest = counted(text.count("\n", len(kept)) + 1, "more line")
         return f"{kept}\n… cut; {rest}. Narrow the call, or use limit and offset."
 
-    def _reply(self, size: int) -> str:
+    def reply(self, size: int) -> str:
         notices = clip("".join(f"\n{notice}" for notice in self.notices), size // 4)
         return (self._fitted(size - len(notices.encode())) + notices).lstrip("\n")
 

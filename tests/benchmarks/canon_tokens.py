@@ -102,18 +102,18 @@ def measure(folder, tokens):
     with Vault.open(folder) as vault:
         vault.run("trust", {"yes": True})
         agent, answered = vault.as_agent(), True
-        size, digest = vault.state_query("planned").total, agent.state_onboard()._reply(REPLY_BYTES)
+        size, digest = vault.state_query("planned").total, agent.state_onboard().reply(REPLY_BYTES)
         for question, files, verb, arguments, answer in questions(folder):
             raw = sum(tokens(file.read_text(encoding="utf-8")) for file in files)
             small = sum(tokens(minified(file)) for file in files)
-            reply = agent.call(verb, arguments)._reply(REPLY_BYTES)
+            reply = agent.call(verb, arguments).reply(REPLY_BYTES)
             cells = [
                 f"{tokens(it):,}" + " (no answer)" * (not holds_answer(it, answer)) for it in (digest, reply)
             ]
             print(f"| {size} | {question} | {raw:,} | {small:,} | {' | '.join(cells)} |")
             answered &= holds_answer(reply, answer)
         names = [service["name"] for service in vault.state_query("services").items]
-        one = (agent.state_query("services", {"name": name})._reply(REPLY_BYTES) for name in names)
+        one = (agent.state_query("services", {"name": name}).reply(REPLY_BYTES) for name in names)
         return answered, tokens(digest), max(map(tokens, one))
 
 

@@ -24,7 +24,7 @@ def test_policy_counts_what_it_leaves_out(vault, state):
 
 def test_cut_digest_still_shows_every_domain(vault, state):
     state(**{f"domain{n}": [{"text": f"{row} " + "word " * 40} for row in range(50)] for n in range(8)})
-    reply = vault.state_onboard()._reply(8000)
+    reply = vault.state_onboard().reply(8000)
     assert len(reply.encode()) <= 8000
     assert all(f"domain{n} (" in reply for n in range(8)) and reply.count("left out") == 8
 

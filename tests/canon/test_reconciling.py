@@ -62,7 +62,7 @@ def observe(ferry, name, **changes):
 def test_sample_stack_has_nine_services_and_three_drifts(ferry):
     assert ferry.state_query("planned").total == 9
     result = ferry.state_reconcile()
-    assert drift(result) == PLANTED and result._failed()
+    assert drift(result) == PLANTED and result.failed()
 
 
 def test_verify_never_holds_on_what_was_declared(ferry):
@@ -106,18 +106,18 @@ def test_expected_drift_is_listed_but_passes(ferry):
     assert ferry.state_reconcile(expected=["mismatch:fare-trial", "services/tide-feed"]).unexpected == 2
     declare(ferry, expected=["orphan:fare-*"])
     result = ferry.state_reconcile(expected=["tide-feed", "rule_violation:*"])
-    assert result.total == 3 and not result._failed()
+    assert result.total == 3 and not result.failed()
 
 
 def test_gate_fails_on_drift_beyond_the_page(ferry):
-    assert ferry.state_reconcile(limit=0)._failed()
+    assert ferry.state_reconcile(limit=0).failed()
 
 
 @pytest.mark.parametrize("content", ["{", '{"other": []}', '{"services": [{"title": "x"}]}'])
 def test_source_that_cannot_be_compared_fails_the_gate(ferry, content):
     save(ferry, "stack/observed.json", content)
     result = ferry.state_reconcile(expected=["*"])
-    assert drift(result) == [("stale", "services")] and result._failed()
+    assert drift(result) == [("stale", "services")] and result.failed()
 
 
 @pytest.mark.parametrize("typo", [{"compare": ["verison"]}, {"depends_on": "neds"}, {"status_field": "stat"}])

@@ -38,7 +38,7 @@ class Verdict(Report, frozen=True, kw_only=True):
     evidence: dict[str, Any]
     error: str | None = None  # why the source could not be read
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         return not self.holds
 
     def _reason(self) -> str:

@@ -42,7 +42,7 @@ class Reconciled(Listing[Finding], frozen=True, kw_only=True):
     commit: str | None = None
     proposal: str | None = None
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         return self.unexpected > 0
 
     def _heading(self, shown: int) -> str:

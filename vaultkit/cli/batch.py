@@ -21,7 +21,7 @@ _SHAPE = '{"verb": ..., "args": {...}}'
 class Batched(Report, frozen=True, kw_only=True):
     failures: int
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         return self.failures > 0
 
 
@@ -44,7 +44,7 @@ def batch(call: Call) -> Batched:
                 try:
                     result = _answer(vault, line)
                     print_envelope(result)
-                    failures += result._failed()
+                    failures += result.failed()
                 except Exception as error:
                     print_envelope(as_refusal(error))
                     failures += 1

@@ -70,7 +70,7 @@ def _answer(invocation: Invocation) -> int:
         else:
             print_error(refusal)
         return 2 if refusal.code == "usage" else 1
-    return int(result._failed())
+    return int(result.failed())
 
 
 def _explain(invocation: Invocation) -> int:

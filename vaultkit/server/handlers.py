@@ -222,7 +222,7 @@ class Handlers:
             return False
 
     def _text(self, result: Result) -> str:
-        return clip(result._reply(self._reply_bytes), self._reply_bytes)
+        return clip(result.reply(self._reply_bytes), self._reply_bytes)
 
     def _refusal(self, error: Exception) -> str:
         if not isinstance(error, VaultError):

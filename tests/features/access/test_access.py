@@ -149,7 +149,7 @@ def answer(vault, verb, arguments):
     """All that an agent gets, but for ids and the vault's place."""
     try:
         result = vault.as_agent("reader", read_only=not verb.writes).call(verb.name, arguments)
-        said = f"{result}\n{result._reply(8000)}\n{msgspec.json.encode(result).decode()}"
+        said = f"{result}\n{result.reply(8000)}\n{msgspec.json.encode(result).decode()}"
     except VaultError as error:
         said = f"refused, {error.code}: {error}"
     return re.sub(_VARYING, "ID", said.replace(str(vault.root.parent), ""))

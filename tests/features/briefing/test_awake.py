@@ -31,7 +31,7 @@ def test_stays_within_any_budget(crowded):
         for initiative in (None, "ferry", "fery"):
             result = crowded.awake(budget, initiative=initiative)
             assert len(str(result).encode()) <= 3 * budget
-            assert result._reply(8000) == str(result)
+            assert result.reply(8000) == str(result)
             assert "eft out" in str(result)
 
 

@@ -211,7 +211,7 @@ def test_a_file_that_cannot_be_changed_safely_gets_its_entry_printed(
     put(path, content)
     before = files(machine), on_disk(vault)
     result = connect(client)
-    assert result._failed() and f"{Path(path)} cannot be changed safely" in result.text
+    assert result.failed() and f"{Path(path)} cannot be changed safely" in result.text
     assert json.dumps(str(vault.root)) in result.text
     assert (files(machine), on_disk(vault)) == before
 

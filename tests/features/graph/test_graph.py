@@ -70,7 +70,7 @@ def test_a_hub_of_ten_thousand_gives_a_cut_reply_with_its_total(vault, agent):
     save(vault, "Hub.md", "")
     for number in range(10_000):
         save(vault, f"Spokes/{number}.md", "[[Hub]]")
-    reply = agent.walk("Hub", limit=1000)._reply(8000)
+    reply = agent.walk("Hub", limit=1000).reply(8000)
     assert len(reply.encode()) <= 8000
     assert " of 10000 (offset=" in reply
     assert names(agent.path("17", "9000")) == ["17", "Hub", "9000"]

@@ -78,5 +78,5 @@ def test_numbers_hold_across_pages_and_a_reply_is_cut(vault, agent):
     for number in range(80):
         save(vault, f"n{number:02}.md", f"[[n{79 - number:02}]]")
     assert vault.graph(offset=70, limit=2).items == vault.graph().items[70:72]
-    reply = agent.graph()._reply(1024)
+    reply = agent.graph().reply(1024)
     assert len(reply.encode()) <= 1024 and "for more" in reply and "#0 n00.md · refers_to #79" in reply

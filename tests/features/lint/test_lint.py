@@ -125,7 +125,7 @@ def test_links_to_one_missing_note_are_one_entry_of_the_text_and_come_first(vaul
 
 def test_a_cut_reply_goes_on_where_it_stopped(vault):
     draw(vault, {f"Note {number:02}": "[[Japan]]" for number in range(40)})
-    reply = vault.lint()._reply(400)
+    reply = vault.lint().reply(400)
     shown = reply.count(".md:1")
     assert len(reply.encode()) <= 400
     assert f"{shown} of 80 (offset={shown} for more)" in reply

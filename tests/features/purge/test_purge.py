@@ -60,7 +60,7 @@ def test_a_text_goes_from_everywhere_and_the_rest_stays(vault, agent):
 
     assert holders(vault) == []
     assert SECRET not in repr(result)
-    assert not result._failed()
+    assert not result.failed()
     assert "change that now" in str(result)
     assert past(vault)[:-1] == before
     assert vault.at("Router").body.splitlines()[1] == "Second line."
@@ -233,7 +233,7 @@ def test_a_pack_that_git_must_keep_is_reported_as_a_failure(vault):
     git(vault, "gc", "-q")
     next(vault.root.glob(".git/objects/pack/*.pack")).with_suffix(".keep").touch()
     result = run(vault, text=SECRET)
-    assert result._failed()
+    assert result.failed()
     assert "NOT GONE" in str(result)
 
 
@@ -250,7 +250,7 @@ def test_a_purge_that_is_cut_short_is_finished_by_the_next(vault, monkeypatch, s
         patch.setattr(rewriting, step, interrupted)
         run(vault, name="Router")
 
-    assert not run(vault, name="Router")._failed()
+    assert not run(vault, name="Router").failed()
     assert holders(vault) == []
     assert git(vault, "status", "--porcelain") == ""
 

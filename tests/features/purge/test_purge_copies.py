@@ -27,7 +27,7 @@ def test_backups_conflicted_copies_and_the_trash_go_too(vault):
 
     result = run(vault, name="Router")
 
-    assert (holders(vault), result._failed()) == ([], False)
+    assert (holders(vault), result.failed()) == ([], False)
 
 
 def test_other_notes_of_that_name_stay(vault):
@@ -73,9 +73,9 @@ def test_a_sidecar_that_cannot_be_deleted_is_a_failure_until_it_can(vault, monke
         windows.setattr(shutil, "rmtree", lambda path, **how: path == catalog.parent or remove(path, **how))
         for _ in range(2):
             result = run(vault, name="Router")
-            assert (result._failed(), result.left) == (True, [str(catalog.parent)])
+            assert (result.failed(), result.left) == (True, [str(catalog.parent)])
             assert f"NOT GONE: it is still in {catalog.parent}" in str(result)
-    assert not run(vault, name="Router")._failed()
+    assert not run(vault, name="Router").failed()
     assert holders(vault) == []
 
 
@@ -105,7 +105,7 @@ def test_the_clone_of_a_cloud_is_emptied_until_the_next_fetch(vault, tmp_path, w
 
     result = run(vault, **what)
 
-    assert (result.clouds, result._failed(), holders(vault)) == (["crew"], False, [])
+    assert (result.clouds, result.failed(), holders(vault)) == (["crew"], False, [])
     mirror = vault.root / ".git/vaultkit/clouds/crew/notes"
     assert git(mirror, "cat-file", "--batch-all-objects", "--batch-check") == ""
     assert vault.cloud_recall(query="sofa").total == 1

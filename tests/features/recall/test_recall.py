@@ -79,7 +79,7 @@ def test_following_the_offsets_of_a_cut_reply_gives_the_whole_body(vault):
     save(vault, "Long.md", body)
     parts, offset = [], 0
     while offset is not None:
-        reply = vault.at("Long", offset=offset)._reply(8192)
+        reply = vault.at("Long", offset=offset).reply(8192)
         assert len(reply.encode()) <= 8192
         part, cut, rest = reply.partition("\n\n")[2].partition("\n… cut at")
         parts.append(part)

@@ -74,9 +74,9 @@ class _Handler(BaseHTTPRequestHandler):
         user, _, password = login.partition(":")
         path, _, query = self.path.partition("?")
         if password != f"{user}-word":
-            return self._reply(401, {"WWW-Authenticate": 'Basic realm="git"'})
+            return self.reply(401, {"WWW-Authenticate": 'Basic realm="git"'})
         if user not in self.server.members.get(path.split("/")[1], ()):
-            return self._reply(403, {})
+            return self.reply(403, {})
         cgi = {
             "GIT_PROJECT_ROOT": str(self.server.folder),
             "GIT_HTTP_EXPORT_ALL": "1",

@@ -32,7 +32,7 @@ class Connected(Report, frozen=True, kw_only=True):
     def _lines(self) -> Iterator[str]:
         yield self.text
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         return self.by_hand
 
 

@@ -41,9 +41,9 @@ class Purged(Report, frozen=True, kw_only=True):
 
     def _lines(self) -> Iterator[str]:
         if self.paths or self.rewritten:
-            done, commits = "Partly purged" if self._failed() else "Purged", counted(self.rewritten, "commit")
+            done, commits = "Partly purged" if self.failed() else "Purged", counted(self.rewritten, "commit")
             yield f"{done} from {counted(len(self.paths), 'file')}; {commits} rewritten."
-        elif not self._failed():
+        elif not self.failed():
             yield "Cleared the reflogs, unreachable git objects and the sidecar."
         if self.survivors:
             yield (
@@ -57,7 +57,7 @@ class Purged(Report, frozen=True, kw_only=True):
                 "as `vaultkit serve` or an editor, and run the same purge again, or remove it there by hand."
             )
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         return bool(self.survivors or self.left)
 
 

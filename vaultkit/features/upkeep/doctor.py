@@ -65,7 +65,7 @@ class Diagnosis(Report, frozen=True, kw_only=True):
         yield f"{self.vault}: {faults}, {warnings}"
         yield from (item._text() for item in self.items)
 
-    def _failed(self) -> bool:
+    def failed(self) -> bool:
         return not self.healthy
 
 
