@@ -1,7 +1,7 @@
 """Keeps the sidecar a function of the files and the history."""
 
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,8 @@ class Index:
         self.sidecar = Sidecar(store.root, self._fingerprint())
         self.db: Catalog
         self.access: AccessPolicy
-        self.caches: dict[str, Any] = {}  # of whatever is derived from this build
+        self.stretches_read = 0  # of history, on request. Each outdates what readers hold
+        self.caches: dict[Hashable, Any] = {}  # of whatever is derived from this build
         self._build: str | None = None
         self._text: TextIndex | None = None
         self._flush_seen: object = None
@@ -84,6 +85,7 @@ class Index:
         with self.lock(), self._changing():
             if not self.has_past:
                 self._settle(self._follow_history(None, stretch))
+        self.stretches_read += 1
 
     def complete_past(self) -> None:
         while not self.has_past:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from vaultkit.index.schema import NOW
+from vaultkit.notes.names import legal_name
+from vaultkit.notes.resolution import name_key
 
 
 class Membership(Struct, frozen=True):
@@ -27,3 +29,15 @@ class Scope(Struct, frozen=True):
     valid_at: float | None = None
     is_masked: Callable[[int], bool] = frozenset[int]().__contains__  # only if it is marked `superseded`
     members: Membership | None = None
+
+
+def initiative_name(text: str) -> str:
+    """What a caller's spelling is called as a file. Only in a link or a path does "/" end a folder."""
+    text = text.strip()
+    if text.startswith("[[") or text.lower().endswith(".md"):
+        text = text.strip("[]").partition("|")[0].rpartition("/")[2]
+    return legal_name(text)
+
+
+def initiative_key(text: str) -> str:
+    return name_key(initiative_name(text))

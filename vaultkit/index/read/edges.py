@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from vaultkit.core.view import View
 from vaultkit.index.read.node import COLUMNS, Node, holds
+from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.succession import reachable
 from vaultkit.notes.note import NOT_EDGES
 from vaultkit.notes.resolution import resolve_link
@@ -20,15 +20,15 @@ class Edge(Struct, frozen=True, gc=False):
     valid_to: float | None
 
 
-def is_live(view: View, edge: Edge) -> bool:
+def is_live(view: Reader, edge: Edge) -> bool:
     return holds(edge.valid_from, edge.valid_to, view.valid_at) and view.is_valid(edge.source)
 
 
-def outgoing(view: View, node: Node) -> list[Edge]:
+def outgoing(view: Reader, node: Node) -> list[Edge]:
     """Live or not, by type and then path."""
 
     def edges() -> list[Edge]:
-        rows = view.db.execute(f"SELECT {_LINK} FROM links l WHERE content = ?", (node.content,))
+        rows = view.index.db.execute(f"SELECT {_LINK} FROM links l WHERE content = ?", (node.content,))
         found = (
             Edge(node, target, *link) for text, *link in rows if (target := view.follow(text, node.path))
         )
@@ -37,7 +37,7 @@ def outgoing(view: View, node: Node) -> list[Edge]:
     return view.remember(("outgoing", node.version), edges)
 
 
-def incoming(view: View, node: Node) -> list[Edge]:
+def incoming(view: Reader, node: Node) -> list[Edge]:
     """Live or not, by type and then path."""
     return view.remember(
         ("incoming", node.version),
@@ -45,7 +45,7 @@ def incoming(view: View, node: Node) -> list[Edge]:
     )
 
 
-def inherited(view: View, node: Node) -> list[Edge]:
+def inherited(view: Reader, node: Node) -> list[Edge]:
     """The incoming edges of the notes that this one supersedes, from outside their line."""
     succession = view.succession(node)
     earlier = reachable(node.version, succession.predecessors) - {node.version}
@@ -60,10 +60,21 @@ def inherited(view: View, node: Node) -> list[Edge]:
     return sorted(edges, key=lambda edge: (edge.type, edge.source.path, edge.target.path))
 
 
-def links_to(view: View, node: Node) -> list[Edge]:
+def doubts(view: Reader, node: Node) -> list[Node]:
+    """The notes whose live `contradicts` edge puts this one under review, by path."""
+    keys = "SELECT key FROM links INDEXED BY links_contradicts WHERE type = 'contradicts'"
+    if node.key not in view.remember("doubted", lambda: {key for (key,) in view.index.db.execute(keys)}):
+        return []
+    # Lifting validity shows more notes; it does not reopen closed reviews.
+    valid = view.with_validity()
+    live = (edge for edge in incoming(view, node) if edge.type == "contradicts" and is_live(valid, edge))
+    return list(dict.fromkeys(edge.source for edge in live))
+
+
+def links_to(view: Reader, node: Node) -> list[Edge]:
     """Every link that leads to a file, those of templates, canvases and `initiatives` included."""
     paths = list(view.named(node.key))
-    rows = view.db.execute(
+    rows = view.index.db.execute(
         f"""SELECT v.id, v.path, {_LINK} FROM links l CROSS JOIN versions v USING (content)
         WHERE l.key = ? AND {view.visible.sql}""",
         (node.key, *view.visible.values),
@@ -78,7 +89,7 @@ def links_to(view: View, node: Node) -> list[Edge]:
             links.append((version, link))
     if not links:
         return []
-    rows = view.db.execute(
+    rows = view.index.db.execute(
         f"SELECT {COLUMNS} FROM json_each(?) CROSS JOIN versions v ON v.id = value",
         (str([version for version, _ in links]),),
     )

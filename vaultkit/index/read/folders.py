@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vaultkit.core.view import View, at_least
+from vaultkit.index.read.reader import Reader, at_least
 from vaultkit.index.read.where import Where
 from vaultkit.results import Item
 
@@ -15,7 +15,7 @@ class Folder(Item, frozen=True, kw_only=True):
         return f"{self.path}/ ({at_least(self.notes)})"
 
 
-def folders_in(view: View, parent: str = "") -> list[Folder]:
+def folders_in(view: Reader, parent: str = "") -> list[Folder]:
     """The fullest first."""
 
     def counted() -> list[Folder]:
@@ -29,12 +29,12 @@ def folders_in(view: View, parent: str = "") -> list[Folder]:
     return view.remember(("folders", view.initiative, parent), counted)
 
 
-def _ever_in(view: View, parent: str) -> Iterator[str]:
+def _ever_in(view: Reader, parent: str) -> Iterator[str]:
     """Steps from folder to folder, which does not visit every file."""
     prefix, end = _span(parent) if parent else ("", "\U0010ffff")
     nested = "SELECT min(path) FROM versions WHERE path >= ? AND path < ? AND instr(substr(path, ?), '/')"
     start = prefix
-    while path := view.db.one(nested, start, end, len(prefix) + 1):
+    while path := view.index.db.one(nested, start, end, len(prefix) + 1):
         folder = path[: path.index("/", len(prefix))]
         yield folder
         start = _span(folder)[1]

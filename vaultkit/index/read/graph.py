@@ -7,8 +7,8 @@ from math import inf
 
 from msgspec import Struct
 
-from vaultkit.core.view import View
 from vaultkit.index.read.node import COLUMNS, Node, holds
+from vaultkit.index.read.reader import Reader
 from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES
 
 # A path's cost is one whole number: millionths of weight, then hops. Sums of floats would not tie.
@@ -44,7 +44,7 @@ class _Loaded:
 
 
 class Graph:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: Reader) -> None:
         self._view = view
         self._loaded = view.but(initiative=None).remember_here("graph", _Loaded)
         if len(self._loaded.nodes) > _MOST_KEPT:
@@ -142,7 +142,7 @@ class Graph:
             leaving[node.path] = [
                 Arc(target.path, edge_type, weight, True)
                 for text, edge_type, weight, start, end in (
-                    view.db.execute(links, (node.content,)) if view.is_valid(node) else ()
+                    view.index.db.execute(links, (node.content,)) if view.is_valid(node) else ()
                 )
                 if (target := self._target(node, text, edge_type)) and holds(start, end, view.valid_at)
             ]
@@ -152,7 +152,7 @@ class Graph:
         """Notes of one name share the links that may mean them, so they are sorted out together."""
         view, arriving = self._view, self._loaded.arriving
         if key not in arriving:
-            rows = view.db.execute(
+            rows = view.index.db.execute(
                 f"""SELECT v.path, l.target, l.type, l.weight, l.valid_from, l.valid_to, {COLUMNS}
                 FROM links l CROSS JOIN versions v USING (content)
                 WHERE l.key = ? AND v.kind = 'note' AND {view.visible.sql}""",

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from vaultkit.index.schema import CHECKED, NOW, PULLED
+
 COLUMNS = (
     "v.id, v.path, v.key, v.kind, v.blob, v.content, v.first, v.last, v.lineage, v.hidden, v.note_id, "
     "v.type, v.tier, v.layer, v.status, v.valid_from, v.valid_to, v.flags"
@@ -31,6 +33,25 @@ class Node(Struct, frozen=True, gc=False):
     @property
     def name(self) -> str:
         return name_of(self.path)
+
+    @property
+    def is_present(self) -> bool:
+        """Whether the file holds this version now."""
+        return self.last == NOW
+
+    @property
+    def is_committed(self) -> bool:
+        return self.first != NOW
+
+    @property
+    def is_pulled(self) -> bool:
+        """Whether it was copied from a cloud."""
+        return bool(self.flags & PULLED)
+
+    @property
+    def has_checks(self) -> bool:
+        """Whether it is tied to a live check."""
+        return bool(self.flags & CHECKED)
 
 
 def name_of(path: str) -> str:

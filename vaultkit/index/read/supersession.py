@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from vaultkit.index.build.versions import is_in_a_line
 from vaultkit.index.read.succession import Span, Succession, succession_of
-from vaultkit.index.read.where import among
+from vaultkit.index.read.where import Where, among
 from vaultkit.index.schema import PULLED
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.resolution import resolve_link
@@ -96,8 +96,8 @@ class _Family:
 class Lines:
     """The `supersedes` links of all times, as one kind of reader sees them."""
 
-    def __init__(self, db: Catalog, *, hide: bool) -> None:
-        self._db, self._shown = db, "AND NOT v.hidden" * hide
+    def __init__(self, db: Catalog, shown: Where) -> None:
+        self._db, self._shown = db, f"AND {shown.sql}"
         self._family_of: dict[str, _Family] = {}
         self._last_change = db.one("SELECT max(number) FROM line_changes") or 0
         self._prepared: int | None = None
