@@ -29,7 +29,7 @@ def awake_hook(call: Call, compacted: Annotated[bool, "Also ask for a handoff"] 
     if call.sources or call.workspace.config.canon:
         room = _ROOM - len("".join(parts).encode())
         try:
-            digest = agent.call("state_onboard")._reply(room)
+            digest = agent.call("state_onboard").reply(room)
         except VaultError as error:  # The notes are still worth having.
             digest = clip(error.message, room)
         parts.append(f"## Live systems\n{digest}")
