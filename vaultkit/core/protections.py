@@ -99,7 +99,8 @@ def uncommitted_settings(store: Store) -> Iterator[Lapse]:
             here, committed = store.read(path), store.file_at(head, path) if head else None
             if here and here.splitlines() != (committed or b"").splitlines():
                 paths.append(path)
-    if paths:
+    # One that git is told to skip is this device's own, and `git add` would refuse it.
+    if paths := [path for path in paths if run_git(store.root, "ls-files", "-t", path).stdout[:1] != b"S"]:
         listed = " ".join(paths)
         yield Lapse(
             f"Not committed, so another device would answer differently: {', '.join(paths)}.",

@@ -1,7 +1,7 @@
 """Files and git. The store knows paths, bytes and commits, and nothing of notes."""
 
 from vaultkit.store.command import run_git
-from vaultkit.store.files import Change, Stamp
+from vaultkit.store.files import Change, File, Stamp
 from vaultkit.store.history import Recorded
 from vaultkit.store.message import REVEALED, Commit, Message, stated_access
 from vaultkit.store.repository import create_repository
@@ -9,6 +9,6 @@ from vaultkit.store.store import Store
 from vaultkit.store.trees import blob_id
 
 __all__ = [
-    "REVEALED", "Change", "Commit", "Message", "Recorded", "Stamp", "Store", "blob_id", "create_repository",
-    "run_git", "stated_access",
+    "REVEALED", "Change", "Commit", "File", "Message", "Recorded", "Stamp", "Store", "blob_id",
+    "create_repository", "run_git", "stated_access",
 ]  # fmt: skip

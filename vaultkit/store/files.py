@@ -25,11 +25,17 @@ _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _INVISIBLE = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF])
 
 
+class File(msgspec.Struct, frozen=True):
+    path: str
+    data: bytes
+
+
 class Change(msgspec.Struct, frozen=True):
     """A working file's bytes as they were read and as they are wanted. None means no file."""
 
     before: bytes | None
     after: bytes | None
+    in_git_only: bool = False  # the working file is neither looked at nor written
 
 
 def stamp_of(status: os.stat_result) -> Stamp:

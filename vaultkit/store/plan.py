@@ -83,8 +83,7 @@ class Plan:
     def commit(
         self, changes: Mapping[str, Change], message: Message, ref: str | None, second_parent: str | None
     ) -> str | None:
-        self.check(changes, second_parent)
-        self._check_unchanged(changes)
+        self._check_changes(changes, second_parent)
         merged = self._trees.of_commit(second_parent)
         origins = {new: old for old, new in message.renamed}
         for path, change in changes.items():
@@ -128,8 +127,7 @@ class Plan:
             if not plain or path not in changes:
                 message = f'The commit also changes "{name}", which vaultkit cannot apply. Use `git merge`.'
                 raise VaultError("git_state", message)
-        self.check(changes, commit)
-        self._check_unchanged(changes)
+        self._check_changes(changes, commit)
         for path, change in changes.items():
             key = self._key(path)
             self._entries[key] = entry = self._trees.find(target, key)
@@ -140,7 +138,9 @@ class Plan:
             self._branch, self._head, commit, f"{name} <{email}> {int(time.time())} +0000", "sync"
         )
 
-    def _check_unchanged(self, changes: Mapping[str, Change]) -> None:
+    def _check_changes(self, changes: Mapping[str, Change], arriving_from: str | None) -> None:
+        changes = {path: change for path, change in changes.items() if not change.in_git_only}
+        self.check(changes, arriving_from)
         leaving = {path.casefold() for path, change in changes.items() if change.after is None}
         for path, change in changes.items():
             if self._files.read(path) != change.before:
@@ -179,6 +179,8 @@ class Plan:
         self._entries[key] = Entry(mode, self._filters.store(self._prefix + path, data, self._objects.add))
 
     def _replace(self, path: str, change: Change, executable: bool | None, mode: int = 0o666) -> None:
+        if change.in_git_only:
+            return
         path = self._prefix + path
         self._steps.append(
             Step(path, fingerprint(change.before), fingerprint(change.after), executable, mode)

@@ -256,3 +256,52 @@ def test_settings_that_stay_behind_are_named_with_the_commands_that_send_them(de
         git(desk, *shlex.split(line))
     assert sync(desk).notices == ()
     assert sync(laptop).received == [".gitignore", ".obsidian/daily-notes.json"]
+
+
+TEMPLATES = ".obsidian/templates.json"
+
+
+def behind_a_symlink(vault, tmp_path):
+    (tmp_path / "shared").mkdir()
+    (vault.root / ".obsidian").symlink_to(tmp_path / "shared", target_is_directory=True)
+
+
+def ignored_here(vault, tmp_path):
+    save(vault, ".git/info/exclude", ".obsidian/\n")
+
+
+@pytest.mark.parametrize("has_commits_of_its_own", [False, True])
+@pytest.mark.parametrize("arrange", [behind_a_symlink, ignored_here])
+def test_a_device_keeps_obsidian_settings_that_are_its_own(
+    desk, laptop, tmp_path, arrange, has_commits_of_its_own
+):
+    arrange(laptop, tmp_path)
+    save(laptop, TEMPLATES, '{"folder": "Mine"}')
+    for folder in ("Forms", "Patterns"):
+        save(desk, TEMPLATES, f'{{"folder": "{folder}"}}')
+        save(desk, f"On {folder}.md", "Words.\n")
+        sync(desk)
+        if has_commits_of_its_own:
+            save(laptop, f"Against {folder}.md", "Other words.\n")
+        done = sync(laptop)
+        assert (done.received, done.left_behind) == ([f"On {folder}.md"], {})
+        assert [TEMPLATES in each and "keeps its own" in each for each in done.notices] == [True]
+        assert sync(laptop).notices == ()
+        sync(desk)
+        assert read(laptop, TEMPLATES) == '{"folder": "Mine"}'
+        assert read(desk, TEMPLATES) == f'{{"folder": "{folder}"}}'
+        assert git(laptop, "status", "--porcelain", "--untracked-files=no") == ""
+    (desk.root / TEMPLATES).unlink()
+    commit_all(desk)
+    sync(desk)
+    sync(laptop)
+    assert read(laptop, TEMPLATES) == '{"folder": "Mine"}'
+    assert git(laptop, "rev-parse", "HEAD^{tree}") == git(desk, "rev-parse", "HEAD^{tree}")
+
+
+def test_two_devices_with_different_obsidian_settings_lose_neither(desk, laptop):
+    save(desk, TEMPLATES, '{"folder": "Forms"}')
+    save(laptop, TEMPLATES, '{"folder": "Mine"}')
+    assert TEMPLATES in in_step(desk, laptop)
+    found = {file.read_text() for file in (desk.root / ".obsidian").iterdir()}
+    assert found == {'{"folder": "Forms"}', '{"folder": "Mine"}'}

@@ -40,6 +40,10 @@ def sync(call: Call, clouds: Clouds) -> Synced:
         f"Added {path} to .gitignore: git ignores it here, so it is hidden on your other devices too."
         for path in done.newly_ignored
     )
+    kept = (
+        f"The other device changed {path}. This one keeps its own, so their answers may differ."
+        for path in sorted(done.kept)
+    )
     return Synced(
         remote=done.remote,
         commit=done.head,
@@ -47,5 +51,5 @@ def sync(call: Call, clouds: Clouds) -> Synced:
         pushed=done.pushed,
         conflicts=done.conflicts,
         left_behind=done.left_behind,
-        notices=(*ignored, *map(str, uncommitted_settings(call.workspace.store))),
+        notices=(*ignored, *kept, *map(str, uncommitted_settings(call.workspace.store))),
     )

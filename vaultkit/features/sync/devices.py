@@ -13,7 +13,7 @@ from vaultkit.core.call import Call
 from vaultkit.core.removals import HandEdits, Hold
 from vaultkit.errors import VaultError
 from vaultkit.features.sync.branches import BranchMerge, conflict_in
-from vaultkit.features.sync.left_behind import left_behind, share_ignore_rules, unsent_settings
+from vaultkit.features.sync.left_behind import left_behind, own_settings, share_ignore_rules, unsent_settings
 from vaultkit.features.team.clouds import Clouds
 from vaultkit.features.team.remote import Remote, attempts, is_cloud, is_unused, same_place
 from vaultkit.store import Change, Message, Store, run_git
@@ -27,6 +27,7 @@ class Outcome(Struct):
     conflicts: dict[str, str] = {}
     held: dict[str, Hold] = {}
     left_behind: dict[str, str] = {}
+    kept: set[str] = set()  # Obsidian's files that stayed as this device has them
     newly_ignored: list[str] = []  # added to .gitignore, since only this device's rules hid them
 
 
@@ -187,9 +188,12 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
     if base != ours:
         _require_same_filters(store, base, theirs)
     merge = BranchMerge(store, base, ours, theirs)
-    changes = _as_changes(store, ours, merge.files, outcome.held)
+    own = own_settings(store, merge.files)
+    files = {path: data for path, data in merge.files.items() if path not in own}
+    changes = _as_changes(store, ours, files, outcome.held)
+    recorded = changes | {path: Change(None, merge.files[path], in_git_only=True) for path in own}
     if base == ours:
-        store.fast_forward(theirs, changes)
+        store.fast_forward(theirs, recorded)
     else:
         who = {"Verb": call.verb, "Role": call.caller.role, "Actor": call.caller.actor}
         trailers = (
@@ -199,7 +203,11 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
         message = Message(
             f"sync: merge {outcome.remote}", call.why, trailers, recorded_at=call.workspace.clock()
         )
-        store.commit(changes, message, second_parent=theirs)
+        store.commit(recorded, message, second_parent=theirs)
+    if kept := sorted(path for path in own if merge.files[path] is not None):
+        # Otherwise the next commit here would undo the other device's version.
+        run_git(store.work_tree, "update-index", "--skip-worktree", "--", *kept)
+        outcome.kept.update(kept)
     call.workspace.absorb(changes)
     outcome.received |= {path for path, change in changes.items() if change.before != change.after}
     outcome.conflicts |= merge.conflicts

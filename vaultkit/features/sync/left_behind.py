@@ -28,6 +28,25 @@ def unsent_settings(store: Store) -> list[str]:
     return paths
 
 
+def own_settings(store: Store, arriving: Mapping[str, bytes | None]) -> set[str]:
+    """The arriving files of Obsidian that this device keeps as it has them.
+
+    They lie behind a symlink, were never committed here, or were kept by an earlier sync.
+    """
+    if not (paths := [path for path in arriving if path.startswith(".obsidian/")]):
+        return set()
+    listed = os.fsdecode(run_git(store.work_tree, "ls-files", "-z", "-t", "--", ".obsidian").stdout)
+    tags = {row[2:]: row[0] for row in listed.split("\0") if row}
+    root = store.work_tree.resolve()
+    return {
+        path
+        for path in paths
+        if tags.get(path) == "S"  # skip-worktree
+        or (root / path).resolve() != root / path
+        or (path not in tags and store.read(path) not in (None, arriving[path]))
+    }
+
+
 def share_ignore_rules(store: Store, message: Message) -> list[str]:
     """Adds to .gitignore each tracked note that only a rule of this device hides, and gives their paths."""
     options = ("-z", "--cached", "--ignored", "--exclude-standard")
