@@ -73,13 +73,13 @@ def _lines(text: str) -> list[str]:
 
 def _changed(base: Any, ours: Any, theirs: Any) -> Any:
     """The value of the side that changed it."""
-    if _exact(theirs) in (_exact(base), _exact(ours)):
+    if _same(theirs, base) or _same(theirs, ours):
         return ours
-    return theirs if _exact(ours) == _exact(base) else _CLASH
+    return theirs if _same(ours, base) else _CLASH
 
 
-def _exact(value: Any) -> str:
-    return "" if value is _ABSENT else exact(value)
+def _same(one: Any, other: Any) -> bool:
+    return one is other if one is _ABSENT or other is _ABSENT else exact(one) == exact(other)
 
 
 def _apply_both(base: Lines, ours: Lines, theirs: Lines) -> Lines | None:
@@ -153,7 +153,7 @@ def _merge_heads(labels: Labels, base: str, ours: str, theirs: str) -> tuple[str
         # Where merging by line means the same, it also keeps both sides' comments and spelling.
         lined = read_frontmatter(by_line.text)
         is_whole = by_line.clean and not lined.error and lined.body_start == len(by_line.text)
-        if is_whole and _exact(lined.root.value) == _exact(wanted):
+        if is_whole and exact(lined.root.value) == exact(wanted):
             return by_line.text, clashes
         try:
             return _rewritten(ours, wanted, _new_comments(base, ours, theirs)), clashes
@@ -187,10 +187,10 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _merge_lists(base: list[Any], ours: list[Any], theirs: list[Any]) -> list[Any]:
-    was, mine, other = ({_exact(item) for item in side} for side in (base, ours, theirs))
+    was, mine, other = ({exact(item) for item in side} for side in (base, ours, theirs))
     removed, known = was - other, was | mine
-    kept = [item for item in ours if _exact(item) not in removed]
-    return kept + [item for item in theirs if _exact(item) not in known]
+    kept = [item for item in ours if exact(item) not in removed]
+    return kept + [item for item in theirs if exact(item) not in known]
 
 
 def _as_yaml(properties: dict[str, Any], names: list[str]) -> list[str]:
@@ -204,9 +204,7 @@ def _new_comments(base: str, ours: str, theirs: str) -> Iterator[str]:
 
 def _rewritten(head: str, wanted: dict[str, Any], comments: Iterator[str]) -> str:
     now = read_frontmatter(head).root.value
-    changes = {
-        name: value for name, value in wanted.items() if _exact(now.get(name, _ABSENT)) != _exact(value)
-    }
+    changes = {name: value for name, value in wanted.items() if not _same(now.get(name, _ABSENT), value)}
     head = set_properties(head, dict.fromkeys(name for name in now if name not in wanted))
     head = set_properties(head, changes)
     # To set_properties None means removal, but Obsidian writes an empty property so.

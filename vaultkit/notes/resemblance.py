@@ -13,16 +13,17 @@ Pairs = frozenset[int]
 # Fewer shared pairs than this can be chance.
 TELLING_PAIRS = 3
 _KEPT_IN_A_MOVE = 0.8
-_BYTES_COMPARED = 32_000
+BYTES_COMPARED = 32_000
 # A pair that more candidates than this have is boilerplate, and tells none from another.
 _MOST_HOLDERS = 20
 _FRONTMATTER = re.compile(r"(?s)\A---\r?\n.*?\n---[ \t]*\r?(?:\n|\Z)")
 
 
-def word_pairs(data: bytes) -> Pairs:
-    """Of the body if there is one, since unrelated notes have much of their frontmatter in common."""
-    text = data[:_BYTES_COMPARED].decode("utf-8-sig", errors="replace").lower()
-    words = re.findall(r"\w+", _FRONTMATTER.sub("", text)) or re.findall(r"\w+", text)
+def word_pairs(data: bytes, *, with_frontmatter: bool = False) -> Pairs:
+    """By default of the body, if there is one: unrelated notes have much of their frontmatter in common."""
+    text = data[:BYTES_COMPARED].decode("utf-8-sig", errors="replace").lower()
+    compared = text if with_frontmatter else _FRONTMATTER.sub("", text)
+    words = re.findall(r"\w+", compared) or re.findall(r"\w+", text)
     return frozenset(crc32(f"{one} {other}".encode()) for one, other in pairwise(("", *words)))
 
 
@@ -46,8 +47,11 @@ class Candidates(Generic[Key]):
             for pair in pairs:
                 self._holders[pair].append(key)
 
+    def shared(self, pairs: Pairs) -> Counter[Key]:
+        """How many of these pairs each text has, boilerplate aside."""
+        holders = (self._holders[pair] for pair in pairs & self._holders.keys())
+        return Counter(key for keys in holders if len(keys) <= _MOST_HOLDERS for key in keys)
+
     def near(self, pairs: Pairs) -> Iterator[Key]:
         """Those with the most in common come first."""
-        holders = (self._holders[pair] for pair in pairs & self._holders.keys())
-        shared = Counter(key for keys in holders if len(keys) <= _MOST_HOLDERS for key in keys)
-        return (key for key, _ in shared.most_common(_MOST_HOLDERS))
+        return (key for key, _ in self.shared(pairs).most_common(_MOST_HOLDERS))

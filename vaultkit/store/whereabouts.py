@@ -7,9 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from posixpath import basename, splitext
 
+from vaultkit.notes.resemblance import BYTES_COMPARED, Candidates, Pairs, word_pairs
 from vaultkit.store.files import read_file, status_of
 from vaultkit.store.filters import Locked
 from vaultkit.store.staging import StagingArea
@@ -25,8 +26,6 @@ _NO_DESTINATION = re.compile(
     r"(?i)\.git|\.vaultkit|\.trash(es|-\d+)?|\$recycle\.bin|lost\+found|system volume information"
     r"|\.stversions|\.sync|\.dropbox\.cache|\.history|\.spotlight-v100|\.fseventsd|\.temporaryitems"
 )
-_COMPARED_BYTES = 1 << 20
-_MOST_SHARERS = 20  # a phrase of more missing files than this is a template's
 
 
 def stands_for(path: str) -> str | None:
@@ -115,26 +114,19 @@ class Whereabouts:
         if not (candidates and self._missing):
             return
         by_name: dict[str, list[str]] = defaultdict(list)
-        by_phrase: dict[object, list[str]] = defaultdict(list)
-        counts = {}
         for old in self._missing:
             by_name[basename(old).casefold()].append(old)
-            words = _words(self.committed(old)[:_COMPARED_BYTES])
-            phrases = set(pairwise(words)) if len(words) > 3 else set(words)
-            counts[old] = len(phrases)
-            for phrase in phrases:
-                by_phrase[phrase].append(old)
-        telling = {phrase for phrase, olds in by_phrase.items() if len(olds) <= _MOST_SHARERS}
+        texts = {old: _word_pairs(self.committed(old)) for old in self._missing}
+        missing = Candidates(texts)
         endings, pairs = {splitext(name)[1] for name in by_name} | {".txt", ""}, []
         for new in candidates:
             name = _own_name(new)
             if splitext(name)[1] not in endings or not self._status(new):
                 continue
-            words = []
+            shared = Counter[str]()
             with suppress(OSError), open(self._base + new, "rb") as stream:
-                words = _words(stream.read(_COMPARED_BYTES))
-            shared = Counter(old for each in telling & {*words, *pairwise(words)} for old in by_phrase[each])
-            scores = {old: count / counts[old] for old, count in shared.items()}
+                shared = missing.shared(_word_pairs(stream.read(BYTES_COMPARED)))
+            scores = {old: count / len(texts[old]) for old, count in shared.items()}
             for old in () if new in self.tracked else by_name.get(name, ()):
                 scores[old] = scores.get(old, 0) + 0.5 + _common_ending(old, new) / 100
             pairs += [(score, old, new) for old, score in scores.items() if score >= 0.5]
@@ -177,5 +169,6 @@ def _common_ending(old: str, new: str) -> float:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], names)))
 
 
-def _words(data: bytes) -> list[str]:
-    return [] if b"\0" in data else re.findall(r"\w+", data.decode(errors="replace"))
+def _word_pairs(data: bytes) -> Pairs:
+    """The frontmatter counts, so that a short note is still known by its id."""
+    return frozenset() if b"\0" in data else word_pairs(data, with_frontmatter=True)

@@ -12,7 +12,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from vaultkit.features.connect import json_text, toml_text
+from vaultkit.editing import toml_text
+from vaultkit.features.connect import json_text
 from vaultkit.features.connect.clients import Client, Place
 from vaultkit.features.connect.habits import rule
 from vaultkit.features.connect.launch import INITIATIVE, Launch, is_ours

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping, MutableMapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import tomlkit
 
 from vaultkit.config import Access, parse_config
+from vaultkit.editing.toml_text import update_table
 from vaultkit.errors import VaultError
 from vaultkit.index.access import STRICTNESS, AccessTable, literal_pattern
 from vaultkit.index.kinds import PathRules
@@ -138,7 +139,7 @@ def _written(wanted: Table, base: str, ours: str, theirs: str) -> str:
     for key in list(document):
         if key != key.lower():
             document[key.lower()] = document.pop(key)
-    _update(document, wanted)
+    update_table(document, document.unwrap(), wanted)
     for text in (merge_lines(base, ours, theirs).text, tomlkit.dumps(document)):
         try:
             if _table(text) == wanted:
@@ -146,13 +147,3 @@ def _written(wanted: Table, base: str, ours: str, theirs: str) -> str:
         except VaultError:
             continue
     return tomlkit.dumps(wanted)
-
-
-def _update(table: MutableMapping[str, Any], wanted: Mapping[str, Any]) -> None:
-    for key in table.keys() - wanted.keys():
-        del table[key]
-    for key, value in wanted.items():
-        if isinstance(value, dict) and isinstance(table.get(key), dict):
-            _update(table[key], value)
-        elif table.get(key) != value:
-            table[key] = value

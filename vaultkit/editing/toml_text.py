@@ -25,7 +25,7 @@ def _attempts(body: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[s
     gone, come = (tomlkit.dumps(_only_in(*pair)).rstrip("\n") for pair in ((old, new), (new, old)))
     yield "\n\n".join(filter(None, (body.replace(f"\n\n{gone}", "") if gone else body, come)))
     document = tomlkit.parse(f"{body}\n")
-    _update(document, old, new)
+    update_table(document, old, new)
     yield "\n".join(_with_comments(body.split("\n"), document.as_string().split("\n")))
 
 
@@ -38,12 +38,13 @@ def _only_in(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
     return only
 
 
-def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+def update_table(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    """Makes a tomlkit table that holds `old` hold `new`, touching only the keys that differ."""
     for key in old.keys() - new.keys():
         del table[key]
     for key, value in new.items():
         if isinstance(value, dict) and isinstance(old.get(key), dict):
-            _update(table[key], old[key], value)
+            update_table(table[key], old[key], value)
         elif old.get(key) != value:
             table[key] = value
 
