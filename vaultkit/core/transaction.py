@@ -11,6 +11,7 @@ from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.core.caller import Caller
 from vaultkit.core.hand_edits import HAND_EDIT, snapshot
 from vaultkit.core.lookup import ANY_FILE, resolve
+from vaultkit.core.proposals import PROPOSALS, same_proposal
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.kinds import is_dotted
@@ -21,7 +22,6 @@ from vaultkit.notes.text import decode, encode
 from vaultkit.results import Written
 from vaultkit.store import Change, Message
 
-PROPOSALS = "refs/vaultkit/proposals/"
 _UNNAMED = "A note that links here"
 _MOVED_FROM = f"""
     SELECT old.path FROM versions moved CROSS JOIN versions old ON old.lineage = moved.lineage
@@ -159,9 +159,7 @@ class Transaction:
             if dry_run or existing:
                 self._require_writable(changes)
             if reason and self.caller.agent:
-                from vaultkit.features.review.proposals import waiting_for
-
-                repeated = waiting_for(self.store, changes)
+                repeated = same_proposal(self.store, changes)
                 proposal = repeated or os.urandom(4).hex()
                 trailers += (("Needs-Approval", reason),)
                 self.notices.append(f"It needs approval because it {reason}.")

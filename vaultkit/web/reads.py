@@ -9,7 +9,7 @@ from urllib.parse import quote
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vaultkit.core.transaction import PROPOSALS
+from vaultkit.core.proposals import PROPOSALS
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.features.recall.one_note import at

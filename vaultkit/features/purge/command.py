@@ -16,7 +16,6 @@ from vaultkit.features.purge.copies import stands_for
 from vaultkit.features.purge.survey import LARGEST_FILE, Survey, find_stray, objects_holding
 from vaultkit.features.purge.targets import NoteTarget, Target, TextTarget
 from vaultkit.features.purge.traces import clear_traces, files_left, survivors, unfinished_mark
-from vaultkit.features.review.differences import File
 from vaultkit.features.team.clouds import Clouds
 from vaultkit.features.team.copies import copy_in_cloud
 from vaultkit.index.read.edges import links_to
@@ -24,7 +23,7 @@ from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.schema import NOW
 from vaultkit.notes.names import fold
 from vaultkit.results import Report, counted
-from vaultkit.store import Message, Store, blob_id, run_git
+from vaultkit.store import File, Message, Store, blob_id, run_git
 
 _MOST_NAMED = 20
 _CHANGE_IT = "If it held a password or a key, change that now: backups and agents may have copies."

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Set
 from datetime import UTC
 from posixpath import dirname
 
-from vaultkit.features.review.differences import File
 from vaultkit.index.kinds import is_dotted
 from vaultkit.index.read.node import name_of
 from vaultkit.notes.frontmatter import read_frontmatter
@@ -13,6 +12,7 @@ from vaultkit.notes.names import CONFLICT_COPY, fold
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
+from vaultkit.store import File
 
 # Name.md~, Name.md.bak, .Name.md.swp, #Name.md#, Name.md.~2~
 _BACKUP = re.compile(r"[.#]?(.+\.md)(?:~|#|\.(?:bak|backup|old|orig|rej|save|tmp|sw[a-p]|un~|~?\d+~?)[.\d]*)")

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from vaultkit.core.transaction import PROPOSALS
+from vaultkit.core.proposals import PROPOSALS
 from vaultkit.errors import VaultError
 from vaultkit.features.purge import filtering
 from vaultkit.features.purge.survey import STASH, Survey

@@ -8,10 +8,9 @@ from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.copies import names_of_stray, stands_for
 from vaultkit.features.purge.targets import Target
-from vaultkit.features.review.differences import File
 from vaultkit.notes.names import fold
 from vaultkit.notes.resolution import name_key
-from vaultkit.store import Commit, Recorded, Store, run_git
+from vaultkit.store import Commit, File, Recorded, Store, run_git
 
 STASH = "refs/stash"
 LARGEST_FILE = 10 * MAX_FILE_BYTES

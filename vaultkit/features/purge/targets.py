@@ -14,7 +14,6 @@ import msgspec
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.copies import Copies, stands_for
-from vaultkit.features.review.differences import File
 from vaultkit.index.build.moves import pairs_at
 from vaultkit.index.read.node import COLUMNS, Node, name_of
 from vaultkit.index.schema import NOW
@@ -22,7 +21,7 @@ from vaultkit.notes.names import legal_name, title_from
 from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
-from vaultkit.store import Commit, blob_id
+from vaultkit.store import Commit, File, blob_id
 from vaultkit.store.filters import Locked
 
 _SHORTEST_TEXT = 4

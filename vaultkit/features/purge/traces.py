@@ -7,9 +7,8 @@ from pathlib import Path
 from vaultkit.core.workspace import Workspace
 from vaultkit.features.purge.survey import LARGEST_FILE, STASH, every_file
 from vaultkit.features.purge.targets import Target
-from vaultkit.features.review.differences import File
 from vaultkit.index.sidecar_homes import delete_sidecars
-from vaultkit.store import Store, run_git
+from vaultkit.store import File, Store, run_git
 
 _SCRATCH = (
     "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "REBASE_HEAD", "*_EDITMSG", "*_MSG", "rr-cache", "lost-found",

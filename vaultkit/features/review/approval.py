@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Annotated
 
 from vaultkit.core.call import Call
-from vaultkit.core.transaction import PROPOSALS, Transaction
+from vaultkit.core.proposals import PROPOSALS
+from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import Consent, verb
 from vaultkit.errors import NeedsConsent, VaultError

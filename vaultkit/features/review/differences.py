@@ -15,11 +15,7 @@ from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES, Note
 from vaultkit.notes.text import clean
 from vaultkit.results import Item
 from vaultkit.showing.reading import property_text
-
-
-class File(Struct, frozen=True):
-    path: str
-    data: bytes
+from vaultkit.store import File
 
 
 class PropertyChange(Struct, frozen=True):

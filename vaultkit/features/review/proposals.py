@@ -1,17 +1,13 @@
 """Proposals: commits on refs of their own, each on top of what HEAD was when an agent made it."""
 
-import re
-from collections.abc import Mapping
-
 from msgspec import Struct
 
-from vaultkit.core.transaction import PROPOSALS
+from vaultkit.core.proposals import PROPOSALS
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.features.review.differences import File
 from vaultkit.features.review.replaying import Patch
 from vaultkit.index.schema import NOW
-from vaultkit.store import Change, Commit, Store
+from vaultkit.store import Commit, File
 
 
 class Proposed(Struct, frozen=True):
@@ -33,28 +29,6 @@ def find_proposal(view: View, id: str) -> Proposed:
     if not commit or not (found := _read(view, ref, commit)):
         raise VaultError("not_found", f'No proposal "{id[:50]}" is waiting. `proposals` lists them.')
     return found
-
-
-def waiting_for(store: Store, changes: Mapping[str, Change]) -> str | None:
-    """The id of a proposal that makes just these changes, but for the ids that new notes were given."""
-
-    def essence(before: bytes | None, after: bytes | None) -> list[bytes | None]:
-        if before is None and after:
-            after = re.sub(rb"(?m)^id: [-0-9a-f]{36}\r?\n", b"", after, count=1)
-        # Git may store other line endings than a file has on disk.
-        return [each and each.replace(b"\r\n", b"\n") for each in (before, after)]
-
-    for ref, id in store.refs(PROPOSALS).items():
-        if not (commit := store.read_commit(id)) or not commit.parents:
-            continue
-        paths = {path for each in store.recorded(commit) for path in (each.path, each.previous) if path}
-        if paths == changes.keys() and all(
-            essence(store.file_at(commit.parents[0], path), store.file_at(id, path))
-            == essence(change.before, change.after)
-            for path, change in changes.items()
-        ):
-            return ref.removeprefix(PROPOSALS)
-    return None
 
 
 def _read(view: View, ref: str, commit_id: str) -> Proposed | None:

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.editing.renaming import move_notes
-from vaultkit.features.review.differences import File
 from vaultkit.index.kinds import PARSED_KINDS
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.where import Where
 from vaultkit.notes.note import Link
 from vaultkit.notes.resolution import link_text, name_key
 from vaultkit.notes.text import decode, encode
+from vaultkit.store import File
 
 
 class Patch(Struct, frozen=True):
