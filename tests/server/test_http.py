@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import httpx2
 import pytest
+from mcp import MCPError
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.by_hand import git
@@ -113,3 +114,15 @@ def test_the_service_templates_hold_a_valid_command():
         invocation = Invocation(words[1:])
         invocation.read()
         assert (invocation.verb.name, invocation.arguments(invocation.verb)) == ("serve", {"http": "true"})
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_call_that_its_client_gives_up_on_is_not_committed(vault, mode):
+    head = git(vault, "rev-parse", "HEAD")
+    with listening(vault) as url, client_of(url, mode=mode) as client:
+        client.call("status")
+        with vault.workspace.store.lock():
+            with pytest.raises(MCPError, match="timed out"):
+                client.call_tool("jot", {"body": "Too late"}, read_timeout_seconds=0.3)
+            client.call("search", query="late")  # This returns only once the write has stopped waiting.
+    assert git(vault, "rev-parse", "HEAD") == head

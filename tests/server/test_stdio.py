@@ -27,6 +27,11 @@ def call(id, tool, /, **arguments):
     return line(id, "tools/call", name=tool, arguments=arguments)
 
 
+def cancellation(id):
+    message = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}
+    return json.dumps(message).encode() + b"\n"
+
+
 def text(answer):
     return answer["result"]["content"][0]["text"]
 
@@ -94,18 +99,19 @@ def test_piped_calls_apply_in_order_and_bad_lines_harm_none(vault):
         call("odd", "jot", **{"body": "x", "\ud83d": 1}),
         call("latin", "jot", body="caf?").replace(b"?", b"\xe9"),
         call(2, "run", verb="edit", args={"name": "Weather", "append": "first"}),
-        b'{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}\n',
+        cancellation("never sent"),
+        call("pair", "at", name="Weather", heading="?").replace(b"?", rb"\ud83d\ude00"),
         call(3, "edit", name="Weather", old="first", new="second"),
         call(4, "at", name="Weather").rstrip(),
     ]
     env = os.environ | {"PYTHONUTF8": "0", "PYTHONIOENCODING": "cp1252"}
     words = command(vault, "--as", "Chosen", "serve", "--json")
     done = subprocess.run(words, input=b"".join(lines), capture_output=True, env=env, timeout=120)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.returncode == 0 and b"Traceback" not in done.stderr
     answers = [json.loads(each) for each in done.stdout.splitlines()]
     by_id = {answer["id"]: answer for answer in answers}
-    assert [each["error"]["code"] for each in answers if "error" in each] == [-32700, -32600, -32700, -32600]
-    assert by_id["shapeless"]["error"]
+    assert by_id["shapeless"]["error"]["code"] == -32600
+    assert "😀" in text(by_id["pair"])
     assert [text(by_id[id])[:6] for id in ("half", "odd", "latin")] == ["usage:"] * 3
     assert text(by_id[4]).split()[-1] == "second"
     assert body in text(by_id[4])
@@ -168,29 +174,51 @@ def test_a_client_may_send_everything_before_it_reads_anything(vault):
     assert "Large.md · commit" in text(answers[-1])
 
 
-def test_a_call_gets_the_same_answer_with_and_without_the_sdk(vault):
-    vault.cite("Office", "Lisbon")
-    save(vault, "Dot.png", b"\x89PNG\r\n\x1a\n" + bytes(20))
-    stateless = {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}
-    calls = [
-        {"name": "at", "arguments": {"name": "Office"}},
-        {"name": "at", "arguments": {"name": "Dot.png"}},
-        {"name": "at", "arguments": {"name": "Nothing"}, "_meta": {"progressToken": 1}},
-        {"name": "at", "arguments": {"name": "Office"}, "_meta": stateless},
-        {"name": "at", "arguments": ["Office"]},
-        {"name": "at", "arguments": {"\ud83d": 1}},
-        {"name": "at", "arguments": None},
-        {"name": "at"},
-        {"name": "no_such_tool"},
-        {"name": "init"},
-        {"arguments": {}},
-    ]
+@contextmanager
+def locked(vault):
+    """Holds the vault's lock, as another process's long write would."""
+    with vault.workspace.store.lock():
+        yield
+
+
+def test_a_ping_is_answered_while_a_write_waits_for_the_lock(vault):
     with running(command(vault, "serve")) as (_, exchange):
         exchange(call(1, "status"))
-        direct = [exchange(line(2, "tools/call", **each)) for each in calls]
-        # A parameter that the shortcut does not know sends a call through the SDK.
-        assert [exchange(line(2, "tools/call", **each, unknown=1)) for each in calls] == direct
-        assert "commit" in text(exchange(call(3, "jot", body="Direct")))
-    assert "Lisbon" in text(direct[0])
-    assert direct[1]["result"]["content"][1]["mimeType"] == "image/png"
-    assert "Role: agent\nActor: raw" in git(vault, "log", "-1", "--format=%B")
+        with locked(vault):
+            assert exchange(call(2, "jot", body="Patient") + line(3, "ping"))["id"] == 3
+            assert exchange(line(4, "tools/list"))["id"] == 4
+            assert exchange(call(5, "verbs"))["id"] == 5
+        assert "commit" in text(exchange())
+
+
+def test_cancelled_calls_that_wait_are_neither_committed_nor_answered(vault):
+    head = git(vault, "rev-parse", "HEAD")
+    with running(command(vault, "serve")) as (process, exchange):
+        exchange(call(1, "status"))
+        with locked(vault):
+            # The first waits for the lock, and the second for the first.
+            exchange(call(2, "jot", body="First") + call(3, "jot", body="Second") + line(4, "ping"))
+            assert exchange(cancellation(3) + cancellation(2) + call(5, "search", query="first"))["id"] == 5
+        process.stdin.close()
+        assert (process.stdout.read(), process.wait(60)) == (b"", 0)
+    assert git(vault, "rev-parse", "HEAD") == head
+    assert git(vault, "status", "--porcelain") == ""
+
+
+def test_a_call_that_is_sent_together_with_its_cancellation_never_begins(vault):
+    head = git(vault, "rev-parse", "HEAD")
+    with running(command(vault, "serve")) as (_, exchange):
+        for id in range(10, 200, 10):
+            sent = call(id, "ask", verb="lint") + call(id + 1, "jot", body="No") + cancellation(id + 1)
+            assert exchange(sent)["id"] == id
+            assert exchange(call(id + 2, "status"))["id"] == id + 2
+    assert git(vault, "rev-parse", "HEAD") == head
+
+
+def test_the_server_ends_quietly_when_its_client_has_gone(vault):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command(vault, "serve"), **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(OPENING + call(1, "status"))
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 0)

@@ -96,7 +96,6 @@ def test_unlisted_verbs_are_found_and_called(client, vault):
         ("run", {"verb": "jot", "args": [1]}, "usage"),
         ("jot", {"body": "x", "colour": "red"}, "usage"),
         ("jot", {}, "usage"),
-        ("no_such_tool", {}, "usage"),
         ("at", {"name": "Monday"}, "not_found"),
         ("at", {"name": "é" * 50_000}, r"\w+"),
     ],
@@ -144,6 +143,22 @@ def test_notes_are_resources_as_the_agent_may_see_them(client):
         with pytest.raises(MCPError) as caught:
             client.read(uri)
         assert "marzipan" not in str(caught.value)
+
+
+def test_an_unknown_tool_is_a_protocol_error(client):
+    with pytest.raises(MCPError, match="Did you mean search") as caught:
+        client.call_tool("serch", {})
+    assert caught.value.code == -32602
+
+
+def test_long_resources_come_whole(vault):
+    body = "A line of text, 晴れ.\n" * 2000 + "The end."
+    save(vault, "Long.md", f"---\nabout: {'word ' * 2000}last\n---\n{body}\n")
+    save(vault, "Handoff.md", f"---\ntype: handoff\n---\n{body}\n")
+    with served(vault) as client:
+        note = client.read("vault://Long.md")
+        assert note.endswith(body) and "word last" in note
+        assert client.read("state://handoff").endswith(body)
 
 
 def test_prompts_take_a_topic(client):

@@ -38,29 +38,28 @@ def serve(
         raise VaultError("usage", f"--reply-bytes must be at least {_SMALLEST_REPLY}.")
     if not http and (host or port is not None or tokens or allow_host):
         raise VaultError("usage", "--host, --port, --tokens and --allow-host need --http.")
-    door = admission(call.workspace.root, host, port, tokens, allow_host or []) if http else None
-    with _keeping(call.workspace, autocommit=not read_only):
+    admitted = admission(call.workspace.root, host, port, tokens, allow_host or []) if http else None
+    with _watching(call.workspace, autocommit=not read_only):
         with _uncollected():
             from vaultkit.server.handlers import Handlers
             from vaultkit.server.stdio import serve_stdio
 
-            handlers = Handlers(
+            server = Handlers(
                 call, every_tool=tools == "all", read_only=read_only, reply_bytes=reply_bytes, shared=http
-            )
-            server = handlers.server()
-        if door:
+            ).server()
+        if admitted:
             from vaultkit.server.http import serve_http
 
-            serve_http(server, door)
+            serve_http(server, admitted)
         else:
-            serve_stdio(server, handlers.call_at_once)
+            serve_stdio(server)
     return Report()
 
 
 @verb(for_people=True)
 def watch(call: Call) -> Report:
     """Keep the index up to date and commit hand edits after a quiet spell, until stopped."""
-    with _keeping(call.workspace, autocommit=True):
+    with _watching(call.workspace, autocommit=True):
         log.info("Watching %s. Ctrl-C stops it.", call.workspace.root)
         while True:
             time.sleep(3600)
@@ -68,8 +67,8 @@ def watch(call: Call) -> Report:
 
 
 @contextmanager
-def _keeping(workspace: Workspace, *, autocommit: bool) -> Iterator[None]:
-    """Runs the keeper, logging to stderr. Ctrl-C and SIGTERM end the block as a success."""
+def _watching(workspace: Workspace, *, autocommit: bool) -> Iterator[None]:
+    """Follows hand edits, logging to stderr. Ctrl-C and SIGTERM end the block as a success."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     log.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -78,7 +77,7 @@ def _keeping(workspace: Workspace, *, autocommit: bool) -> Iterator[None]:
         workspace.watch(autocommit=autocommit)
         yield
     if workspace.keeper and not workspace.keeper.ready.is_set():
-        # A first index can take minutes. This ends the keeper's thread at its next step.
+        # A first index can take minutes. This ends the background thread at its next step.
         workspace.progress = lambda *_: sys.exit()
 
 

@@ -5,20 +5,19 @@ import logging
 import time
 from base64 import b64encode
 from collections.abc import Callable
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-import msgspec
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
-from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from vaultkit.config import load_config
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import Verb
+from vaultkit.declare.registry import all_verbs
 from vaultkit.errors import VaultError
 from vaultkit.features.team.clouds import cloud_names
 from vaultkit.results import Result, clip
@@ -27,6 +26,7 @@ from vaultkit.server.prompts import get_prompt, list_prompts
 from vaultkit.server.resources import STATE_RESOURCES
 from vaultkit.server.tools import find_tool, listed_tools, verbs, would_publish
 from vaultkit.showing.reading import Reading
+from vaultkit.store.cancellation import Cancellation, stop_if_cancelled
 from vaultkit.store.repository import Repository
 from vaultkit.vault import Vault
 
@@ -38,34 +38,25 @@ INSTRUCTIONS = (
 )
 # Clients give up on a call after 30 to 60 seconds.
 INDEX_PATIENCE_SECONDS = 20.0
+# A key of `_meta`, set on a request that held text which is not Unicode.
+BROKEN_TEXT = "vaultkit/brokenText"
 log = logging.getLogger("vaultkit")
 
 Context = ServerRequestContext[Any, Any]
 T = TypeVar("T")
 
 
-class _ToolCall(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    arguments: dict[str, Any] = {}
-    meta: dict[str, Any] = msgspec.field(default={}, name="_meta")
-
-
-def _is_quick(tool: Verb) -> bool:
-    return tool.cost == "cheap" and not tool.reaches_out
-
-
 class Handlers:
     def __init__(
         self, call: Call, *, every_tool: bool, read_only: bool, reply_bytes: int, shared: bool
     ) -> None:
-        """`shared` is for several clients at once: their calls have no order, and none may hold the loop."""
+        """`shared` is for several clients at once: their calls have no order. One client's calls queue."""
         self._call = call
         self._every_tool = every_tool
         self._read_only = read_only
         self._reply_bytes = reply_bytes
-        self._shared = shared
-        self._in_order = nullcontext() if shared else asyncio.Lock()
-        self._session: Context | None = None  # of the one client, if it began with a handshake
+        self._workers = ThreadPoolExecutor(max_workers=None if shared else 1)
+        all_verbs()  # Imports them now, so that looking one up never holds the event loop.
         self._told_of_no_cloud: set[str | None] = set()  # actors whose list says that captures stay here
         # Kept, since an actor's writes are one session.
         self._agent_named = lru_cache(1024)(
@@ -89,28 +80,11 @@ class Handlers:
         server.middleware.clear()  # Its only entry traces every call.
         return server
 
-    def call_at_once(self, params: object) -> dict[str, Any] | None:
-        """The result of a quick tool call in a session that the SDK has accepted. None leaves it to the SDK.
-
-        The SDK's tasks and models take as long as reading a note does.
-        """
-        keeper = self._call.workspace.keeper
-        if not self._session or (keeper and not keeper.ready.is_set()):
-            return None
-        try:
-            asked = msgspec.convert(params, _ToolCall)
-            tool = find_tool(asked.name)
-        except (ValueError, VaultError):
-            return None
-        if not _is_quick(tool) or types.PROTOCOL_VERSION_META_KEY in asked.meta:
-            return None
-        try:
-            return self._reply(self._run(self._agent(self._session), tool, asked.arguments))
-        except Exception as error:
-            return self._refused(error)
-
     async def _list_tools(self, context: Context, _params: object) -> types.ListToolsResult:
-        caller, cloud = self._agent(context).caller, self._has_cloud()
+        return await asyncio.to_thread(self._tools_for, self._agent(context))
+
+    def _tools_for(self, agent: Vault) -> types.ListToolsResult:
+        caller, cloud = agent.caller, self._has_cloud()
         if cloud:
             self._told_of_no_cloud.discard(caller.actor)
         else:
@@ -121,15 +95,21 @@ class Handlers:
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if not self._shared and context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
-            self._session = context
         try:
             tool = find_tool(params.name)
-            work = partial(self._run, self._agent(context), tool, params.arguments or {})
-            reply = self._reply(work() if tool is verbs else await self._in_turn(work, quick=_is_quick(tool)))
+        except VaultError as error:
+            raise MCPError(types.INVALID_PARAMS, self._refusal(error)) from error
+        agent = self._agent(context)
+
+        def work() -> types.CallToolResult:
+            return self._reply(self._run(agent, tool, params.arguments or {}))
+
+        try:
+            _require_unicode(params)
+            # `verbs` reads no note, so it waits neither for the index nor for other calls.
+            return await (asyncio.to_thread(work) if tool is verbs else self._queued(work))
         except Exception as error:
-            reply = self._refused(error)
-        return types.CallToolResult.model_validate(reply)
+            return types.CallToolResult(content=[types.TextContent(text=self._refusal(error))], is_error=True)
 
     def _run(self, agent: Vault, tool: Verb, arguments: dict[str, Any]) -> Result:
         """A client may let a tool run unasked because its list says that the tool stays on this machine."""
@@ -142,22 +122,22 @@ class Handlers:
             )
         return agent.run(tool, arguments)
 
-    def _reply(self, result: Result) -> dict[str, Any]:
-        content = [{"type": "text", "text": self._text(result)}]
+    def _reply(self, result: Result) -> types.CallToolResult:
+        text = clip(result.reply(self._reply_bytes), self._reply_bytes)
+        content: list[types.ContentBlock] = [types.TextContent(text=text)]
         if isinstance(result, Reading) and result.image and result.media_type:
             data = b64encode(result.image).decode()
-            content.append({"type": "image", "data": data, "mimeType": result.media_type})
-        return {"content": content, "isError": False}
-
-    def _refused(self, error: Exception) -> dict[str, Any]:
-        return {"content": [{"type": "text", "text": self._refusal(error)}], "isError": True}
+            content.append(types.ImageContent(data=data, mime_type=result.media_type))
+        return types.CallToolResult(content=content, is_error=False)
 
     async def _list_resources(self, _context: Context, _params: object) -> types.ListResourcesResult:
         resources = [
             types.Resource(name=name, uri=f"state://{name}", description=read.summary, mime_type="text/plain")
             for name, read in STATE_RESOURCES.items()
         ]
-        return types.ListResourcesResult(resources=resources if self._has_canon() else [])
+        return types.ListResourcesResult(
+            resources=resources if await asyncio.to_thread(self._has_canon) else []
+        )
 
     async def _list_templates(self, _context: Context, _params: object) -> types.ListResourceTemplatesResult:
         notes = types.ResourceTemplate(
@@ -169,7 +149,8 @@ class Handlers:
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         try:
-            contents = await self._in_turn(partial(self._contents, self._agent(context), params.uri))
+            _require_unicode(params)
+            contents = await self._queued(partial(self._contents, self._agent(context), params.uri))
         except Exception as error:
             raise MCPError(types.INVALID_PARAMS, self._refusal(error)) from error
         return types.ReadResourceResult(contents=[contents])
@@ -177,7 +158,7 @@ class Handlers:
     def _contents(self, agent: Vault, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
         scheme, _, name = uri.partition("://")
         if scheme == "state" and name in STATE_RESOURCES:
-            text = self._text(agent.run(STATE_RESOURCES[name], {}))
+            text = _whole(agent.run(STATE_RESOURCES[name], {}))
             return types.TextResourceContents(uri=uri, text=text, mime_type="text/plain")
         if scheme != "vault":
             known = ", ".join(f"state://{each}" for each in STATE_RESOURCES)
@@ -186,19 +167,27 @@ class Handlers:
         if isinstance(note, Reading) and note.image:
             blob = b64encode(note.image).decode()
             return types.BlobResourceContents(uri=uri, blob=blob, mime_type=note.media_type)
-        return types.TextResourceContents(uri=uri, text=self._text(note), mime_type="text/markdown")
+        return types.TextResourceContents(uri=uri, text=_whole(note), mime_type="text/markdown")
 
-    async def _in_turn(self, work: Callable[[], T], *, quick: bool = False) -> T:
-        keeper, deadline = self._call.workspace.keeper, time.monotonic() + INDEX_PATIENCE_SECONDS
-        async with self._in_order:
-            while keeper and not keeper.ready.is_set():
+    async def _queued(self, work: Callable[[], T]) -> T:
+        """Runs `work` in a worker thread, once the first index is built."""
+        deadline, cancellation = time.monotonic() + INDEX_PATIENCE_SECONDS, Cancellation()
+
+        def once_indexed() -> T:
+            background = self._call.workspace.keeper
+            while background and not background.ready.wait(0.05):
+                stop_if_cancelled()
                 if time.monotonic() > deadline:
                     raise VaultError(
                         "busy", "Indexing is under way, so nothing was done yet. Call again soon."
                     )
-                await asyncio.sleep(0.005)
-            # Handing quick work to a thread would take about as long as doing it.
-            return work() if quick and not self._shared else await asyncio.to_thread(work)
+            return work()
+
+        try:
+            return await asyncio.wrap_future(self._workers.submit(cancellation.run, once_indexed))
+        except asyncio.CancelledError:
+            cancellation.requested = True
+            raise
 
     def _agent(self, context: Context) -> Vault:
         if holder := context.request and context.request.scope.get(HOLDER_KEY):
@@ -221,9 +210,6 @@ class Handlers:
         except VaultError:  # There is no repository yet.
             return False
 
-    def _text(self, result: Result) -> str:
-        return clip(result.reply(self._reply_bytes), self._reply_bytes)
-
     def _refusal(self, error: Exception) -> str:
         if not isinstance(error, VaultError):
             log.error("A call failed", exc_info=error)
@@ -232,3 +218,17 @@ class Handlers:
                 "io", f"A fault in vaultkit ({type(error).__name__}). The server's log has more."
             )
         return clip(f"{error.code}: {error.message}", self._reply_bytes)
+
+
+def _require_unicode(params: types.RequestParams) -> None:
+    if params.meta and BROKEN_TEXT in params.meta:
+        raise VaultError(
+            "usage",
+            "The request holds half of a surrogate pair, or bytes that are not UTF-8, so nothing was done. "
+            "Send it again as valid Unicode.",
+        )
+
+
+def _whole(result: Result) -> str:
+    """A resource takes no offset, so it is never cut. The SDK cannot send a lone surrogate."""
+    return str(result).encode(errors="replace").decode()

@@ -10,7 +10,9 @@ _TOPIC = "{topic}"
 async def list_prompts(_context: object, _params: object) -> types.ListPromptsResult:
     topic = types.PromptArgument(name="topic", description="What it is about", required=False)
     prompts = [
-        types.Prompt(name=name, description=each.description, arguments=[topic] * (_TOPIC in each.text))
+        types.Prompt(
+            name=name, description=each.description, arguments=[topic] if _TOPIC in each.text else []
+        )
         for name, each in PROMPTS.items()
     ]
     return types.ListPromptsResult(prompts=prompts)

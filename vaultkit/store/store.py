@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from vaultkit.errors import VaultError
+from vaultkit.store.cancellation import begin_writing, stop_if_cancelled
 from vaultkit.store.command import run_git
 from vaultkit.store.durable import InUse
 from vaultkit.store.files import Change, WorkingFiles, is_inner
@@ -178,6 +180,7 @@ class Store(History, WorkingFiles):
             self._recover()
             for _ in range(_ATTEMPTS):
                 self._running.wait_or_refuse()
+                begin_writing()
                 with suppress(Overtaken):
                     return attempt(Plan(self, self, self._staging, self._ignore, self._journal))
         raise VaultError("busy", "Another git command keeps changing this repository. Try again.")
@@ -190,10 +193,13 @@ class Store(History, WorkingFiles):
     def _lock_processes(self) -> None:
         from filelock import Timeout
 
-        try:
-            self._processes.acquire(_LOCK_SECONDS, poll_interval=0.002)
-        except Timeout:
-            raise _busy() from None
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while time.monotonic() < deadline:
+            stop_if_cancelled()
+            with suppress(Timeout):
+                self._processes.acquire(0.05, poll_interval=0.002)
+                return
+        raise _busy()
 
     @cached_property
     def _processes(self) -> BaseFileLock:
