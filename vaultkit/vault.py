@@ -49,7 +49,9 @@ class Vault(VerbMethods):
         agent = agent or os.environ.get("VAULTKIT_AGENT", "").lower() not in ("", "0", "false", "no")
         workspace = Workspace(locate_vault(path))
         if watch:
-            workspace.watch(autocommit=not read_only)
+            from vaultkit.features.watching import start_watching
+
+            start_watching(workspace, autocommit=not read_only)
         caller = Caller(agent=agent, actor=actor, read_only=read_only)
         return cls(workspace, caller, initiative or os.environ.get("VAULTKIT_INITIATIVE"), sources or {})
 

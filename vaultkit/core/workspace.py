@@ -18,7 +18,7 @@ from vaultkit.index.indexer import Index
 from vaultkit.store import Message, Store, create_repository
 
 if TYPE_CHECKING:
-    from vaultkit.features.watching.background import Keeper
+    from vaultkit.index.watcher import Watcher
 
 T = TypeVar("T")
 
@@ -31,7 +31,11 @@ class Workspace:
         self.turn = threading.RLock()
         self.progress: Progress = lambda _doing, _done, _total: None
         self.clock: Callable[[], float] = time.time
-        self.keeper: Keeper | None = None
+        self.watcher: Watcher | None = None
+        self.last_call = time.monotonic()  # background work waits for a pause between calls
+        self.ready = threading.Event()  # clear only while a background thread makes its first index
+        self.ready.set()
+        self.before_close = ExitStack()  # runs without the lock, so it can wait for threads that take it
         self._index: Index | None = None
         self._settings_files = [str(root / CONFIG_FILE), str(root / ".obsidian" / "templates.json")]
         self._settings_seen: object = None
@@ -48,7 +52,7 @@ class Workspace:
 
     @property
     def watching(self) -> bool:
-        return self.keeper is not None
+        return self.watcher is not None
 
     @property
     def config(self) -> Config:
@@ -59,14 +63,17 @@ class Workspace:
         return self.index.store
 
     @contextmanager
-    def reading(self) -> Iterator[Index]:
-        """The index, up to date and held still."""
+    def reading(self, *, in_background: bool = False) -> Iterator[Index]:
+        """The index, up to date and held still.
+
+        Background work may miss the very latest saves, so an idle server creates no barrier files.
+        """
         with self.turn:
             index = self.index
             if index.is_open and index.db.in_transaction:
                 yield index
                 return
-            self._refresh(index)
+            self._refresh(index, in_background=in_background)
             db = index.db
             db.execute("BEGIN")
             try:
@@ -90,7 +97,7 @@ class Workspace:
         try:
             self.index.refresh(paths)
         except (OSError, sqlite3.Error, VaultError):
-            self.look_again(None)
+            self.sweep_next()
 
     def create_if_blank(self) -> None:
         if self.exists:
@@ -108,23 +115,17 @@ class Workspace:
                 with self.writing() as index:
                     snapshot(index, [CONFIG_FILE], Message("init: start the vault", recorded_at=self.clock()))
 
-    def watch(self, *, autocommit: bool = True) -> None:
-        """Follows hand edits in the background from now on."""
-        from vaultkit.features.watching.background import Keeper
-
-        if not self.keeper:
-            # A client's settings outlive the folder that they name.
+    def remember_as_served(self, *, create: bool) -> None:
+        """A client's settings outlive the folder that they name, so a vault once served is not made anew."""
+        with suppress(OSError):
+            if not self.root.is_dir() and self._users_file("served").exists():
+                raise self._moved()
+        if create:
+            self.create_if_blank()
+        if self.exists:
             with suppress(OSError):
-                if not self.root.is_dir() and self._users_file("served").exists():
-                    raise self._moved()
-            if autocommit:
-                self.create_if_blank()
-            if self.exists:
-                with suppress(OSError):
-                    self._users_file("served").touch()
-            _ = self.index  # A folder that is no vault is refused now, not in the background.
-            self.keeper = Keeper(self, autocommit=autocommit)
-            self.keeper.start()
+                self._users_file("served").touch()
+        _ = self.index  # A folder that is no vault is refused now, not in the background.
 
     def service(self, key: object, make: Callable[[], T]) -> T:
         """Something that lives as long as the workspace. It is closed with it, if it can be."""
@@ -134,10 +135,14 @@ class Workspace:
                 self._closing.callback(close)
         return self._services[key]  # type: ignore[no-any-return]
 
-    def look_again(self, path: str | None) -> None:
+    def look_again(self, _path: str) -> None:
+        self.sweep_next()
+
+    def sweep_next(self) -> None:
+        """Makes the next read look at every file, as it does anyway without a watcher."""
         with self.turn:
-            if self.keeper and self.keeper.doubted is not None:
-                self.keeper.doubted = None if path is None else self.keeper.doubted | {path}
+            if self.watcher:
+                self.watcher.sweep_wanted = True
 
     def discard_sidecar(self) -> None:
         """The next call builds it anew."""
@@ -148,20 +153,28 @@ class Workspace:
                 index.sidecar.discard()
 
     def close(self) -> None:
-        if self.keeper:
-            self.keeper.stop()
-            self.keeper = None
+        self.before_close.close()
         with self.turn:
+            if self.watcher:
+                self.watcher.close()
+                self.watcher = None
             self._release_index()
             self._closing.close()
             self._services.clear()
 
-    def _refresh(self, index: Index) -> None:
-        places = self.keeper.changed_paths() if self.keeper else None
+    def _refresh(self, index: Index, *, in_background: bool = False) -> None:
+        if not self.watcher:
+            places = None
+        elif in_background:
+            places = self.watcher.changes_reported()
+        else:
+            self.last_call = time.monotonic()
+            # git, Obsidian and most sync tools leave both folders alone.
+            places = self.watcher.changes_until_now([index.store.own_dir, index.sidecar.home])
         try:
             index.refresh(places)
         except BaseException:
-            self.look_again(None)
+            self.sweep_next()
             raise
 
     @property

@@ -2,18 +2,15 @@
 
 import gc
 import logging
-import signal
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Annotated, Literal
 
 from vaultkit.core.call import Call
-from vaultkit.core.workspace import Workspace
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
-from vaultkit.features.watching.allocator import share_freed_memory
+from vaultkit.features.watching import watching_until_stopped
 from vaultkit.results import Report
 from vaultkit.server.admission import admission
 
@@ -39,7 +36,7 @@ def serve(
     if not http and (host or port is not None or tokens or allow_host):
         raise VaultError("usage", "--host, --port, --tokens and --allow-host need --http.")
     admitted = admission(call.workspace.root, host, port, tokens, allow_host or []) if http else None
-    with _watching(call.workspace, autocommit=not read_only):
+    with watching_until_stopped(call.workspace, autocommit=not read_only):
         with _uncollected():
             from vaultkit.server.handlers import Handlers
             from vaultkit.server.stdio import serve_stdio
@@ -59,26 +56,11 @@ def serve(
 @verb(for_people=True)
 def watch(call: Call) -> Report:
     """Keep the index up to date and commit hand edits after a quiet spell, until stopped."""
-    with _watching(call.workspace, autocommit=True):
+    with watching_until_stopped(call.workspace, autocommit=True):
         log.info("Watching %s. Ctrl-C stops it.", call.workspace.root)
         while True:
             time.sleep(3600)
     return Report()
-
-
-@contextmanager
-def _watching(workspace: Workspace, *, autocommit: bool) -> Iterator[None]:
-    """Follows hand edits, logging to stderr. Ctrl-C and SIGTERM end the block as a success."""
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    share_freed_memory()
-    with suppress(KeyboardInterrupt):
-        workspace.watch(autocommit=autocommit)
-        yield
-    if workspace.keeper and not workspace.keeper.ready.is_set():
-        # A first index can take minutes. This ends the background thread at its next step.
-        workspace.progress = lambda *_: sys.exit()
 
 
 @contextmanager

@@ -174,8 +174,7 @@ class Handlers:
         deadline, cancellation = time.monotonic() + INDEX_PATIENCE_SECONDS, Cancellation()
 
         def once_indexed() -> T:
-            background = self._call.workspace.keeper
-            while background and not background.ready.wait(0.05):
+            while not self._call.workspace.ready.wait(0.05):
                 stop_if_cancelled()
                 if time.monotonic() > deadline:
                     raise VaultError(

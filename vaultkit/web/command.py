@@ -12,6 +12,7 @@ from typing import Annotated
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
 from vaultkit.declare.declaration import verb
+from vaultkit.features.watching import start_watching
 from vaultkit.results import Report
 from vaultkit.server.admission import listening
 from vaultkit.vault import Vault
@@ -43,7 +44,7 @@ def ui(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listening(_LOOPBACK, port) as listener, ExitStack() as opened, suppress(KeyboardInterrupt):
         port = listener.getsockname()[1]
-        call.workspace.watch()
+        start_watching(call.workspace)
         # A browser sends the part after "#" to no server and puts it in no Referer.
         address = f"http://{_LOOPBACK}:{port}/#token={token}"
         print(address, flush=True)

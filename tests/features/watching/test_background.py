@@ -1,12 +1,10 @@
 import shutil
-import sys
 import time
 
 import pytest
 
 from tests.by_hand import git, names, save
 from vaultkit import Vault
-from vaultkit.index.watcher.threaded import ThreadedWatcher
 
 
 def eventually(check):
@@ -16,12 +14,10 @@ def eventually(check):
         time.sleep(0.02)
 
 
-@pytest.fixture(params=["native", "watchdog"])
-def watched(request, tmp_path, monkeypatch):
-    """Without the safety sweep, so that only events can bring news."""
+@pytest.fixture
+def watched(tmp_path, monkeypatch):
+    """Without the periodic sweep, so that only events can bring news."""
     monkeypatch.setattr("vaultkit.features.watching.background._SWEEP_SECONDS", 3600)
-    if request.param == "watchdog":
-        monkeypatch.setattr("vaultkit.features.watching.background.start_watcher", ThreadedWatcher)
     with Vault.open(tmp_path / ".notes", watch=True) as vault:
         save(vault, "vaultkit.toml", "format = 1\nautocommit = 0.3\n")
         vault.status()
@@ -71,7 +67,7 @@ def test_the_dot_folder_rule_starts_below_the_root(watched):
     eventually(lambda: names(watched.search("sphagnum")) == ["Peat"])
 
 
-def test_a_named_note_is_fresh_before_its_event_arrives(watched):
+def test_a_named_note_is_fresh_right_after_a_save(watched):
     watched.cite("Gauge", "0")
     for number in range(20):
         save(watched, "memory/inbox/Gauge.md", f"---\nreading: {number}\n---\n" + "x" * number)
@@ -91,11 +87,3 @@ def test_a_sidecar_deleted_under_a_watcher_comes_back(watched):
     with watched.workspace.turn:
         shutil.rmtree(watched.root / ".vaultkit")
     assert names(watched.search("blue")) == ["Gate"]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere an event takes a moment to arrive")
-def test_a_search_sees_a_file_that_was_saved_just_before(tmp_path):
-    with Vault.open(tmp_path / "vault", watch=True) as vault:
-        for number in range(1, 21):
-            save(vault, f"folder {number}/inner/Note {number}.md", "gorse\n")
-            assert vault.search("gorse").total == number

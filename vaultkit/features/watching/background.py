@@ -4,82 +4,80 @@ import logging
 import sqlite3
 import threading
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from vaultkit.core.hand_edits import commit_hand_edits
 from vaultkit.core.removals import HandEdits
 from vaultkit.core.view import View
+from vaultkit.core.workspace import Workspace
 from vaultkit.features.watching.allocator import return_freed_memory
 from vaultkit.index.indexer import Index
 from vaultkit.index.sidecar import is_damage
 from vaultkit.index.vectors.meaning import meaning_of
-from vaultkit.index.watcher import Watcher, start_watcher
-
-if TYPE_CHECKING:
-    from vaultkit.core.workspace import Workspace
+from vaultkit.index.watcher import Watcher
 
 QUIET_SECONDS = 20.0
-# The keeper's work waits for a pause between calls, but not for ever.
+# The work waits for a pause between calls, but not for ever.
 _PAUSE_SECONDS, _MOST_PAUSES_AWAITED = 0.25, 20
 # Network and container mounts send no events, so a sweep runs now and then, using at most 0.5% of the time.
 _SWEEP_SECONDS, _SWEEP_SHARE = 15.0, 0.005
 log = logging.getLogger("vaultkit")
 
 
-class Keeper(threading.Thread):
-    def __init__(self, workspace: "Workspace", *, autocommit: bool) -> None:
-        super().__init__(name="vaultkit-keeper", daemon=True)
-        self.ready = threading.Event()  # set once the present is indexed, or has failed to be
-        self.doubted: set[str] | None = None  # paths to look at besides the watcher's; None for all
+def start_watching(workspace: Workspace, *, autocommit: bool = True) -> None:
+    """Follows hand edits in the background until the workspace is closed."""
+    if not workspace.watching:
+        workspace.remember_as_served(create=autocommit)
+        work = _BackgroundWork(workspace, autocommit=autocommit)
+        workspace.watcher = Watcher(workspace.root, work.note_edits)
+        workspace.ready.clear()
+        work.start()
+        workspace.before_close.callback(work.stop)
+
+
+class _BackgroundWork(threading.Thread):
+    def __init__(self, workspace: Workspace, *, autocommit: bool) -> None:
+        super().__init__(name="vaultkit-background", daemon=True)
         self._workspace = workspace
         self._autocommit = autocommit
-        self._watcher: Watcher | None = None
         self._stopping = threading.Event()
         self._edited: set[str] | None = None  # since the last commit of hand edits; None is unknown
         self._uncommitted: set[str] = set()  # known of, with or without an event
-        self._last_edit = self._last_call = monotonic()
+        self._last_edit = monotonic()
         self._next_sweep = monotonic() + _SWEEP_SECONDS
-        self._complaint = ""
+        self._last_warning = ""
         self._flush_seen: object = None
 
-    def changed_paths(self) -> set[str] | None:
-        """What the index must look at; None for everything. The caller has the workspace's turn."""
-        self._last_call = monotonic()
-        if self._watcher is None and self._workspace.exists:
-            self._watcher, self.doubted = start_watcher(self._workspace.root), None
-        if reported := self._watcher.take() if self._watcher else None:
-            self._note_edits(reported)
-        doubted, self.doubted = self.doubted, set()
-        return None if reported is None or doubted is None else reported | doubted
+    def note_edits(self, paths: set[str] | None) -> None:
+        self._last_edit = monotonic()
+        self._edited = None if paths is None or self._edited is None else self._edited | paths
 
     def run(self) -> None:
         while not self._stopping.is_set():
             try:
-                self._keep()
-                self._complaint = ""
+                self._catch_up()
+                self._last_warning = ""
             except Exception as error:  # It must outlive any fault, or calls would wait for it in vain.
                 self._recover(error)
-            self.ready.set()
+            self._workspace.ready.set()
             for _ in range(_MOST_PAUSES_AWAITED):
-                if self._stopping.wait(_PAUSE_SECONDS) or monotonic() - self._last_call >= _PAUSE_SECONDS:
+                stopping = self._stopping.wait(_PAUSE_SECONDS)
+                if stopping or monotonic() - self._workspace.last_call >= _PAUSE_SECONDS:
                     break
 
     def stop(self) -> None:
         self._stopping.set()
         self.join()
-        if self._watcher:
-            self._watcher.close()
 
-    def _keep(self) -> None:
+    def _catch_up(self) -> None:
         with self._workspace.turn:
             if monotonic() > self._next_sweep:
                 self._sweep()
-            with self._workspace.reading() as index:
+            with self._workspace.reading(in_background=True) as index:
                 self._prepare_for_searches(index)
                 lagging, setting = not index.has_past, index.config.autocommit
-        self.ready.set()
+        self._workspace.ready.set()
         while lagging and not self._stopping.wait(0.02):
-            with self._workspace.reading() as index:
+            with self._workspace.reading(in_background=True) as index:
                 index.extend_past()
                 lagging = not index.has_past
         quiet = QUIET_SECONDS if setting is True else float(setting)
@@ -87,11 +85,12 @@ class Keeper(threading.Thread):
             self._commit_hand_edits(quiet)
 
     def _sweep(self) -> None:
-        started, self.doubted = monotonic(), None
-        with self._workspace.reading() as index:
+        started = monotonic()
+        self._workspace.sweep_next()
+        with self._workspace.reading(in_background=True) as index:
             if unreported := index.uncommitted() - self._uncommitted:
                 self._uncommitted |= unreported
-                self._note_edits(unreported)
+                self.note_edits(unreported)
         self._next_sweep = started + max(_SWEEP_SECONDS, (monotonic() - started) / _SWEEP_SHARE)
 
     def _prepare_for_searches(self, index: Index) -> None:
@@ -103,11 +102,6 @@ class Keeper(threading.Thread):
         view.but(hide=True).lines.prepare(view.position)
         if meaning := meaning_of(view):
             meaning.catch_up(view)
-
-    def _note_edits(self, paths: set[str]) -> None:
-        self._last_edit = monotonic()
-        if self._edited is not None:
-            self._edited |= paths
 
     def _commit_hand_edits(self, quiet: float) -> None:
         with self._workspace.writing() as index:
@@ -122,6 +116,6 @@ class Keeper(threading.Thread):
     def _recover(self, error: Exception) -> None:
         if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
             self._workspace.discard_sidecar()
-        elif str(error) != self._complaint:
-            self._complaint = str(error)
+        elif str(error) != self._last_warning:
+            self._last_warning = str(error)
             log.warning("%s", error)

@@ -1,0 +1,121 @@
+"""Says which paths have changed, so that a call need not look at every file.
+
+watchdog delivers events a moment late, but in order. So before a read we create a barrier, an empty file
+with a new name, and wait for its event: by then the events of all earlier saves have arrived.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from unicodedata import normalize
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from vaultkit.index.kinds import is_dotted
+
+# After a file is moved out of the tree, watchdog holds all events for half a second. A sweep is quicker.
+_BARRIER_SECONDS = 0.05
+# watchdog does not tell us when it fails to watch a folder that appears later, as at the system's limit on
+# watches. It does when it starts, so these events make us start it again.
+_RESTARTING = (events.DirCreatedEvent, events.DirMovedEvent, events.DirAttribEvent, events.EventsLostEvent)
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent, events.FileModifiedEvent, events.FileAttribEvent, events.FileDeletedEvent,
+    events.FileMovedEvent, events.DirDeletedEvent, *_RESTARTING,
+]  # fmt: skip
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Starts at first use. Wherever it gives None for a set of paths, any file may have changed."""
+
+    def __init__(self, root: Path, on_change: Callable[[set[str] | None], None]) -> None:
+        self.sweep_wanted = False  # set it to make the next answer None
+        self._root = root.resolve()
+        self._prefix = os.path.join(self._root, "")
+        self._on_change = on_change
+        self._observer: BaseObserver | None = None
+        self._watched: tuple[int, int] | None = None  # the root's device and inode
+        self._barrier = ""
+        self._barrier_seen = threading.Event()
+        self._events_lock = threading.Lock()  # for `_barrier` and these two, shared with watchdog's thread
+        self._changed: set[str] = set()
+        self._must_restart = False
+
+    def changes_until_now(self, barrier_folders: Iterable[Path]) -> set[str] | None:
+        """Every path changed since the last answer. The barrier goes in the first folder that takes it."""
+        if not self.sweep_wanted and not self._pass_barrier(barrier_folders):
+            self.sweep_wanted = True
+        return self.changes_reported()
+
+    def changes_reported(self) -> set[str] | None:
+        """The paths whose events have arrived since the last answer. It writes nothing and never waits."""
+        with self._events_lock:
+            changed, self._changed = self._changed, set()
+            restart, self._must_restart = self._must_restart, False
+        if restart or self._watched != _identity(self._root):
+            self._restart()
+            self._on_change(None)
+        elif changed:
+            self._on_change(changed)
+        sweep, self.sweep_wanted = self.sweep_wanted, False
+        return None if sweep else changed
+
+    def close(self) -> None:
+        if self._observer:
+            self._observer.stop()
+            self._observer = None
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
+            inside = path.removeprefix(self._prefix).replace(os.sep, "/")
+            if sys.platform == "darwin":  # as a scan spells it there
+                inside = normalize("NFC", inside)
+            with self._events_lock:
+                if path == self._barrier:
+                    self._barrier_seen.set()
+                elif not inside or os.path.isabs(inside):  # the root itself
+                    self._must_restart = True
+                elif not is_dotted(inside.removesuffix(".gitignore")):
+                    self._changed.add(inside)
+                    self._must_restart |= isinstance(event, _RESTARTING)
+
+    def _pass_barrier(self, folders: Iterable[Path]) -> bool:
+        for folder in folders:
+            if self._observer and folder.is_relative_to(self._root):
+                barrier = folder / f"barrier-{os.urandom(8).hex()}"
+                with self._events_lock:
+                    # While the last one is overdue, as on a mount without events, waiting is time lost.
+                    overdue = self._barrier and not self._barrier_seen.is_set()
+                    self._barrier = str(barrier)
+                    self._barrier_seen.clear()
+                try:
+                    barrier.touch(exist_ok=False)
+                except OSError:
+                    self._barrier = ""
+                    continue
+                with suppress(OSError):
+                    barrier.unlink()
+                return self._barrier_seen.wait(0 if overdue else _BARRIER_SECONDS)
+        return False
+
+    def _restart(self) -> None:
+        self.close()
+        self.sweep_wanted, self._barrier, self._watched = True, "", _identity(self._root)
+        self._observer = Observer()
+        try:
+            self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
+            self._observer.start()
+        except OSError:  # no folder, or too few watches: every call sweeps
+            self.close()
+
+
+def _identity(folder: Path) -> tuple[int, int] | None:
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
