@@ -1,6 +1,9 @@
 import json
 import os
+import shutil
+import subprocess
 import sys
+import tempfile
 import tomllib
 from pathlib import Path
 
@@ -8,11 +11,13 @@ import pytest
 from mcp import StdioServerParameters
 
 from tests.by_hand import git, on_disk
+from tests.canon.stack import declare
 from tests.surfaces import cli, connected
 from vaultkit import Vault, VaultError
 from vaultkit.errors import NeedsConsent
 from vaultkit.features.connect import command
 from vaultkit.features.connect.clients import CLIENTS
+from vaultkit.features.connect.environment import needed_names
 
 APPS = {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}.get(sys.platform, ".config")
 CONFIG = "AppData/Roaming" if sys.platform == "win32" else ".config"
@@ -36,7 +41,8 @@ def machine(tmp_path, monkeypatch, vault):
         (machine / name).mkdir(parents=True)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(machine / "home"))
-    for name in ("APPDATA", "LOCALAPPDATA", "CODEX_HOME", "CLINE_DATA_DIR"):
+    cline = ("CLINE_DIR", "CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH")
+    for name in ("APPDATA", "LOCALAPPDATA", "CODEX_HOME", *cline, *needed_names([])):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(machine / "shop")
     return machine
@@ -45,7 +51,7 @@ def machine(tmp_path, monkeypatch, vault):
 @pytest.fixture
 def connect(vault, monkeypatch):
     """Without the second that starting a server takes; the tests that use `cli` do start it."""
-    monkeypatch.setattr(command, "prove", lambda launch: "")
+    monkeypatch.setattr(command, "prove", lambda *_: "")
     return lambda client, **args: vault.run("connect", {"client": client, "yes": True} | args)
 
 
@@ -212,7 +218,7 @@ def test_a_file_that_cannot_be_changed_safely_gets_its_entry_printed(
     before = files(machine), on_disk(vault)
     result = connect(client)
     assert result.failed() and f"{Path(path)} cannot be changed safely" in result.text
-    assert json.dumps(str(vault.root)) in result.text
+    assert json.dumps(str(vault.root)).strip('"') in result.text
     assert (files(machine), on_disk(vault)) == before
 
 
@@ -238,7 +244,9 @@ def test_the_initiative_once_given_stays_until_another_is(connect, vault):
     connect("claude-code", initiative="*")
     assert "env" not in loaded(".mcp.json")["mcpServers"]["vaultkit"]
     groups = loaded(".claude/settings.local.json")["hooks"]["SessionStart"]
-    assert len(groups) == 2 and "initiative" not in json.dumps([it["hooks"][0]["args"][5:] for it in groups])
+    assert len(groups) == 2 and "initiative" not in "".join(
+        it["hooks"][0]["command"].rpartition("awake")[2] for it in groups
+    )
     assert vault.initiatives().total == 1
 
 
@@ -321,3 +329,107 @@ def test_refusals_change_nothing(connect, agent, machine, tmp_path):
     with Vault.open(tmp_path / "plain") as plain, pytest.raises(VaultError, match="vaultkit init"):
         plain.run("connect", {"client": "cursor", "yes": True})
     assert files(machine) == {}
+
+
+@pytest.mark.parametrize(
+    ("variables", "path"),
+    [
+        ({"CLINE_DIR": "a"}, "a/data/settings/cline_mcp_settings.json"),
+        ({"CLINE_DIR": "a", "CLINE_DATA_DIR": "b"}, "b/settings/cline_mcp_settings.json"),
+        ({"CLINE_DATA_DIR": "b", "CLINE_MCP_SETTINGS_PATH": "c/[mine].json"}, "c/[mine].json"),
+    ],
+)
+def test_cline_is_found_where_its_variables_say_and_gets_time_to_start(
+    connect, machine, monkeypatch, variables, path
+):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, str(machine / value))
+    connect("cline")
+    assert loaded(machine / path)["mcpServers"]["vaultkit"]["timeout"] == 60
+    put(machine / path, (machine / path).read_text().replace('"timeout": 60', '"timeout": 300'))
+    assert connect("cline").paths == []
+    connect("cline", remove=True)
+    assert files(machine) == {}
+
+
+def test_hooks_with_args_are_replaced(connect):
+    args = ["-P", "-m", "vaultkit", "--vault", "/notes", "--agent", "awake", "hook"]
+    old = {"matcher": "startup", "hooks": [{"type": "command", "command": "python", "args": args}]}
+    file = put(".claude/settings.local.json", json.dumps({"hooks": {"SessionStart": [old]}}))
+    connect("claude-code")
+    assert ["args" in group["hooks"][0] for group in loaded(file)["hooks"]["SessionStart"]] == [False, False]
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_secrets_are_passed_by_name_and_never_written(connect, vault, machine, monkeypatch, client):
+    declare(vault, sources={"api": {"http": "http://127.0.0.1:1/", "token_env": "SHOP_TOKEN"}})
+    secrets = {
+        "SHOP_TOKEN": "hunter2",
+        "HTTPS_PROXY": "http://me:hunter2@127.0.0.1:1",
+        "GIT_SSH_COMMAND": "hunter2",
+    }
+    for name, value in (secrets | {"GNUPGHOME": "/keys"}).items():
+        monkeypatch.setenv(name, value)
+    result = connect(client)
+    assert b"hunter2" not in b"".join(files(machine).values()) and "hunter2" not in result.text
+    path, key = ENTRIES[client]
+    entry = loaded(machine / path)[key]["vaultkit"]
+    if client == "codex":
+        assert set(entry["env_vars"]) >= {*secrets, "GNUPGHOME"}
+    elif client in ("cursor", "cline", "windsurf"):
+        wanted = {name: f"${{env:{name}}}" for name in secrets} | {"GNUPGHOME": "/keys"}
+        assert entry["env"].items() >= wanted.items()
+    assert ("SHOP_TOKEN" in result.text) == (client == "claude-desktop")
+    assert connect(client).paths == []
+
+
+@pytest.fixture
+def ssh_agent(vault, tmp_path, monkeypatch):
+    """The vault's commits are signed with a key that only an agent of this test holds."""
+    if sys.platform == "win32" or not shutil.which("ssh-agent"):
+        pytest.skip("needs ssh-agent on a Unix socket")
+    key = tmp_path / "key"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    for name, value in {
+        "commit.gpgsign": "true",
+        "gpg.format": "ssh",
+        "user.signingkey": f"{key}.pub",
+    }.items():
+        git(vault, "config", name, value)
+    with tempfile.TemporaryDirectory() as short:  # A socket's path is limited to about 100 bytes.
+        monkeypatch.setenv("SSH_AUTH_SOCK", f"{short}/agent")
+        with subprocess.Popen(["ssh-agent", "-D", "-a", f"{short}/agent"], stdout=subprocess.PIPE) as agent:
+            try:
+                agent.stdout.readline()
+                subprocess.run(["ssh-add", "-q", key], check=True)
+                key.unlink()
+                yield
+            finally:
+                agent.terminate()
+
+
+@pytest.mark.parametrize("client", ["codex", "cursor", "claude-desktop"])
+def test_a_client_with_a_short_environment_gets_signed_commits(vault, machine, ssh_agent, client):
+    vault.run("connect", {"client": client, "yes": True})
+    path, key = ENTRIES[client]
+    entry = loaded(machine / path)[key]["vaultkit"]
+    env = {name: os.environ[name] for name in entry.get("env_vars", [])}
+    for name, value in entry["env"].items():
+        env[name] = os.environ[name] if value == f"${{env:{name}}}" else value
+    with connected(StdioServerParameters(command=entry["command"], args=entry["args"], env=env)) as served:
+        served.call("jot", body="Signed.")
+    assert "BEGIN SSH SIGNATURE" in git(vault, "cat-file", "commit", "HEAD")
+
+
+def test_a_signer_that_works_only_in_this_shell_fails_the_trial(
+    vault, machine, ssh_agent, tmp_path, monkeypatch
+):
+    signer = put(tmp_path / "signer", '#!/bin/sh\n[ -n "$SIGNER_PIN" ] && exec ssh-keygen "$@"\n')
+    signer.chmod(0o755)
+    git(vault, "config", "gpg.ssh.program", str(signer))
+    monkeypatch.setenv("SIGNER_PIN", "1")
+    with pytest.raises(VaultError, match="could not sign"):
+        vault.run("connect", {"client": "codex", "yes": True})
+    assert files(machine / "shop") == {}
+    put(".codex/config.toml", '[mcp_servers.vaultkit]\ncommand = "x"\nenv_vars = ["SIGNER_PIN"]\n')
+    assert vault.run("connect", {"client": "codex", "yes": True}).status

@@ -9,9 +9,9 @@ from tests.surfaces import cli
 
 
 def test_the_installed_hook_wakes_an_agent_and_asks_for_a_handoff_only_after_a_compaction(vault, tmp_path):
-    project = tmp_path / "shop"
+    project = tmp_path / "Jo's $shop & co"
     project.mkdir()
-    vault.cite("Till", "The till sticks.", layer="core", initiative="shop")
+    vault.cite("Till", "The till sticks.", layer="core", initiative=project.name)
     vault.cite("Beans", "Sow in May.", layer="core", initiative="garden")
     save(vault, "Diary/Heron.md", "---\nlayer: core\n---\nA private thought.")
     save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
@@ -19,7 +19,8 @@ def test_the_installed_hook_wakes_an_agent_and_asks_for_a_handoff_only_after_a_c
     groups = json.loads((project / ".claude/settings.local.json").read_bytes())["hooks"]["SessionStart"]
     for source in ("startup", "compact"):
         [hook] = [hook for it in groups if re.fullmatch(it["matcher"], source) for hook in it["hooks"]]
-        text = subprocess.check_output([hook["command"], *hook["args"]], cwd=project, encoding="utf-8")
+        shell = ["powershell", "-Command"] if hook.get("shell") == "powershell" else ["sh", "-c"]
+        text = subprocess.check_output([*shell, hook["command"]], cwd=project, encoding="utf-8")
         assert "The till sticks." in text
         assert not re.search("private|Heron|Sow in May|Live systems", text)
         assert ("call `handoff" in text) == (source == "compact")

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from vaultkit.errors import VaultError
+from vaultkit.features.connect.environment import Passing
 
 Base = Literal["project", "home", "config", "apps", "packages", "cline", "codex"]
 
@@ -20,6 +21,8 @@ class Place(Struct, frozen=True):
     key: str = "mcpServers"
     form: Literal["standard", "stdio", "local"] = "standard"  # the last two are the entry's `type`
     comments: bool = False  # whether the client reads JSON that has them
+    passing: Passing = "references"  # how the server gets the client's environment variables
+    timeout: int | None = None  # in seconds, for a client whose own limit is too short for a start
 
 
 class Client(Struct, frozen=True):
@@ -34,19 +37,17 @@ class Client(Struct, frozen=True):
     rule_header: str | None = None  # frontmatter for a file of our own; without it, a block in a shared one
 
     def existing(self, project: Path) -> list[tuple[Place, Path]]:
-        return [
-            (place, file) for place in self.places for file in _folder(place.base, project).glob(place.path)
-        ]
+        return [(place, file) for place in self.places for file in _files(place, project) if file.exists()]
 
     def chosen(self, project: Path) -> tuple[Place, Path]:
         """The first file that exists, else the first that can be made."""
         place = next(place for place in self.places if "*" not in place.path)
-        return next(iter(self.existing(project)), (place, _folder(place.base, project) / place.path))
+        return next(iter(self.existing(project)), (place, _files(place, project)[0]))
 
 
 CLIENTS = {
     "claude-code": Client(
-        (Place("project", ".mcp.json"),),
+        (Place("project", ".mcp.json", passing="all"),),
         "Start Claude Code here, and approve the server when it asks.",
         skills=".claude/skills",
         agents=".claude/agents",
@@ -54,8 +55,10 @@ CLIENTS = {
     ),
     "claude-desktop": Client(
         (
-            Place("packages", "Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json"),
-            Place("apps", "Claude/claude_desktop_config.json"),
+            Place(
+                "packages", "Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json", passing="values"
+            ),
+            Place("apps", "Claude/claude_desktop_config.json", passing="values"),
         ),
         "Quit Claude Desktop and start it again.",
     ),
@@ -68,15 +71,15 @@ CLIENTS = {
     ),
     "opencode": Client(
         (
-            Place("project", "opencode.json", "mcp", "local", comments=True),
-            Place("project", "opencode.jsonc", "mcp", "local", comments=True),
+            Place("project", "opencode.json", "mcp", "local", comments=True, passing="all"),
+            Place("project", "opencode.jsonc", "mcp", "local", comments=True, passing="all"),
         ),
         "Start opencode here.",
         skills=".agents/skills",
         rule="AGENTS.md",
     ),
     "cline": Client(
-        (Place("cline", "settings/cline_mcp_settings.json"),),
+        (Place("cline", "settings/cline_mcp_settings.json", timeout=60),),
         "Start a new task in Cline.",
         skills=".agents/skills",
         rule="AGENTS.md",
@@ -89,8 +92,8 @@ CLIENTS = {
     ),
     "vscode": Client(
         (
-            Place("project", ".mcp.json"),
-            Place("project", ".vscode/mcp.json", "servers", "stdio", comments=True),
+            Place("project", ".mcp.json", passing="all"),
+            Place("project", ".vscode/mcp.json", "servers", "stdio", comments=True, passing="all"),
         ),
         "Open this folder in VS Code, and trust the server when it asks.",
         skills=".agents/skills",
@@ -98,7 +101,10 @@ CLIENTS = {
         rule_header='applyTo: "**"',
     ),
     "codex": Client(
-        (Place("project", ".codex/config.toml", "mcp_servers"), Place("codex", "config.toml", "mcp_servers")),
+        (
+            Place("project", ".codex/config.toml", "mcp_servers", passing="names"),
+            Place("codex", "config.toml", "mcp_servers", passing="names"),
+        ),
         "Start Codex here. It reads a project's own settings only if you trust the project.",
         skills=".agents/skills",
         rule="AGENTS.md",
@@ -112,12 +118,19 @@ def find_client(name: str) -> Client:
     raise VaultError("usage", f'There is no client "{name[:50]}". There are: {", ".join(CLIENTS)}.')
 
 
+def _files(place: Place, project: Path) -> list[Path]:
+    if place.base == "cline" and (named := os.environ.get("CLINE_MCP_SETTINGS_PATH", "").strip()):
+        return [project / named]
+    folder = _folder(place.base, project)
+    return list(folder.glob(place.path)) if "*" in place.path else [folder / place.path]
+
+
 def _folder(base: Base, project: Path) -> Path:
     """These are the clients' own rules, which differ from the platform's: hence no platformdirs."""
     home = Path.home()
 
-    def named_by(variable: str, usual: str) -> Path:
-        return Path(os.environ.get(variable) or home / usual)
+    def named_by(variable: str, usual: str | Path) -> Path:
+        return Path(os.environ.get(variable, "").strip() or home / usual)
 
     roaming, xdg = named_by("APPDATA", "AppData/Roaming"), named_by("XDG_CONFIG_HOME", ".config")
     return {
@@ -126,6 +139,6 @@ def _folder(base: Base, project: Path) -> Path:
         "config": roaming if sys.platform == "win32" else xdg,
         "apps": {"win32": roaming, "darwin": home / "Library/Application Support"}.get(sys.platform, xdg),
         "packages": named_by("LOCALAPPDATA", "AppData/Local") / "Packages",
-        "cline": named_by("CLINE_DATA_DIR", ".cline/data"),
+        "cline": named_by("CLINE_DATA_DIR", named_by("CLINE_DIR", ".cline").absolute() / "data"),
         "codex": named_by("CODEX_HOME", ".codex"),
     }[base]

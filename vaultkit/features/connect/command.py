@@ -12,7 +12,8 @@ from vaultkit.declare.declaration import Consent, verb
 from vaultkit.editing.new_notes import ensure_hub
 from vaultkit.errors import NeedsConsent
 from vaultkit.features.connect.clients import CLIENTS, Client, find_client
-from vaultkit.features.connect.launch import Launch, launch_of, prove
+from vaultkit.features.connect.environment import needed_names
+from vaultkit.features.connect.launch import Launch, launch_of, prove, prove_signing
 from vaultkit.features.connect.parts import Entry, OwnFile, Part, habit_of, skills_of
 from vaultkit.features.connect.plan import Plan, contents
 from vaultkit.index.read.initiatives import is_known
@@ -78,14 +79,24 @@ def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool)
         ]
         return Connected(file=str(entry.file), by_hand=True, text="\n".join((*lines, "Nothing changed.")))
     if (plan.edits or new_hub) and not yes:
-        vault = [f"create the vault {call.workspace.root}"] * (not call.workspace.exists)
-        hub = [f'create the initiative "{new_hub}" in {call.workspace.root}'] * bool(new_hub)
-        raise NeedsConsent("\n".join(("connect will:", *_described(plan), *vault, *hub)))
+        steps = ["connect will:", *_described(plan)]
+        if not call.workspace.exists:
+            steps.append(f"create the vault {call.workspace.root}")
+        if new_hub:
+            steps.append(f'create the initiative "{new_hub}" in {call.workspace.root}')
+        raise NeedsConsent("\n".join(steps))
     notices: tuple[str, ...] = ()
     if new_hub:
         with call.transaction() as tx:
             notices = tx.commit(f"connect: start {new_hub}", ensure_hub(tx, new_hub)).notices
-    status = prove(entry.launch)
+    environment = entry.environment_in(entry.added(decode(contents(entry.file))))
+    status = prove(entry.launch, environment)
+    prove_signing(call.workspace.store, environment)
+    if missing := [name for name in needed_names(entry.launch.tokens) if not environment.get(name)]:
+        advice = (
+            "Set each and connect again" if entry.place.passing != "values" else "Add each to the entry's env"
+        )
+        notices += (f"The server will lack {', '.join(missing)}, and what needs one will fail. {advice}.",)
     lines = [*_made(plan), *notices, "The server starts, and status answers:"]
     lines += [*(f"  {line}" for line in status.splitlines()), client.next_step]
     review = shlex.join(("vaultkit", "--vault", str(call.workspace.root), "review"))

@@ -2,14 +2,19 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from importlib.metadata import version
 
 from msgspec import Struct
 
+from vaultkit.canon.settings import read_settings
+from vaultkit.config import load_config
 from vaultkit.core.call import Call
 from vaultkit.errors import VaultError
+from vaultkit.store import Store
+from vaultkit.store.commits import identity
 
 INITIATIVE = "VAULTKIT_INITIATIVE"
 _INDEX_DIR = "VAULTKIT_INDEX_DIR"
@@ -21,6 +26,7 @@ _PATIENCE_SECONDS = 60
 class Launch(Struct, frozen=True):
     program: list[str]  # up to the verb
     initiative: str | None
+    tokens: list[str]  # the variables that live sources take their tokens from
 
     @property
     def env(self) -> dict[str, str]:
@@ -33,7 +39,15 @@ def launch_of(call: Call, initiative: str | None) -> Launch:
     """Every path is absolute, since a client has its own PATH and working folder."""
     program = [sys.executable, *_MODULE, "--vault", str(call.workspace.root)]
     program += [f"--{flag}={_absolute(each)}" for flag, values in call.sources.items() for each in values]
-    return Launch(program, initiative)
+    return Launch(program, initiative, _token_variables(call))
+
+
+def _token_variables(call: Call) -> list[str]:
+    try:
+        sources = read_settings(load_config(call.workspace.root).canon, {}).sources
+    except VaultError:  # The verbs that need these settings name their fault.
+        return []
+    return sorted({source.token_env for source in sources.values() if source.token_env})
 
 
 def is_ours(args: object) -> bool:
@@ -41,7 +55,12 @@ def is_ours(args: object) -> bool:
     return isinstance(args, list) and args[: len(_MODULE)] == _MODULE
 
 
-def prove(launch: Launch) -> str:
+def is_hook_line(line: str) -> bool:
+    """Whether `connect` wrote this command line, however its words are quoted."""
+    return bool(re.search(f" {' '.join(_MODULE)} .* awake hook", line.replace("'", ""), re.DOTALL))
+
+
+def prove(launch: Launch, environment: dict[str, str]) -> str:
     """Starts the server as a client would, and returns its answer to `status` about the whole vault."""
     client = {"name": "vaultkit connect", "version": version("vaultkit")}
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
@@ -50,13 +69,11 @@ def prove(launch: Launch) -> str:
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": {"name": "status", "arguments": {"initiative": "*"}}},
     ]
-    # What only this shell sets must not be what makes it work.
-    inherited = {key: it for key, it in os.environ.items() if not key.startswith(("VAULTKIT_", "PYTHONPATH"))}
     try:
         done = subprocess.run(
             [*launch.program, "serve"],
             input="".join(json.dumps({"jsonrpc": "2.0"} | each) + "\n" for each in messages),
-            env=inherited | launch.env,
+            env=environment,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -72,6 +89,31 @@ def prove(launch: Launch) -> str:
     if result.get("isError"):
         raise _failure(text)
     return text
+
+
+def prove_signing(store: Store, environment: dict[str, str]) -> None:
+    """If commits are signed, signs one that no branch holds, with the environment that the server gets."""
+    if not store.settings.is_on("commit.gpgsign"):
+        return
+    name, email = identity(store.settings, "committer")
+    git = ["git", "-C", str(store.root), "-c", f"user.name={name}", "-c", f"user.email={email}"]
+    try:
+        subprocess.run(
+            [*git, "commit-tree", "-S", "-m", "connect: a trial", "HEAD^{tree}"],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            start_new_session=True,  # The server has no terminal to ask on.
+            timeout=_PATIENCE_SECONDS,
+            check=True,
+        )
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        said = (error.stderr or b"No answer.").decode(errors="replace").strip()[-500:]
+        raise VaultError(
+            "git_state",
+            "The server could not sign a commit, so no client setting was changed. Unlock the signing key, "
+            f"or add the variable that your signer needs to the entry (see --print). {said}",
+        ) from None
 
 
 def _failure(cause: str) -> VaultError:

@@ -3,6 +3,7 @@
 An empty text is a missing file. A ValueError says why a file cannot be changed safely.
 """
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -15,8 +16,10 @@ from msgspec import Struct
 from vaultkit.editing import toml_text
 from vaultkit.features.connect import json_text
 from vaultkit.features.connect.clients import Client, Place
+from vaultkit.features.connect.environment import entry_variables, needed_names, server_environment
 from vaultkit.features.connect.habits import rule
-from vaultkit.features.connect.launch import INITIATIVE, Launch, is_ours
+from vaultkit.features.connect.launch import INITIATIVE, Launch, is_hook_line, is_ours
+from vaultkit.features.connect.shell_line import command_fields
 from vaultkit.shipped import shipped
 
 _NAME = "vaultkit"
@@ -37,6 +40,14 @@ class Entry(Struct, frozen=True):
         value = _table(entry, self._env_key).get(INITIATIVE)
         return value if isinstance(value, str) else None
 
+    def environment_in(self, text: str) -> dict[str, str]:
+        """What the server that this text describes can count on."""
+        entry = _table(self._load(text), self.place.key, _NAME)
+        passed = (
+            needed_names(self.launch.tokens) if self.place.passing == "all" else entry.get("env_vars", [])
+        )
+        return server_environment(passed, _table(entry, self._env_key))
+
     def added(self, text: str) -> str:
         data = self._load(text)
         entry = _table(data, self.place.key, _NAME)
@@ -48,12 +59,30 @@ class Entry(Struct, frozen=True):
             entry["type"] = self.place.form
         local = self.place.form == "local"
         entry |= {"command": words} if local else {"command": words[0], "args": words[1:]}
+        if self.place.timeout:
+            entry.setdefault("timeout", self.place.timeout)
+        self._pass_variables(entry)
+        return self._rewritten(text, data)
+
+    def _pass_variables(self, entry: dict[str, Any]) -> None:
+        if self.place.passing == "names":
+            listed = entry.setdefault("env_vars", [])
+            if not isinstance(listed, list):
+                raise ValueError("env_vars is not a list")
+            listed += [name for name in needed_names(self.launch.tokens) if name not in listed]
+            _prune(entry, "env_vars")
         env = _table(entry, self._env_key)
+        for name, value in entry_variables(self.place.passing, self.launch.tokens).items():
+            written = str(env.get(name))
+            is_gone = (
+                name in ("SSH_AUTH_SOCK", "XAUTHORITY") and written[:1] == "/" and not os.path.exists(written)
+            )
+            if name not in env or is_gone:
+                env[name] = value
         if not self.launch.initiative:
             env.pop(INITIATIVE, None)
         env |= self.launch.env
         _prune(entry, self._env_key)
-        return self._rewritten(text, data)
 
     def removed(self, text: str) -> str:
         if _NAME not in text:
@@ -85,7 +114,7 @@ class Entry(Struct, frozen=True):
 
 
 class Hooks(Struct, frozen=True):
-    """Claude Code's SessionStart hooks. With `args`, it runs them without a shell."""
+    """Claude Code's SessionStart hooks. Each is one line, since VS Code runs them too and drops `args`."""
 
     file: Path
     launch: Launch
@@ -111,10 +140,10 @@ class Hooks(Struct, frozen=True):
         return _unless_bare(json_text.rewritten(text, data))
 
     def _group(self, matcher: str, *options: str) -> dict[str, Any]:
-        command, *args = self.launch.program
-        args += ["--agent", "awake", "hook", *options]
-        args += [f"--initiative={self.launch.initiative}"] * bool(self.launch.initiative)
-        return {"matcher": matcher, "hooks": [{"type": "command", "command": command, "args": args}]}
+        words = [*self.launch.program, "--agent", "awake", "hook", *options]
+        if self.launch.initiative:
+            words.append(f"--initiative={self.launch.initiative}")
+        return {"matcher": matcher, "hooks": [{"type": "command", **command_fields(words)}]}
 
     def _groups(self, data: Any) -> list[Any]:
         groups = _table(data, "hooks").setdefault("SessionStart", [])
@@ -209,4 +238,7 @@ def _without_our_hooks(groups: list[Any]) -> Iterator[Any]:
 
 
 def _is_our_hook(hook: object) -> bool:
-    return isinstance(hook, dict) and is_ours(hook.get("args")) and "hook" in hook["args"]
+    """Settings that an earlier release wrote have the words in `args`."""
+    if not isinstance(hook, dict) or not isinstance(args := hook.get("args", []), list):
+        return False
+    return is_hook_line(" ".join(map(str, (hook.get("command"), *args))))
