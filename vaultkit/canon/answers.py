@@ -47,8 +47,8 @@ class Verdict(Report, frozen=True, kw_only=True):
         if not (matched := self.evidence["matched"]):
             return f"no record of {self.evidence['domain']} matches {pairs(self.evidence['filter'])}".strip()
         reasons = list(_in_words(self.mismatches))
-        if more := self.evidence["disagreeing"] - len(self.actual) if reasons else 0:
-            reasons += [f"{counted(more, 'more record')} too"] * (more > 0)
+        if reasons and (more := self.evidence["disagreeing"] - len(self.actual)) > 0:
+            reasons.append(f"{counted(more, 'more record')} too")
         return "; ".join(reasons) or f"for {counted(matched, 'record')}"
 
     def _lines(self) -> Iterator[str]:
@@ -113,7 +113,7 @@ def verify(canon: Canon, domain: str, expect: Record, filter: Record | None = No
 
 
 def is_live_drift(canon: Canon, domain: str) -> bool:
-    """Where there are reconcilers, they answer for `drift`: a stored list would outlive the repair."""
+    """Whether the reconcilers compute this `drift` domain. A stored list would outlive the repair."""
     return domain == "drift" and has_reconcilers(canon)
 
 
@@ -149,7 +149,7 @@ def _observed(
 
 
 def _same_domain(canon: Canon, one: str, other: str) -> bool:
-    """Either may be spelled with its source."""
+    """Whether two names mean one domain. Either may be spelled `source.domain`."""
     if one.rpartition(".")[2] != other.rpartition(".")[2]:
         return False
     return one == other or canon.locate(one) == canon.locate(other)

@@ -31,7 +31,7 @@ class Check(Struct, frozen=True):
 
 
 def read_check(properties: Mapping[str, Any]) -> Check | None:
-    """None if the note only has a name like `check_in` for something else."""
+    """The note's check, if it has one. A property such as `check_in` alone makes none."""
     ours = {name.lower(): value for name, value in properties.items() if name.lower().startswith("check_")}
     domain, filter, expect, source, files = map(ours.get, _PROPERTIES)
     if not (domain or filter or expect or files):
@@ -41,7 +41,7 @@ def read_check(properties: Mapping[str, Any]) -> Check | None:
     if domain and not expect and (strays := sorted(ours.keys() - set(_PROPERTIES))):
         raise VaultError("format", f"The check has {strays[0]} but no check_expect. Is it misspelt?")
     pins = (str(each).rpartition(" @ ") for each in _listed(files))
-    pinned = {(path if at else hash).strip(): hash.strip() * bool(at) for path, at, hash in pins}
+    pinned = {(path if at else hash).strip(): hash.strip() if at else "" for path, at, hash in pins}
     return Check(str(domain or ""), _fields(filter), _fields(expect), str(source or ""), pinned)
 
 
@@ -126,7 +126,7 @@ def _hash_of(source: "Source", path: str) -> str | None:
 
 
 def _lines(fields: Record) -> list[str] | None:
-    """`state = running`: flat, as Obsidian's editor needs."""
+    """Fields as lines like `state = running`, since Obsidian cannot edit nested properties."""
     lines = []
     for field, value in fields.items():
         if "=" in field or field != field.strip() or not field or field.startswith("{"):

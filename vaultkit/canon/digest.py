@@ -1,4 +1,4 @@
-"""The digest: all that is so now, in few tokens, with a count of what it leaves out."""
+"""The digest: the state of every live source in few tokens, with a count of what it leaves out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -57,7 +57,8 @@ class Digest(Report, frozen=True, kw_only=True):
         yield from (f"UNREAD: {problem}" for problem in self.problems)
         if self.drift_total is not None:
             more = self.drift_total - len(self.drift)
-            yield f"drift ({self.drift_total}{f', {more} left out' if more else ''})" + ":" * bool(self.drift)
+            heading = f"drift ({self.drift_total}{f', {more} left out' if more else ''})"
+            yield f"{heading}:" if self.drift else heading
             yield from (finding._text() for finding in self.drift)
         if self.rules:
             yield "rules:"
@@ -101,7 +102,8 @@ def digest(canon: Canon) -> Digest:
         if domain == "rules":
             kept = _kept(records, policy)
             rules += map(_sentence, kept)
-            rules += [f"({len(records) - len(kept)} left out)"] * (len(kept) < len(records))
+            if len(kept) < len(records):
+                rules.append(f"({len(records) - len(kept)} left out)")
             continue
         if domain == "meta" and len(records) == 1:
             rest = dict(records[0])

@@ -1,4 +1,4 @@
-"""Runs every reconciler, those of vaultkit.toml and those that sources bring, against what is so now."""
+"""Runs every reconciler, those of vaultkit.toml and those that sources bring, against the live sources."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -28,11 +28,12 @@ class Finding(Item, frozen=True, kw_only=True):
     expected: bool = False
 
     def _cells(self) -> dict[str, str]:
-        kind = self.kind + " (expected)" * self.expected
+        kind = f"{self.kind} (expected)" if self.expected else self.kind
         return {"kind": kind, "domain": self.domain, "subject": self.subject, "detail": self.detail}
 
     def _text(self) -> str:
-        return f"{self.kind} {self.domain}/{self.subject}: {self.detail}" + " (expected)" * self.expected
+        text = f"{self.kind} {self.domain}/{self.subject}: {self.detail}"
+        return f"{text} (expected)" if self.expected else text
 
 
 class Reconciliation(Struct, frozen=True):

@@ -45,8 +45,10 @@ class _Tabled(Reconciler):
         """A misspelt field would make a comparison that cannot fail."""
         table, usual = self._table, Comparison("")
         named = [(field, declared) for field in table.compare or ()]
-        named += [(table.depends_on, declared)] * (table.depends_on != usual.depends_on)
-        named += [(table.status_field, declared + observed)] * (table.status_field != usual.status_field)
+        if table.depends_on != usual.depends_on:
+            named.append((table.depends_on, declared))
+        if table.status_field != usual.status_field:
+            named.append((table.status_field, declared + observed))
         for field, records in named:
             if declared and all(value_of(record, field) is MISSING for record in records):
                 raise ValueError(f'no record of {table.declared} has the field "{field}".')

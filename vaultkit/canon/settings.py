@@ -31,7 +31,7 @@ _LONGEST_TIMEOUT = 3600
 
 
 class Declaration(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """One source. Trust is tied to its encoding, so defaults stay out of that."""
+    """One source. Trust is a hash of its JSON, which omits defaults so that new options keep it."""
 
     json: str = ""
     sqlite: str = ""
@@ -60,7 +60,7 @@ class Declaration(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     def module(self) -> tuple[str, str]:
         """An instance's file and argument. Either may hold a colon, as Windows paths do."""
         file, found, argument = self.instance.partition(".py:")
-        return file + ".py" * bool(found), argument
+        return f"{file}.py" if found else file, argument
 
 
 class Same(Struct, frozen=True, forbid_unknown_fields=True):

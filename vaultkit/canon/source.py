@@ -59,7 +59,7 @@ class Source:
         return self._tree
 
     def shares_history_with(self, vault: Path, first_commit: str | None) -> bool:
-        """As the vault's own repository does, and its clones and worktrees."""
+        """Whether this git source is the vault's own repository, or a clone or worktree of it."""
         import pygit2
 
         if (repository := self.repository) == repository_of(vault):
@@ -138,7 +138,7 @@ class Source:
             return self._asked[key]
 
     def _opener(self) -> Callable[[], Opened]:
-        """It must not refer to this object, whose end stops the thread."""
+        """Opens the provider. It holds no reference to this object, whose collection stops the thread."""
         name, source, base, zone = self.name, self.declaration, self._base, self._zone
 
         def open_if_fresh() -> Opened:

@@ -55,8 +55,10 @@ def parse(data: bytes, source: Declaration, what: str) -> Any:
             return [json.loads(line) for line in data.splitlines() if line.strip()]
         return json.loads(data)
     except (ValueError, RecursionError) as error:
-        hint = "; for one value on each line, set lines = true" * str(error).startswith("Extra data")
-        raise VaultError("format", f"{what} is not JSON ({error}){hint}") from error
+        message = f"{what} is not JSON ({error})"
+        if str(error).startswith("Extra data"):
+            message += "; for one value on each line, set lines = true"
+        raise VaultError("format", message) from error
 
 
 def domains_in(document: Any, name: str, source: Declaration) -> dict[str, list[Record]]:

@@ -23,7 +23,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 def fetch_pages(name: str, source: Declaration) -> list[Any]:
-    """All of them or an error: a part of a list would show drift that is not there."""
+    """Every page, or an error: a part of a list would show drift that is not there."""
     origin = _origin(source.http)
     opener = _opener(origin[0], source)
     deadline, room = time.monotonic() + source.timeout, _MOST_BYTES
@@ -49,7 +49,7 @@ def fetch_pages(name: str, source: Declaration) -> list[Any]:
 
 
 def _opener(scheme: str, source: Declaration) -> request.OpenerDirector:
-    """One that follows no redirect by itself, which would carry the token along."""
+    """An opener that follows no redirect, which would carry the token along."""
     opener = request.OpenerDirector()
     opener.add_handler(request.ProxyHandler())
     opener.add_handler(request.HTTPSHandler() if scheme == "https" else request.HTTPHandler())

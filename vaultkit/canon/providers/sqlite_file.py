@@ -57,7 +57,7 @@ def _run(file: Path, option: str, query: Query[T], deadline: float) -> T:
 
 
 def _run_on_copy(file: Path, query: Query[T], deadline: float) -> T:
-    """For a log without its `-shm`, as a crash or a backup leaves it."""
+    """Reads a copy, for a `-wal` file without its `-shm`, as a crash or a backup leaves it."""
     with TemporaryDirectory(prefix="vaultkit-") as folder:
         for ending in ("", "-wal"):
             shutil.copyfile(f"{file}{ending}", Path(folder, f"copy{ending}"))
@@ -74,7 +74,7 @@ def _needs_log(file: Path, deadline: float) -> bool:
 
 
 def _remove_own_log(file: Path, log: Path) -> None:
-    """SQLite makes an empty one if the owner closes the database just as we open it."""
+    """Removes the empty `-wal` that SQLite makes if the owner closes the database just as we open it."""
     with suppress(OSError):
         status = log.stat()
         # On Windows every st_uid is 0, and there is no getuid.
