@@ -40,7 +40,7 @@ _DUE_EMOJI = re.compile(r"📅\ufe0f?\s*+(\[\[[^\[\]]*+\]\]|[0-9][0-9/.-]*[0-9])
 
 
 class Body:
-    """What the text says from `start` on."""
+    """The links, tags, checkboxes and headings of `text` from `start` on."""
 
     def __init__(self, text: str, start: int, zone: tzinfo) -> None:
         self._text, self._zone = text, zone

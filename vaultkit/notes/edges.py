@@ -12,10 +12,10 @@ from vaultkit.notes.body import Body
 from vaultkit.notes.fields import EDGE_DETAILS, content_start, read_fields
 from vaultkit.notes.frontmatter import Node, read_frontmatter
 from vaultkit.notes.links import Mention, whole_link
-from vaultkit.notes.meanings import RESERVED, property_links
 from vaultkit.notes.names import edge_key, edge_name
 from vaultkit.notes.note import Link
 from vaultkit.notes.properties import set_properties, with_body
+from vaultkit.notes.reserved_properties import RESERVED, property_links
 from vaultkit.notes.sections import links_span
 from vaultkit.notes.text import Splice, line_end, line_start, splice
 

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import frontmatter
 import yaml
-from frontmatter.default_handlers import SafeLoader, YAMLHandler
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,6 +14,7 @@ from vaultkit.errors import VaultError
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 32
 
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"\n---[ \t]*(?:\n|\Z)")
 _WORDS = {
@@ -70,7 +69,7 @@ def read_frontmatter(text: str) -> Frontmatter:
     try:
         if end - start > MAX_BYTES or len(text[start:end].encode()) > MAX_BYTES:
             raise _over_limit("is larger than the limit of 256 KB")
-        root: Any = frontmatter.parse(text[: closing.end()], handler=_Yaml12(start, end))[0]["root"]
+        root = _Yaml12(text, start, end).root()
     except (yaml.YAMLError, UnicodeError) as error:
         return Frontmatter(_NOTHING, start, end, closing.end(), _refusal(error))
     except VaultError as error:
@@ -93,28 +92,24 @@ def plain_value(text: str) -> Any:
     return float(text) if math.isfinite(float(text)) else text
 
 
-class _Yaml12(YAMLHandler):
+class _Yaml12:
     """Builds values from the parser's events: PyYAML's own loaders are 1.1 and recurse without a limit."""
 
-    def __init__(self, start: int, end: int) -> None:
-        self._start, self._end = start, end
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._text, self._start = text, start
         self._anchors: dict[str, Node] = {}
-
-    def split(self, text: str) -> tuple[str, str]:
-        return text[self._start : self._end], ""
-
-    def load(self, fm: str, **kwargs: object) -> dict[str, Node]:
-        self._source = fm
         # The parser would skip a leading BOM without counting it, and so shift every offset.
-        self._next: Any = SafeLoader(f"\n{fm}").get_event
+        self._next: Any = _LOADER(f"\n{text[start:end]}").get_event
+
+    def root(self) -> Node:
         self._next()
         if type(self._next()) is yaml.StreamEndEvent:
-            return {"root": _NOTHING}
+            return _NOTHING
         root = self._node(self._next(), 1)
         self._next()
         if type(self._next()) is not yaml.StreamEndEvent:
             raise _broken("it holds more than one document")
-        return {"root": root}
+        return root
 
     def _node(self, event: Any, level: int) -> Node:
         kind = type(event)
@@ -122,7 +117,7 @@ class _Yaml12(YAMLHandler):
         if kind is yaml.ScalarEvent:
             text, style = event.value, event.style or ""
             if style in ("|", ">"):
-                end = start + len(self._written(start, end).rstrip("\n "))
+                end = start + len(self._text[start:end].rstrip("\n "))
             is_text = style or event.tag in ("!", "tag:yaml.org,2002:str")
             node = Node(text if is_text else plain_value(text), start, end, style, text, (), len(text) or 1)
         elif kind is yaml.AliasEvent:
@@ -161,14 +156,11 @@ class _Yaml12(YAMLHandler):
         mapping = {}
         for key, child in zip(children[::2], children[1::2], strict=True):
             # A template's bare {{date}} is a mapping whose key is a mapping.
-            name = self._written(key.start, key.end) if key.text is None else key.text
+            name = self._text[key.start : key.end] if key.text is None else key.text
             if name in mapping:
                 raise _broken(f'"{name[:60]}" is there twice')
             mapping[name] = child.value
         return mapping
-
-    def _written(self, start: int, end: int) -> str:
-        return self._source[start - self._start : end - self._start]
 
 
 def _refusal(error: Exception) -> VaultError:

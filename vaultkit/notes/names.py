@@ -14,7 +14,7 @@ _TITLE_CHARACTERS = 60
 
 
 def fold(text: str) -> str:
-    """What two names share when they differ only in case and Unicode form."""
+    """A key for comparing names regardless of case and Unicode form."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())

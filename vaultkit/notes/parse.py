@@ -5,8 +5,8 @@ from datetime import tzinfo
 
 from vaultkit.notes.body import Body
 from vaultkit.notes.frontmatter import read_frontmatter
-from vaultkit.notes.meanings import property_links, read_meanings
 from vaultkit.notes.note import Note, Problem
+from vaultkit.notes.reserved_properties import property_links, read_reserved
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
 
@@ -15,7 +15,7 @@ def parse_note(text: str, zone: tzinfo) -> Note:
     """Never raises: what cannot be read is left out, and named in `problems`."""
     head = read_frontmatter(text)
     body = Body(text, head.body_start, zone)
-    fields, problems = read_meanings(head.root, zone)
+    fields, problems = read_reserved(head.root, zone)
     if head.error:
         problems.append(Problem("bad_yaml", head.error.message))
     if "\n>>>>>>> " in text:
@@ -34,7 +34,7 @@ def parse_note(text: str, zone: tzinfo) -> Note:
 
 
 def _conflicts(text: str, spans: list[tuple[int, int]]) -> list[Problem]:
-    """Markers that stand wholly in code are most likely an example."""
+    """Finds merge conflicts. Markers that stand wholly in code are most likely an example."""
     markers = (found for span in spans for found in _CONFLICT_MARKER.finditer(text, *span))
     if (text.startswith("<<<<<<< ") or "\n<<<<<<< " in text) and (first := next(markers, None)):
         line = text.count("\n", 0, first.start()) + 1

@@ -8,8 +8,8 @@ from typing import Any
 
 from vaultkit.errors import VaultError
 from vaultkit.notes.frontmatter import Frontmatter, Node, read_frontmatter
-from vaultkit.notes.meanings import RESERVED
 from vaultkit.notes.names import edge_key, fold
+from vaultkit.notes.reserved_properties import RESERVED
 from vaultkit.notes.text import Splice, clean, line_end, line_start, splice
 from vaultkit.notes.yaml_text import after_key, as_property, inline, key_text, quoted
 

@@ -13,8 +13,8 @@ from vaultkit.notes.body import Body
 from vaultkit.notes.canvas import card_link, linking_nodes, node_links
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.links import Mention
-from vaultkit.notes.meanings import property_links
 from vaultkit.notes.note import Link
+from vaultkit.notes.reserved_properties import property_links
 from vaultkit.notes.resolution import link_text
 from vaultkit.notes.text import Splice, splice
 from vaultkit.notes.yaml_text import quoted
@@ -29,7 +29,7 @@ _BASE_LINK = re.compile(r'(\b(?:link|hasLink|file)\(\s*")([^"\n]+)(?=")')
 def target_after_move(
     link: Link, wanted: str, source: str, candidates: Sequence[str], *, needs_path: bool
 ) -> str:
-    """A full path stays one; a name stays a name if that is enough to lead to `wanted`."""
+    """A link's new target. A full path stays one; a name stays a name if that still leads to `wanted`."""
     if needs_path or ("/" in link.target and set(wanted).isdisjoint("#|[]")):
         return wanted.removesuffix(".md")
     return link_text(wanted, source, candidates)

@@ -1,4 +1,4 @@
-"""What the properties that vaultkit reads mean. A value that makes no sense counts as absent."""
+"""Reads the properties that vaultkit reserves, such as `type`. An invalid value counts as absent."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ _TIMES = ("due", "valid_from", "valid_to")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def read_meanings(root: Node, zone: tzinfo) -> tuple[dict[str, Any], list[Problem]]:
+def read_reserved(root: Node, zone: tzinfo) -> tuple[dict[str, Any], list[Problem]]:
     """The fields of a Note that its properties set."""
     fields: dict[str, Any] = {}
     problems = []

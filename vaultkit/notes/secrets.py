@@ -112,7 +112,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def new_secrets(before: str, after: str) -> list[Secret]:
-    """Those that `after` adds. One that was there already is in the history either way."""
+    """The secrets that `after` adds. One that was there already is in the history either way."""
     found = _secrets(after)
     known = {value for _, value in _secrets(before)} if found else set()
     return [secret for secret, value in found if value not in known]

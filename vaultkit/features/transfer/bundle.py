@@ -10,8 +10,8 @@ from msgspec import Struct
 from vaultkit.errors import VaultError
 from vaultkit.notes.fields import EDGE_DETAILS
 from vaultkit.notes.frontmatter import read_frontmatter
-from vaultkit.notes.meanings import RESERVED
 from vaultkit.notes.names import edge_key, fold, legal_name
+from vaultkit.notes.reserved_properties import RESERVED
 from vaultkit.notes.resolution import name_key, resolve_link
 from vaultkit.notes.text import decode
 

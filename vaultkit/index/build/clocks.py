@@ -1,4 +1,4 @@
-"""Which times of commits to believe. It goes by the history alone, so every clone decides alike.
+"""Corrects the times of commits made with a wrong clock. Every clone decides alike.
 
 A commit that was written before its parent shows that one of two clocks was wrong. Either the commit was
 behind, and will take its parent's time, or some ancestors were ahead, and are moved back before it.
@@ -92,7 +92,7 @@ class Clocks:
         return believed
 
     def _later_ancestors(self, commit: Dated) -> tuple[set[str], float | None]:
-        """With the time of the latest ancestor that is not among them."""
+        """The ancestors dated after the commit, and the time of the latest other one."""
         later, others, waiting = set[str](), list[float](), list(commit.parents)
         while waiting:
             if (id := waiting.pop()) in self._times and id not in later:

@@ -48,9 +48,9 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
         return
     from itertools import chain
 
-    from vaultkit.index.build.parsing import digests
+    from vaultkit.index.build.parsing import parse_all
 
-    for parsed in digests(chain([first], jobs), config):
+    for parsed in parse_all(chain([first], jobs), config):
         added = db.execute(
             f"INSERT OR IGNORE INTO contents VALUES (NULL{',?' * len(parsed.row)})", parsed.row
         )
@@ -64,7 +64,7 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
 
 
 def drop_unused(db: Catalog, contents: Iterable[int]) -> None:
-    """Text that was never committed must not pile up, nor outlive its file."""
+    """Deletes parse results that no version uses, so that uncommitted text does not outlive its file."""
     for content in contents:
         if content and not db.one("SELECT 1 FROM versions WHERE content = ?", content):
             import msgspec

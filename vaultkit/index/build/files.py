@@ -46,7 +46,7 @@ def differing(db: Catalog, store: Store, places: Iterable[str] | None) -> dict[s
 
 
 def _is_fresh_and_same(db: Catalog, store: Store, path: str, stamp: Stamp) -> bool:
-    """Then there is nothing to record yet, which spares the calls after a write the lock."""
+    """Whether a recently saved file still holds what was indexed. If so, no lock need be taken."""
     blob = _is_fresh(stamp) and db.one(
         "SELECT blob FROM files WHERE path = ? AND stamp = ?", path, hash(stamp)
     )
@@ -54,7 +54,7 @@ def _is_fresh_and_same(db: Catalog, store: Store, path: str, stamp: Stamp) -> bo
 
 
 def _is_fresh(stamp: Stamp) -> bool:
-    """A time a little ahead counts too: a file server's clock may be."""
+    """Whether it was saved within the last tick, or a little ahead: a file server's clock may be fast."""
     return -_AHEAD_NS < time.time_ns() - stamp[1] < _TICK_NS
 
 

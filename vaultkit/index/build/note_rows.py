@@ -21,7 +21,9 @@ from vaultkit.notes.text import decode
 Job = tuple[str, bytes | Problem]  # a content's key, and its bytes or why there are none
 
 
-class Digest(Struct, frozen=True, array_like=True):
+class NoteRows(Struct, frozen=True, array_like=True):
+    """One row of `contents`, and its rows of `links` and `terms`."""
+
     row: tuple[
         str, str | None, str, str, str, str | None, float | None, float | None, int,
         str | None, int, float, bytes,
@@ -30,32 +32,33 @@ class Digest(Struct, frozen=True, array_like=True):
     terms: list[tuple[str, str]]
 
 
-def digest(key: str, data: bytes | Problem, zone: tzinfo) -> Digest:
+def rows_of(key: str, data: bytes | Problem, zone: tzinfo) -> NoteRows:
     note = Note(problems=(data,)) if isinstance(data, Problem) else _parsed(key, data, zone)
-    lines: dict[tuple[str, str, float, float | None, float | None], int] = {}
+    first_lines: dict[tuple[str, str, float, float | None, float | None], int] = {}
     for link in note.links:
         if link.target:
-            lines.setdefault(
+            first_lines.setdefault(
                 (link.target, link.edge_type, link.weight, link.valid_from, link.valid_to), link.line
             )
     facts = msgspec.msgpack.encode(msgspec.structs.replace(note, links=()))
     dues = _open_dues(note)
-    return Digest(
+    return NoteRows(
         (key, note.id and fold(note.id), note.type, note.tier, note.layer, note.status,
          note.valid_from, note.valid_to, flags_of(note),
          _initiative(note), len(dues), min(dues, default=inf), facts),
-        [(name_key(link[0]), *link, line) for link, line in lines.items()],
+        [(name_key(link[0]), *link, line) for link, line in first_lines.items()],
         terms_of(note),
     )  # fmt: skip
 
 
 def flags_of(note: Note) -> int:
     properties = {name.lower(): value for name, value in note.properties.items()}
-    return (
-        PULLED * str(properties.get("origin")).startswith("cloud:")
-        | CHECKED * any(name.startswith("check_") for name in properties)
-        | SUPERSEDES * any(link.edge_type == "supersedes" for link in note.links)
-    )
+    flags = {
+        PULLED: str(properties.get("origin")).startswith("cloud:"),
+        CHECKED: any(name.startswith("check_") for name in properties),
+        SUPERSEDES: any(link.edge_type == "supersedes" for link in note.links),
+    }
+    return sum(flag for flag, applies in flags.items() if applies)
 
 
 def terms_of(note: Note) -> list[tuple[str, str]]:
@@ -117,7 +120,7 @@ def receive(pipe: BinaryIO) -> bytes:
 def _work(zone: tzinfo) -> None:
     while batch := receive(sys.stdin.buffer):
         jobs = msgspec.msgpack.decode(batch, type=list[Job])
-        send(sys.stdout.buffer, [digest(key, data, zone) for key, data in jobs])
+        send(sys.stdout.buffer, [rows_of(key, data, zone) for key, data in jobs])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The index's way to committed files, and its memory of the filters that it read them through."""
+"""Reads committed files for the index, and records which git filters they were read through."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def remember_filters(db: Catalog, store: Store, locked: Stored | None = None) ->
 
 
 def filters_changed(db: Catalog, store: Store, *, retry: bool) -> bool:
-    """Whether the repository was locked or unlocked since. `retry` reads a file that was locked again."""
+    """Whether the repository was locked or unlocked since. With `retry`, a locked file is tried again."""
     if not (seen := db.state("filters")):
         return False
     if seen != _filter_settings(store):

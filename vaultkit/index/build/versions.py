@@ -97,7 +97,7 @@ def _spans(db: Catalog, path: str, start: int, converted: bool) -> list[Span]:
 
 
 def _parse_again(db: Catalog, store: Store, config: Config, path: str, blob: str, key: str) -> None:
-    """For a file whose parse was dropped while git's copy, with other line endings, stood for it."""
+    """Parses a file whose rows were dropped because it equalled git's copy but for line endings."""
     add_contents(db, [(key, UNREAD.get(blob) or store.read(path) or b"")], config)
 
 
