@@ -10,7 +10,6 @@ from vaultkit.editing.linking import link_to
 from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import end_fact
 from vaultkit.index.read.where import has_term, one_of
-from vaultkit.index.schema import PULLED
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.secrets import find_secrets
 from vaultkit.results import Written
@@ -30,7 +29,7 @@ def record(tx: Transaction, found: Reconciliation, loaded: Collection[str]) -> W
     for node in view.notes(one_of("type", "drift") & has_term("property", "drift_subject")):
         properties = view.note(node).properties
         kind, domain, _ = identity = tuple(str(properties.get(name)) for name in _IDENTITY)
-        if node.flags & PULLED:
+        if node.is_pulled:
             continue
         if identity in current:
             unrecorded.pop(identity, None)

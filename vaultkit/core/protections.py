@@ -9,6 +9,7 @@ from vaultkit.config import CONFIG_FILE, FORMAT, Access, is_blank_config
 from vaultkit.errors import VaultError
 from vaultkit.index.access import follow_intent, pattern_matcher
 from vaultkit.index.indexer import Index
+from vaultkit.index.read.names import all_paths_ever
 from vaultkit.notes.names import fold
 from vaultkit.notes.text import decode, encode
 from vaultkit.store import Store, durable, run_git
@@ -36,8 +37,7 @@ def rule_warnings(index: Index) -> Iterator[Lapse]:
                 "`vaultkit init` writes them back; to lift one, delete it afterwards.",
             )
     if restricting := [pattern for pattern, level in index.config.access.items() if level != "write"]:
-        index.complete_past()
-        paths = [fold(path) for (path,) in index.db.execute("SELECT DISTINCT path FROM versions")]
+        paths = [fold(path) for path in all_paths_ever(index)]
         for pattern in restricting:
             if not any(map(pattern_matcher(pattern), paths)):
                 yield Lapse(

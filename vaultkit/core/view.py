@@ -11,10 +11,7 @@ from vaultkit.index.read.initiatives import is_known, unknown_notice
 from vaultkit.index.read.moments import known_at, true_at
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
-from vaultkit.index.read.reader import COUNTED_TO as COUNTED_TO
 from vaultkit.index.read.reader import Reader
-from vaultkit.index.read.reader import Selection as Selection
-from vaultkit.index.read.reader import at_least as at_least
 from vaultkit.index.read.selects import Order
 from vaultkit.index.read.where import Where
 from vaultkit.results import Listing, NoteRef

@@ -6,7 +6,7 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.editing.linking import link_to
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.node import name_of
-from vaultkit.index.read.where import Where, has_term, one_of
+from vaultkit.index.read.where import has_term, one_of, path_ends_with
 from vaultkit.notes.note import Link
 from vaultkit.notes.properties import set_properties
 from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
@@ -23,7 +23,7 @@ def move_notes(tx: Transaction, moves: dict[str, str]) -> None:
         tx.move(old, new)
         # The new path may also attract links that lead to another note of that name.
         for node in filter(None, (view.file(old), *view.named(name_key(new)).values())):
-            sources.update(edge.source.path for edge in links_to(view, node))
+            sources.update(link.source.path for link in links_to(view, node))
     ignored = tx.store.ignored(sources)
     for source in sorted(sources - ignored):
         _repair_links(tx, source, moves)
@@ -66,7 +66,7 @@ def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
 
 def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
     view = tx.view.but(hide=False)
-    bases = {node.path for node in view.files(one_of("kind", "attachment") & Where("v.path LIKE '%.base'"))}
+    bases = {node.path for node in view.files(one_of("kind", "attachment") & path_ends_with(".base"))}
     for base in sorted(bases - tx.store.ignored(bases)):
 
         def new_target(link: Link, base: str = base) -> str | None:

@@ -10,7 +10,6 @@ from vaultkit.canon.settings import Declaration
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.where import in_folder, one_of
-from vaultkit.index.schema import PULLED
 
 # These say how the note is kept, not what it declares.
 _BOOKKEEPING = frozenset({
@@ -25,7 +24,7 @@ def open_notes(view: View, name: str, source: Declaration) -> Opened:
     where = one_of("type", source.notes) & in_folder(source.folder)
 
     def read() -> Opened:
-        records = [_record(now, node) for node in now.notes(where) if not node.flags & PULLED]
+        records = [_record(now, node) for node in now.notes(where) if not node.is_pulled]
         return Opened(DocumentProvider([{name: records}]))
 
     return now.remember_here(("canon notes", name, where), read)

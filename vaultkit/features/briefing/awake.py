@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, ClassVar
 
-from vaultkit.core.view import COUNTED_TO, View, at_least
+from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
 from vaultkit.features.briefing.sections import (
@@ -35,7 +35,15 @@ from vaultkit.index.read.initiatives import (
     unknown_notice,
 )
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import EVERYTHING, Where, marked, member_of, one_of
+from vaultkit.index.read.reader import COUNTED_TO, at_least
+from vaultkit.index.read.where import (
+    EVERYTHING,
+    HAS_CHECKS,
+    Where,
+    marked,
+    one_of,
+    unchanged_since,
+)
 from vaultkit.notes.resolution import name_key
 from vaultkit.showing.entries import Entry, entry, opening
 
@@ -44,8 +52,6 @@ _SHORTEST_ENTRY = 20  # bytes, which bounds how many notes are worth fetching
 _MOST_WARM = 15  # A budget is a limit, not an amount to fill.
 _WARM_ROUNDS = 3
 _NOT_PROSE = r"(?m)^#+ .*|!\[\[.*?\]\]|!\[.*?\]\(.*?\)"  # headings and embeds
-# As a range of the terms, which is quicker than to test every note's flags.
-_CHECKED = Where("v.content IN (SELECT content FROM terms WHERE kind = 'property' AND value GLOB 'check_*')")
 _ADVICE = "at reads a note in full. More: search, or ask with verb overview, tasks, recent or surface."
 
 
@@ -99,13 +105,12 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     if view.initiative and not is_known(view):
         notices.append(unknown_notice(view))
         view = view.but(initiative=None)
-    view.need_past()
-    elsewhere = view.but(initiative=None).capped_count(~member_of(view.members)) if view.members else 0
+    elsewhere = view.but(initiative=None).capped_count(~view.in_initiative) if view.members else 0
     if elsewhere:
         notices.append(f"Notes outside this initiative: {at_least(elsewhere)}. initiative=* reads them.")
     size = budget * BYTES_PER_TOKEN
-    failing, reviews = _failing(view), under_review(view)
     shelves = _shelves(view, size // _SHORTEST_ENTRY)
+    failing, reviews = _failing(view), under_review(view)
     for name in ("hot", "archival", "warm"):
         shelves[name] = _without(failing, shelves[name])
     nodes = {name: each.nodes for name, each in shelves.items()}
@@ -123,7 +128,7 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     def gist(node: Node) -> Entry:
         return entry(view, node, Entry)
 
-    # What must be known comes first, and each kind gets a turn before any gets a second.
+    # What must be known comes first, and each kind gets a share before any gets a second.
     pack.add("failing", failing, gist, 0.15)
     pack.add("core", nodes["core"], gist, 0.6)
     pack.add("handoffs", nodes["handoffs"], partial(as_handoff, view), 0.15)
@@ -136,10 +141,10 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     pack.lengthen("core", nodes["core"], 0.4)
     pack.lengthen("handoffs", nodes["handoffs"], 0.2)
     pack.lengthen("rules", nodes["rules"], 0.1)
-    for turn in range(2):
-        share = pack.room / size / (8, 5)[turn]
+    for parts, hot_parts in ((8, 2), (5, 5)):
+        share = pack.room / size / parts
         pack.add("pinned", nodes["pinned"], partial(as_pin, view), share)
-        pack.add("hot", nodes["hot"], gist, share * (2, 5)[turn])
+        pack.add("hot", nodes["hot"], gist, share * hot_parts)
         pack.add("tasks", pressing, partial(as_task, view), share)
         pack.add("reviews", reviews, partial(as_review, view), share)
         pack.add("archival", nodes["archival"], gist, share)
@@ -169,7 +174,7 @@ _SHELVED = one_of("layer", "cold", "frozen") & ~_PINNED
 def _shelves(view: View, most: int) -> dict[str, Shelf]:
     """Each note stands on one shelf at most."""
     everywhere, shared, unclaimed = view.but(initiative=None), _here_or_nowhere(view), in_no_initiative(view)
-    core, own = _CORE & ~HANDOFF, member_of(view.members) if view.members else unclaimed
+    core, own = _CORE & ~HANDOFF, view.in_initiative if view.members else unclaimed
     other = ~HANDOFF & ~RULE
     ordinary = other & ~_PINNED & ~one_of("type", "task", "initiative")
     warm, archival, outcome = one_of("layer", "warm"), one_of("tier", "archival"), one_of("type", "outcome")
@@ -205,7 +210,7 @@ def _lately_written(view: View, where: Where) -> Shelf:
             nodes += islice((node for node in whole if _has_prose(view, node)), _MOST_WARM - len(nodes))
             if not last or len(nodes) == _MOST_WARM:
                 break
-            earlier = Where("v.first <= ?", (last - (sizes[last] > _MOST_WARM),))
+            earlier = unchanged_since(last - 1 if sizes[last] > _MOST_WARM else last)
         return Shelf(nodes, view.capped_count(where))
 
     return view.remember_here(("lately written", where), found)
@@ -216,18 +221,19 @@ def _has_prose(view: View, node: Node) -> bool:
 
 
 def _without(shown: list[Node], held: Shelf) -> Shelf:
-    rest = [node for node in held.nodes if node not in shown]
-    return Shelf(rest, held.total - (len(held.nodes) - len(rest)) * (held.total < COUNTED_TO))
+    versions = {node.version for node in shown}
+    rest = [node for node in held.nodes if node.version not in versions]
+    return Shelf(rest, held.total - len(held.nodes) + len(rest) if held.total < COUNTED_TO else held.total)
 
 
 def _here_or_nowhere(view: View) -> Where:
-    return member_of(view.members) | in_no_initiative(view) if view.members else EVERYTHING
+    return view.in_initiative | in_no_initiative(view) if view.members else EVERYTHING
 
 
 def _failing(view: View) -> list[Node]:
     if not view.grounding:
         return []
-    checked = _CHECKED & _here_or_nowhere(view)
+    checked = HAS_CHECKS & _here_or_nowhere(view)
     candidates = view.remember_here("checked", lambda: view.but(initiative=None).notes(checked))
     return [node for node in candidates if view.grounding(view, node)[0] == "fails"]
 

@@ -1,10 +1,10 @@
 """Recall: a newcomer's briefing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
-from vaultkit.core.view import View, at_least
+from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.features.briefing.sections import (
     HANDOFF,
@@ -22,8 +22,11 @@ from vaultkit.features.thinking.under_review import as_review, under_review
 from vaultkit.index.read.edges import incoming, is_live, outgoing
 from vaultkit.index.read.folders import Folder, folders_in
 from vaultkit.index.read.initiatives import hub_of, initiative_names
+from vaultkit.index.read.links import most_linked
+from vaultkit.index.read.names import type_counts
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where, marked, member_of, one_of
+from vaultkit.index.read.reader import at_least
+from vaultkit.index.read.where import marked, one_of
 from vaultkit.results import Item
 from vaultkit.showing.entries import Entry, entry, opening
 
@@ -41,7 +44,7 @@ class Topic(Entry, frozen=True, kw_only=True):
     parts_total: int
 
     def _text(self) -> str:
-        more = [f"{self.parts_total - len(self.parts)} more"] * (self.parts_total > len(self.parts))
+        more = [f"{self.parts_total - len(self.parts)} more"] if self.parts_total > len(self.parts) else []
         return "\n  - ".join((super()._text(), *self.parts, *more))
 
 
@@ -52,7 +55,7 @@ class Branch(Folder, frozen=True, kw_only=True):
         inner = ", ".join(
             f"{each.path.rpartition('/')[2]}/ ({at_least(each.notes)})" for each in self.folders
         )
-        return super()._text() + f": {inner}" * bool(inner)
+        return f"{super()._text()}: {inner}" if inner else super()._text()
 
 
 class Described(Item, frozen=True, kw_only=True):
@@ -95,7 +98,6 @@ class Overview(Briefing, frozen=True, kw_only=True):
 @verb(cost="moderate")
 def overview(view: View) -> Overview:
     """A map for a newcomer: what this is, where to start, what is settled and what is open."""
-    view.need_past()
     hub = hub_of(view, view.initiative) if view.initiative else None
     core, outcome, decided = (
         one_of("layer", "core"),
@@ -147,13 +149,8 @@ def overview(view: View) -> Overview:
 
 
 def _types(view: View) -> list[str]:
-    def counts() -> Iterator[tuple[int, str]]:
-        name = ""
-        while name := view.db.one("SELECT min(type) FROM versions WHERE type > ?", name):
-            yield view.count(Where("v.type = ?", (name,)))[0], name
-
-    ranked = view.remember_here("types", lambda: sorted(counts(), key=lambda each: -each[0]))
-    return [f"{count} {name}" for count, name in ranked if count]
+    counts = view.remember_here("types", lambda: type_counts(view))
+    return [f"{count} {name}" for name, count in sorted(counts.items(), key=lambda each: -each[1])]
 
 
 def _described(view: View, name: str) -> Described:
@@ -184,20 +181,10 @@ def _central(view: View) -> list[tuple[Node, str]]:
     """The valid notes that most of the initiative's notes link to."""
 
     def found() -> list[tuple[Node, str]]:
-        where = view.visible & one_of("kind", "note")
-        where = where & member_of(view.members) if view.members else where
-        rows = view.db.execute(
-            f"""SELECT l.target, min(v.path), count(DISTINCT v.path) AS linkers
-            FROM (SELECT path, content FROM versions v WHERE {where.sql} ORDER BY first DESC, path LIMIT ?) v
-            CROSS JOIN links l USING (content) WHERE l.type NOT IN ('initiatives', 'superseded_by')
-            GROUP BY l.key HAVING linkers > 1 ORDER BY linkers DESC, l.key LIMIT ?""",
-            (*where.values, _LINKERS, _MOST),
-        )
-        targets = ((view.follow(target, source), count) for target, source, count in rows.fetchall())
         return [
             (node, f"{count} notes link to this name")
-            for node, count in targets
-            if node and node.kind == "note" and view.is_valid(node)
+            for node, count in most_linked(view, _LINKERS, _MOST)
+            if node.kind == "note" and view.is_valid(node)
         ][:10]
 
     return view.remember_here("central", found)

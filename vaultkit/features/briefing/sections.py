@@ -7,11 +7,11 @@ from typing import Any, ClassVar, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vaultkit.core.view import COUNTED_TO, View
+from vaultkit.core.view import View
 from vaultkit.index.read.activity import age, latest, recorded_at
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where, one_of
-from vaultkit.index.schema import PULLED
+from vaultkit.index.read.reader import COUNTED_TO
+from vaultkit.index.read.where import IS_PULLED, Where, one_of
 from vaultkit.results import Item, Report
 from vaultkit.showing.entries import GIST_BYTES, Entry, entry, opening, shortened
 
@@ -21,7 +21,7 @@ BYTES_PER_TOKEN = 3
 LOADED = ~one_of("layer", "cold", "frozen")
 HANDOFF = one_of("type", "handoff")
 # Text that someone else wrote is never a rule here.
-RULE = one_of("type", "rule") & Where(f"NOT v.flags & {PULLED}")
+RULE = one_of("type", "rule") & ~IS_PULLED
 _SEPARATOR_BYTES = 2
 
 
@@ -120,7 +120,7 @@ class Packer:
         """Of the finished Briefing."""
         left = {name: total - len(self._items.get(name, ())) for name, total in self._totals.items()}
         left = {name: count for name, count in left.items() if count > 0}
-        briefest = f"{sum(left.values())}{'+' * bool(self._uncounted)} left out."
+        briefest = f"{sum(left.values())}{'+' if self._uncounted else ''} left out."
         wordings = (self._closing(left, self._advice), self._closing(left, ""), briefest)
         return self._items | {
             "vault": str(self._view.workspace.root),
@@ -135,7 +135,7 @@ class Packer:
 
     def _closing(self, left_out: Mapping[str, int], advice: str) -> str:
         counts = ", ".join(
-            f"{count}{'+' * (name in self._uncounted)} {name.replace('_', ' ')}"
+            f"{count}{'+' if name in self._uncounted else ''} {name.replace('_', ' ')}"
             for name, count in left_out.items()
             if count
         )
@@ -146,9 +146,9 @@ class Packer:
 
     def _fitting_heading(self) -> str:
         view, root = self._view, self._view.workspace.root
-        rest = f" · {self._today:%A %Y-%m-%d %H:%M}" + f" · initiative {view.initiative}" * bool(
-            view.initiative
-        )
+        rest = f" · {self._today:%A %Y-%m-%d %H:%M}"
+        if view.initiative:
+            rest += f" · initiative {view.initiative}"
         full = f"Vault {root}{rest}"
         return (
             full

@@ -10,8 +10,9 @@ from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.editing.linking import set_edge
 from vaultkit.errors import VaultError
 from vaultkit.features.graph.hops import Hop, crossing, hop, hops_along
-from vaultkit.index.read.edges import Edge, inherited, is_live, outgoing
+from vaultkit.index.read.edges import inherited, is_live, outgoing
 from vaultkit.index.read.graph import Graph, Reach
+from vaultkit.index.read.links import Edge
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.notes.names import edge_name

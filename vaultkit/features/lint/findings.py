@@ -1,4 +1,4 @@
-"""Findings: what is wrong with a note, and the call that fixes it or, if that takes judgement, shows it."""
+"""Findings: what is wrong with a note, and the call that fixes it or, if there is no safe fix, shows it."""
 
 import re
 from bisect import bisect_right
@@ -12,17 +12,17 @@ from vaultkit.core.view import View
 from vaultkit.features.lint.suggestions import Ask, Run, Suggestion
 from vaultkit.features.recall.conditions import values_of
 from vaultkit.features.thinking.under_review import under_review
+from vaultkit.index.read.names import twins
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.succession import Succession, reachable, span_of
-from vaultkit.index.read.where import Where, has_term, marked, one_of
+from vaultkit.index.read.where import NOTES, has_term, marked, one_of, path_contains, path_ends_with
 from vaultkit.notes.identity import id_property
 from vaultkit.notes.names import CONFLICT_COPY
 from vaultkit.results import Item, Listing, clip
 
 # As Obsidian Sync, Dropbox, Nextcloud and Syncthing name the losing side.
 _NUMBERED_COPY = r" \d(?=\.md$)"  # as iCloud does, and as people number chapters
-_NOTES = one_of("kind", "note")
 
 
 class Flaw(Struct, frozen=True):
@@ -98,7 +98,7 @@ def note_flaws(view: View) -> Iterator[Flaw]:
     for succession in view.lines.everywhere(view.position):
         yield from _cycles(view, succession)
         yield from _forks(view, succession)
-    for node in view.files(has_term("property", "superseded_by") & _NOTES):
+    for node in view.files(has_term("property", "superseded_by") & NOTES):
         yield from _stale_signposts(view, node)
 
 
@@ -109,15 +109,7 @@ def open_reviews(view: View) -> Iterator[Flaw]:
 
 
 def _twins(view: View) -> Iterator[Flaw]:
-    shared = Where(
-        f"""v.note_id IN (SELECT note_id FROM versions v WHERE note_id IS NOT NULL AND kind = 'note'
-        AND {view.visible.sql} GROUP BY 1 HAVING count(*) > 1)""",
-        view.visible.values,
-    )
-    if view.files(shared, Page(1), "any"):
-        view.need_past()
-    twins = sorted(view.files(shared & _NOTES), key=lambda node: (node.id, node.lineage or float("inf")))
-    for _, (oldest, *others) in groupby(twins, lambda node: node.id):
+    for oldest, *others in twins(view):
         for node in others:
             held_in = id_property(view.note(node).properties)
             fix = Run("revise", {"name": node.path, "properties": {held_in: None}})
@@ -127,14 +119,16 @@ def _twins(view: View) -> Iterator[Flaw]:
 def _conflict_copies(view: View) -> Iterator[Flaw]:
     from rapidfuzz import fuzz
 
-    suspects = Where("v.path LIKE '%conflict%'") | (_NOTES & Where("v.path GLOB '* [2-9].md'"))
+    suspects = path_contains("conflict") | (
+        NOTES & path_ends_with(*(f" {number}.md" for number in range(2, 10)))
+    )
     for node in view.files(suspects & ~one_of("kind", "ignored")):
         named_so = re.search(CONFLICT_COPY, node.name)
         original = view.file(re.sub(CONFLICT_COPY if named_so else _NUMBERED_COPY, "", node.path))
         if original == node:
             continue
         if named_so or (original and fuzz.ratio(*(view.text(each)[:5000] for each in (node, original))) > 90):
-            same = original and node.kind == "note" and original.content == node.content
+            same = original and node.kind == "note" and original.blob == node.blob
             of = (
                 f" of {original.path}" + (", with the same text" if same else "; merge them")
                 if original
@@ -155,9 +149,11 @@ def _forks(view: View, succession: Succession) -> Iterator[Flaw]:
     """Two notes that nothing supersedes have taken over from the same one, for the same time."""
     tips = filter(None, map(view.version, succession.predecessors.keys() - succession.successors.keys()))
     earlier = {tip: reachable(tip.version, succession.predecessors) for tip in tips}
-    if len(earlier) > 1:
-        view.need_past()
-    in_order = sorted(earlier, key=lambda tip: (span_of(tip.valid_from, None), tip.first, tip.path))
+    if len(earlier) < 2:
+        return
+    in_order = sorted(
+        earlier, key=lambda tip: (span_of(tip.valid_from, None), view.changed_at(tip), tip.path)
+    )
     reported = set[Node]()
     for older, newer in combinations(in_order, 2):
         starts, ends = zip(*(span_of(tip.valid_from, tip.valid_to) for tip in (older, newer)), strict=True)

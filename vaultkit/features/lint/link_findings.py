@@ -9,12 +9,12 @@ from vaultkit.core.view import View
 from vaultkit.features.lint.findings import Flaw, look_at
 from vaultkit.features.lint.suggestions import Run, Suggestion
 from vaultkit.index.read.initiatives import hub_of, initiative_names, initiatives_of
+from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.page import Page
-from vaultkit.index.read.where import EVERYTHING, has_term, one_of
+from vaultkit.index.read.where import has_term, one_of
 from vaultkit.notes.names import fold, legal_name
-from vaultkit.notes.note import NOT_EDGES
-from vaultkit.notes.resolution import is_ambiguous, name_key, resolve_link
+from vaultkit.notes.resolution import name_key
 
 _FILE_ENDING = r"\.(?!md$)[a-z][a-z0-9]{1,5}$"
 _DATE_PART = (
@@ -26,34 +26,23 @@ _CONTEXT = 20  # characters either side of a link, which tell it from its repeat
 
 def link_flaws(view: View) -> Iterator[Flaw]:
     """One pass over every link. A template's links hold placeholders, so they are not judged."""
-    files = {node.path: node for node in view.files(EVERYTHING, order="any")}
-    named: dict[str, list[str]] = {}
-    for node in files.values():
-        named.setdefault(node.key, []).append(node.path)
-    rows = view.db.execute(
-        f"""SELECT v.path, l.key, l.target, l.type, l.line FROM versions v CROSS JOIN links l USING (content)
-        WHERE v.kind IN ('note', 'canvas') AND {view.visible.sql} AND l.type != 'superseded_by'""",
-        view.visible.values,
-    )
-    outcomes: dict[tuple[str, str], tuple[str | None, bool]] = {}
+    links, sources = Links(view, whole_vault=True), view.files(one_of("kind", "note", "canvas"), order="any")
     joined, reported = set[str](), set[tuple[str, str]]()
-    for path, key, target, edge_type, line in rows:
-        if (place := (target, path.rpartition("/")[0])) not in outcomes:
-            candidates = named.get(key, [])
-            tied = len(candidates) > 1 and is_ambiguous(target, path, candidates)
-            outcomes[place] = resolve_link(target, path, candidates), tied
-        found, tied = outcomes[place]
-        if found and found != path and edge_type not in NOT_EDGES and files[found].kind == "note":
-            joined.update((path, found))
-        if (tied or not found) and (path, target) not in reported:
-            reported.add((path, target))
-            if found:
-                detail = f"[[{target}]] fits {len(named[key])} files, and leads to {found}"
-                fix = partial(_relinking, files[path], line, target, found)
-                yield Flaw("ambiguous_link", files[path], detail, fix, line or None)
+    for node in sources:
+        for link in links.leaving(node):
+            if other := link.linked_note:
+                joined.update((node.path, other.path))
+            is_sound = link.target is not None and not link.is_ambiguous
+            if is_sound or link.type == "superseded_by" or (node.path, link.text) in reported:
+                continue
+            reported.add((node.path, link.text))
+            if found := link.target:
+                detail = f"[[{link.text}]] fits {len(view.named(link.key))} files, and leads to {found.path}"
+                fix = partial(_relinking, node, link.line, link.text, found.path)
+                yield Flaw("ambiguous_link", node, detail, fix, link.line or None)
             else:
-                yield _broken(view, files[path], line, target, edge_type)
-    yield from _orphans(view, (node for path, node in files.items() if path not in joined))
+                yield _broken(view, node, link.line, link.text, link.type)
+    yield from _orphans(view, (node for node in sources if node.path not in joined))
 
 
 def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
@@ -129,7 +118,7 @@ def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Sug
 
 
 def _adopting(node: Node, view: View) -> Suggestion:
-    """A link to its hub. Without one, where it belongs takes judgement."""
+    """A link to its hub. Without one, the caller must decide where it belongs."""
     hubs = (hub_of(view, name) for name in initiatives_of(view, node))
     if hub := next(filter(None, hubs), None):
         return Run("link", {"from": node.path, "to": hub.path, "edge_type": "part_of"})

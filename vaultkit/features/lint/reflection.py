@@ -76,7 +76,7 @@ def _near_duplicates(view: View) -> Iterator[Flaw]:
             if other == node or other in reported or other.type in _MEANT_TO_REPEAT:
                 continue
             share = fuzz.token_sort_ratio(text.lower(), prose(view, other)[:COMPARED_CHARACTERS].lower())
-            older, newer = sorted((node, other), key=lambda each: (each.first, each.path))
+            older, newer = sorted((node, other), key=lambda each: (view.changed_at(each), each.path))
             if share >= _NEARLY_THE_SAME and older not in reported:
                 reported.add(older)
                 fix = Run("resolve", {"question": older.path, "by": newer.path})

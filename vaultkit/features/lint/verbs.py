@@ -29,7 +29,6 @@ def reflect(view: View, page: Page) -> Findings:
     """
     from vaultkit.features.lint.reflection import due_upkeep
 
-    view.need_past()
     return findings(view, page, _in_order([*due_upkeep(view), *_flaws(view)]))
 
 
@@ -43,7 +42,7 @@ def _flaws(view: View) -> list[Flaw]:
         return _in_order([*flaws, *open_reviews(view)])
 
     # Lifting validity does not reopen a closed review.
-    view = view if view.valid_at is not None else view.but(valid_at=view.moment)
+    view = view.with_validity()
     return view.remember_here("lint", found)
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from vaultkit.core.view import Selection, View
+from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.features.recall.conditions import comparable, compile_conditions, values_of
+from vaultkit.index.read.folders import folder_contents
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
+from vaultkit.index.read.reader import Selection
 from vaultkit.index.read.where import EVERYTHING, Where, in_folder, one_of
 from vaultkit.notes.names import fold
 from vaultkit.results import Listing, NoteRef, clip
@@ -68,7 +70,7 @@ def find(
         values = values_of(view, node) if shown else {}
         return view.ref(node, Match, properties={name: values.get(fold(name)) for name in shown})
 
-    folders, attachments = ([], []) if folder is None else _contents(view, folder)
+    folders, attachments = ([], []) if folder is None else folder_contents(view, folder)
     return Found(
         items=[match(node) for node in found.nodes],
         total=found.total,
@@ -96,16 +98,3 @@ def _by_values(
         valid.sort(key=lambda each: comparable(each[1].get(name), view.zone), reverse=descending)
         valid.sort(key=lambda each: each[1].get(name) in (None, "", []))
     return Selection([node for node, _ in page.cut(valid)], len(valid), len(matching) - len(valid))
-
-
-def _contents(view: View, folder: str) -> tuple[list[str], list[str]]:
-    """The folder's own subfolders, and its own files that are not notes."""
-    inside = view.visible & in_folder(folder) & ~one_of("kind", "ignored")
-    depth = len([part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")])
-    folders, attachments = set(), []
-    for path, kind in view.db.execute(f"SELECT path, kind FROM versions v WHERE {inside.sql}", inside.values):
-        if len(parts := path.split("/")) > depth + 1:
-            folders.add("/".join(parts[: depth + 1]))
-        elif kind != "note":
-            attachments.append(path)
-    return sorted(folders), sorted(attachments)

@@ -13,9 +13,8 @@ from vaultkit.index.read.moments import position_before
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.selects import Order
-from vaultkit.index.read.where import EVERYTHING, Where, among, one_of
+from vaultkit.index.read.where import EVERYTHING, Where, changed_after, one_of, with_versions
 from vaultkit.index.read.where import tagged as with_tag
-from vaultkit.index.schema import NOW
 from vaultkit.notes.note import LAYERS
 from vaultkit.results import Listing
 from vaultkit.showing.entries import Entry, entry
@@ -38,9 +37,10 @@ def recent(
     if since is None:
         found = view.select(EVERYTHING, Page(page.limit, page.offset, _LATEST), "recent")
     else:
-        since += "s" * bool(re.fullmatch(_BARE_SECONDS, since))
+        if re.fullmatch(_BARE_SECONDS, since):
+            since += "s"
         before = position_before(view.index, since, view.workspace.clock())
-        found = view.select(Where("v.first > ?", (before,)), page, "recent")
+        found = view.select(changed_after(before), page, "recent")
     items = [_changed(view, node) for node in found.nodes]
     return Listing(items=items, total=found.total, not_valid=found.not_valid, offset=page.offset)
 
@@ -56,7 +56,7 @@ def tagged(view: View, page: Page, tag: Annotated[str, "A tag, or property:value
         narrowing, passes = compile_conditions({name: value if value else {"exists": True}}, view)
         candidates = view.but(valid_at=None).notes(narrowing, order="any")
         versions = [node.version for node in candidates if passes(values_of(view, node))]
-        where |= among("v.id", versions)
+        where |= with_versions(versions)
     return _entries(view, page, where, "path")
 
 
@@ -90,7 +90,7 @@ def _entries(view: View, page: Page, where: Where, order: Order) -> Listing[Entr
 
 
 def _changed(view: View, node: Node) -> Recent:
-    if node.first == NOW:
+    if not node.is_committed:
         return entry(view, node, Recent, remark="edited by hand, uncommitted")
     last = event(view, node.first, Event)
     remark = f"{age(view, recorded_at(view, node.first))} by {last.actor} ({last.role})"

@@ -10,12 +10,12 @@ from vaultkit.core.lookup import ANY_FILE, lookup, resolve, resolve_ever
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.errors import VaultError
-from vaultkit.index.read.edges import Edge, incoming, inherited, is_live, outgoing
+from vaultkit.index.read.edges import incoming, inherited, is_live, outgoing
 from vaultkit.index.read.history import Event, event, steps_at, steps_of, summary
+from vaultkit.index.read.links import Edge
 from vaultkit.index.read.moments import commit_position
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
-from vaultkit.index.schema import NOW
 from vaultkit.notes.note import DEFAULT_WEIGHT
 from vaultkit.results import Listing, NoteRef, NoteReport
 from vaultkit.showing.entries import opening
@@ -156,7 +156,8 @@ def history(view: View, page: Page, name: NoteName) -> Listing[Version]:
         event(view, step.position, Version, path=step.path, change=step.change, summary=summary(view, step))
         for step in page.cut(steps)
     ]
-    notices = ("It also has a hand edit that is not committed yet.",) * (node.first == NOW == view.position)
+    edited = view.is_present and not node.is_committed
+    notices = ("It also has a hand edit that is not committed yet.",) if edited else ()
     return Listing(items=items, total=len(steps), offset=page.offset, notices=notices)
 
 

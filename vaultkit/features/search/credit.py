@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from vaultkit.core.view import View
 from vaultkit.index.read.edges import incoming, is_live, outgoing
+from vaultkit.index.read.links import has_more_links_than
 from vaultkit.index.read.node import Node
 from vaultkit.index.text.reader import Scores
-from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES
+from vaultkit.notes.note import DEFAULT_WEIGHT
 
 SHARE = 0.6  # of a hit's score, over a link of the default weight; a second link passes that share again
 MOST_SHARE = 0.8
@@ -37,7 +38,8 @@ def _reach(view: View, giver: Node) -> Iterator[tuple[int, float]]:
 def _neighbours(view: View, node: Node) -> dict[Node, float]:
     def shares() -> dict[Node, float]:
         weights: dict[Node, float] = {}
-        for edge in [] if _is_hub(view, node) else outgoing(view, node) + incoming(view, node):
+        is_hub = has_more_links_than(view, node, MOST_LINKS)
+        for edge in [] if is_hub else outgoing(view, node) + incoming(view, node):
             other = edge.target if edge.source == node else edge.source
             if is_live(view, edge) and view.is_valid(other):
                 weights[other] = max(edge.weight, weights.get(other, 0))
@@ -45,14 +47,3 @@ def _neighbours(view: View, node: Node) -> dict[Node, float]:
         return {other: min(share * weight / DEFAULT_WEIGHT, MOST_SHARE) for other, weight in weights.items()}
 
     return view.remember_here(("neighbours", node.version), shares)
-
-
-def _is_hub(view: View, node: Node) -> bool:
-    links = view.db.one(
-        f"""SELECT count(*) FROM (
-            SELECT DISTINCT key FROM links WHERE content = ? AND type NOT IN (?, ?) UNION ALL
-            SELECT 1 FROM links l CROSS JOIN versions v USING (content)
-            WHERE l.key = ? AND l.type NOT IN (?, ?) AND {view.visible.sql} LIMIT ?)""",
-        *(node.content, *NOT_EDGES, node.key, *NOT_EDGES, *view.visible.values, MOST_LINKS + 1),
-    )
-    return bool(links > MOST_LINKS)

@@ -44,10 +44,11 @@ class Task(Entry, frozen=True, kw_only=True):
 
 def todos(view: View, *, done: bool = False) -> list[Todo]:
     """The soonest due first, then the most recently changed."""
-    view.need_past()
 
     def found() -> list[Todo]:
-        holders = view.notes(_HAS_DONE_TODOS) if done else view.notes(HAS_OPEN_TODOS, order="due")
+        holders = (
+            view.notes(_HAS_DONE_TODOS, order="recent") if done else view.notes(HAS_OPEN_TODOS, order="due")
+        )
         return _held(view, holders, done)
 
     return view.remember_here(("todos", done), found)
@@ -73,7 +74,7 @@ def is_overdue(view: View, todo: Todo) -> bool:
     """What is due on a date has all of that day."""
     if todo.due is None or (todo.box.done if todo.box else todo.node.status == "done"):
         return False
-    return todo.due + _DAY * ("T" not in short_time(todo.due, view.zone)) <= view.moment
+    return (todo.due if "T" in short_time(todo.due, view.zone) else todo.due + _DAY) <= view.moment
 
 
 def as_task(view: View, todo: Todo, size: int = GIST_BYTES) -> Task:

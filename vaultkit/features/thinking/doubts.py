@@ -9,7 +9,8 @@ from vaultkit.editing.capture import Capture
 from vaultkit.editing.linking import add_signpost, drop_edges, set_edge
 from vaultkit.editing.new_notes import create_note
 from vaultkit.errors import VaultError
-from vaultkit.index.read.edges import Edge, incoming, is_live, outgoing
+from vaultkit.index.read.edges import incoming, is_live, outgoing
+from vaultkit.index.read.links import Edge
 from vaultkit.notes.times import format_time, read_time, short_time
 from vaultkit.results import Written
 

@@ -2,19 +2,17 @@
 
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where
+from vaultkit.index.read.where import MAY_BE_DOUBTED
 from vaultkit.showing.entries import Entry, entry, opening
-
-_DOUBTED = Where("v.key IN (SELECT key FROM links INDEXED BY links_contradicts WHERE type = 'contradicts')")
 
 
 def under_review(view: View) -> list[Node]:
     return view.remember_here(
-        "under review", lambda: [each for each in view.notes(_DOUBTED) if view.doubts(each)]
+        "under review", lambda: [each for each in view.notes(MAY_BE_DOUBTED) if view.doubts(each)]
     )
 
 
 def as_review(view: View, node: Node) -> Entry:
     """The doubted note, with the words of its latest doubt."""
-    doubt = max(view.doubts(node), key=lambda each: each.first)
+    doubt = max(view.doubts(node), key=view.changed_at)
     return entry(view, node, Entry, 0, remark=f"doubt: {opening(view, doubt, 120) or doubt.name}")

@@ -9,8 +9,9 @@ from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.transfer.empty_folder import filling
 from vaultkit.index.kinds import is_dotted
+from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import member_of, one_of
+from vaultkit.index.read.where import one_of
 
 
 class Contents(Struct, frozen=True):
@@ -42,7 +43,7 @@ def destination(view: View, path: str, *, agent: bool) -> Path:
 def contents(view: View) -> Contents:
     """The initiative's files, valid or not, and every attachment and canvas that they lead to."""
     where = one_of("kind", "note", "template", "canvas", "attachment")
-    chosen = view.files(where & member_of(view.members) if view.members else where)
+    chosen = view.files(where & view.in_initiative)
     files = {
         node.path: node
         for node in chosen
@@ -51,11 +52,10 @@ def contents(view: View) -> Contents:
         and not is_dotted(node.path)
         and not (view.members and node.kind == "template")
     }
-    waiting, outside = list(files.values()), set()
+    waiting, outside, links = list(files.values()), set(), Links(view)
     while waiting:
-        node = waiting.pop()
-        for (target,) in view.db.execute("SELECT target FROM links WHERE content = ?", (node.content,)):
-            if not (linked := view.follow(target, node.path)) or linked.path in files:
+        for link in links.leaving(waiting.pop()):
+            if not (linked := link.target) or linked.path in files:
                 continue
             if linked.kind in ("attachment", "canvas") and linked.path != CONFIG_FILE:
                 files[linked.path] = linked

@@ -9,8 +9,8 @@ import msgspec
 
 from vaultkit.core.view import View
 from vaultkit.features.transfer.bundle import Bundle, file_name, is_note
-from vaultkit.index.read.node import COLUMNS, Node
-from vaultkit.index.read.where import Where
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.where import under, with_id
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.identity import id_property, is_identity, is_uuid
 from vaultkit.notes.names import fold
@@ -26,14 +26,10 @@ class Sameness:
     """A file is there if one has its id, or its name and content, or arrived with them by an import."""
 
     def __init__(self, view: View, bundle: Bundle, imports: str) -> None:
-        view.need_past()
         self._view, self._bundle = view, bundle
         self._arrived: dict[str, list[Node]] = {}
         self._prints: dict[int, bytes] = {}
-        rows = view.db.execute(
-            f"SELECT {COLUMNS} FROM versions v WHERE v.path > ?1 || '/' AND v.path < ?1 || '0'", (imports,)
-        )
-        for node in (Node(*row) for row in rows):
+        for node in view.versions(under(imports)):
             self._arrived.setdefault(_plain_key(node.path), []).append(node)
 
     def by_content(self, path: str) -> str | None:
@@ -54,11 +50,10 @@ class Sameness:
         id = str(properties.get(id_property(properties)))
         if not is_uuid(id):
             return None
-        return next((node.path for node in self._view.files(Where("v.note_id = ?", (fold(id),)))), None)
+        return next((node.path for node in self._view.files(with_id(id))), None)
 
     def _today(self, node: Node) -> str | None:
-        latest = "SELECT path FROM versions WHERE lineage = ? ORDER BY first DESC LIMIT 1"
-        path = self._view.db.one(latest, node.lineage) or node.path
+        path = (self._view.versions_of(node) or [node])[-1].path
         return path if self._view.file(path) else None
 
     def _incoming_print(self, path: str) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vaultkit.index.read.reader import Reader, at_least
-from vaultkit.index.read.where import Where
+from vaultkit.index.read.where import in_folder, one_of, under
 from vaultkit.results import Item
 
 
@@ -21,12 +21,26 @@ def folders_in(view: Reader, parent: str = "") -> list[Folder]:
     def counted() -> list[Folder]:
         any_time = view.but(valid_at=None)
         folders = (
-            Folder(path=path, notes=any_time.capped_count(Where("v.path > ? AND v.path < ?", _span(path))))
-            for path in _ever_in(view, parent)
+            Folder(path=path, notes=any_time.capped_count(under(path))) for path in _ever_in(view, parent)
         )
         return sorted((each for each in folders if each.notes), key=lambda each: (-each.notes, each.path))
 
     return view.remember(("folders", view.initiative, parent), counted)
+
+
+def folder_contents(view: Reader, folder: str) -> tuple[list[str], list[str]]:
+    """The folder's own subfolders, and its own files that are not notes."""
+    inside = view.visible & in_folder(folder) & ~one_of("kind", "ignored")
+    depth = len([part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")])
+    folders, attachments = set(), []
+    for path, kind in view.index.db.execute(
+        f"SELECT path, kind FROM versions v WHERE {inside.sql}", inside.values
+    ):
+        if len(parts := path.split("/")) > depth + 1:
+            folders.add("/".join(parts[: depth + 1]))
+        elif kind != "note":
+            attachments.append(path)
+    return sorted(folders), sorted(attachments)
 
 
 def _ever_in(view: Reader, parent: str) -> Iterator[str]:

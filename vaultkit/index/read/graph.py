@@ -7,9 +7,11 @@ from math import inf
 
 from msgspec import Struct
 
-from vaultkit.index.read.node import COLUMNS, Node, holds
+from vaultkit.index.read.edges import live_edges
+from vaultkit.index.read.links import Links
+from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import Reader
-from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES
+from vaultkit.notes.note import DEFAULT_WEIGHT
 
 # A path's cost is one whole number: millionths of weight, then hops. Sums of floats would not tie.
 _WEIGHT_STEPS, _HOP_LIMIT = 10**6, 2**20
@@ -38,14 +40,13 @@ class _Loaded:
         self.nodes: dict[str, Node] = {}
         self.leaving: dict[str, list[Arc]] = {}
         self.arriving: dict[str, dict[str, list[Arc]]] = {}  # by name key, then by path
-        self.targets: dict[tuple[str, str], Node | None] = {}  # by a link's text and its folder
         self.neighbours: dict[Reach, dict[str, dict[str, Arc]]] = {}
         self.costs: dict[str, list[tuple[str, int]]] = {}
 
 
 class Graph:
     def __init__(self, view: Reader) -> None:
-        self._view = view
+        self._view, self._links = view, Links(view)
         self._loaded = view.but(initiative=None).remember_here("graph", _Loaded)
         if len(self._loaded.nodes) > _MOST_KEPT:
             vars(self._loaded).update(vars(_Loaded()))
@@ -136,45 +137,23 @@ class Graph:
         return self._loaded.costs[path]
 
     def _leaving(self, node: Node) -> list[Arc]:
-        view, leaving = self._view, self._loaded.leaving
+        leaving = self._loaded.leaving
         if node.path not in leaving:
-            links = "SELECT target, type, weight, valid_from, valid_to FROM links WHERE content = ?"
-            leaving[node.path] = [
-                Arc(target.path, edge_type, weight, True)
-                for text, edge_type, weight, start, end in (
-                    view.index.db.execute(links, (node.content,)) if view.is_valid(node) else ()
-                )
-                if (target := self._target(node, text, edge_type)) and holds(start, end, view.valid_at)
-            ]
+            edges = live_edges(self._view, self._links.leaving(node))
+            self._nodes.update((edge.target.path, edge.target) for edge in edges)
+            leaving[node.path] = [Arc(edge.target.path, edge.type, edge.weight, True) for edge in edges]
         return leaving[node.path]
 
     def _arriving(self, key: str) -> dict[str, list[Arc]]:
         """Notes of one name share the links that may mean them, so they are sorted out together."""
-        view, arriving = self._view, self._loaded.arriving
+        arriving = self._loaded.arriving
         if key not in arriving:
-            rows = view.index.db.execute(
-                f"""SELECT v.path, l.target, l.type, l.weight, l.valid_from, l.valid_to, {COLUMNS}
-                FROM links l CROSS JOIN versions v USING (content)
-                WHERE l.key = ? AND v.kind = 'note' AND {view.visible.sql}""",
-                (key, *view.visible.values),
-            )
             found: dict[str, list[Arc]] = {}
-            for path, text, edge_type, weight, start, end, *columns in rows:
-                source = self._nodes.get(path) or self._nodes.setdefault(path, Node(*columns))
-                target = self._target(source, text, edge_type)
-                if target and holds(start, end, view.valid_at) and view.is_valid(source):
-                    found.setdefault(target.path, []).append(Arc(path, edge_type, weight, False))
+            for edge in live_edges(self._view, self._links.naming(key)):
+                source = self._nodes.setdefault(edge.source.path, edge.source)
+                found.setdefault(edge.target.path, []).append(Arc(source.path, edge.type, edge.weight, False))
             arriving[key] = found
         return arriving[key]
-
-    def _target(self, source: Node, text: str, edge_type: str) -> Node | None:
-        targets, place = self._loaded.targets, (text, source.path.rpartition("/")[0])
-        if place not in targets:
-            target = self._view.follow(text, source.path)
-            is_note = target and target.kind == "note"
-            targets[place] = self._nodes.setdefault(target.path, target) if target and is_note else None
-        target = targets[place]
-        return target if target and target.path != source.path and edge_type not in NOT_EDGES else None
 
 
 def _strongest(arcs: Iterable[Arc]) -> dict[str, Arc]:

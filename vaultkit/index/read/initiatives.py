@@ -3,7 +3,7 @@
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
-from vaultkit.index.read.where import Where, among, has_term, marked, member_of, one_of
+from vaultkit.index.read.where import Where, among, has_term, marked, member_of, one_of, ways_to_belong
 from vaultkit.index.scope import Membership
 from vaultkit.index.scope import initiative_key as initiative_key
 from vaultkit.index.scope import initiative_name as initiative_name
@@ -58,6 +58,22 @@ def initiatives_of(view: Reader, node: Node) -> list[str]:
     if node.name in initiative_names(view) and hub_of(view, node.name) == node:
         found[node.key] = node.name
     return list(found.values())
+
+
+def initiatives_by_version(view: Reader) -> dict[int, list[str]]:
+    """Of all files: a hub's own first, then those that it names, then those that include it."""
+    ranked: dict[int, list[tuple[int, str]]] = {}
+    for name in initiative_names(view):
+        for rank, way in enumerate(ways_to_belong(view.membership(name), few=False)):
+            where = view.visible & way
+            for (version,) in view.index.db.execute(
+                f"SELECT id FROM versions v WHERE {where.sql}", where.values
+            ):
+                ranked.setdefault(version, []).append((rank, name))
+    return {
+        version: list(dict.fromkeys(name for _, name in sorted(ways, key=lambda way: way[0])))
+        for version, ways in ranked.items()
+    }
 
 
 def in_no_initiative(view: Reader) -> Where:

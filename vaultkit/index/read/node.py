@@ -40,6 +40,11 @@ class Node(Struct, frozen=True, gc=False):
         return self.last == NOW
 
     @property
+    def has_text(self) -> bool:
+        """False for a file that is known by name only."""
+        return len(self.blob) == 40
+
+    @property
     def is_committed(self) -> bool:
         return self.first != NOW
 

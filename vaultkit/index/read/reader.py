@@ -4,9 +4,10 @@ Time, validity, hiding and waiting for the past are applied here. The other modu
 their SQL on `shown`, `visible` and `past_db`; code outside the index asks typed questions only.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from copy import copy
 from functools import partial
+from math import inf
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 
 import msgspec
@@ -23,7 +24,7 @@ from vaultkit.index.read.read_cache import cache_at, derived
 from vaultkit.index.read.selects import Order, page_of_nodes, union
 from vaultkit.index.read.succession import Succession
 from vaultkit.index.read.supersession import Lines
-from vaultkit.index.read.where import EVERYTHING, HAS_OPEN_TODOS, Where, member_of, naming
+from vaultkit.index.read.where import EVERYTHING, HAS_OPEN_TODOS, NOTES, Where, member_of, naming
 from vaultkit.index.schema import NOW
 from vaultkit.index.scope import Membership, Scope, initiative_key
 from vaultkit.index.sidecar import Catalog
@@ -37,7 +38,6 @@ T = TypeVar("T")
 
 COUNTED_TO = 1000
 _NOTE = msgspec.msgpack.Decoder(Note)
-_NOTES = Where("v.kind = 'note'")
 _NOT_HIDDEN = Where("NOT v.hidden")
 
 
@@ -135,7 +135,7 @@ class Reader:
 
     def notes(self, where: Where = EVERYTHING, page: Page | None = None, order: Order = "path") -> list[Node]:
         """As `select`, without the counts."""
-        db = self._db_for(order)
+        db = self._db_for(where, order)
         found = page_of_nodes(self._listed(where & self._valid, few=order != "path"), page, order)
         return [Node(*row[:-1]) for row in db.rows_under_masks(found.sql, found.values, self._is_masked)]
 
@@ -143,9 +143,10 @@ class Reader:
         """How many are valid, and how many are not."""
 
         def counts() -> tuple[int, int]:
+            db = self._db_for(where)
             listed, valid = union("v.id, v.valid_from, v.valid_to", self._listed(where)), self._valid
             sql = f"SELECT count(*), total({valid.sql}) FROM ({listed.sql}) v"
-            everything, valid_ones = self._totals(sql, valid.values + listed.values)
+            everything, valid_ones = self._totals(db, sql, valid.values + listed.values)
             return valid_ones, everything - valid_ones
 
         return self.remember_here(("count", where), counts)
@@ -154,8 +155,11 @@ class Reader:
         """How many are valid, up to COUNTED_TO, at a cost that does not grow with the vault."""
 
         def count() -> int:
+            db = self._db_for(where)
             listed = union("1", self._listed(where & self._valid))
-            return self._totals(f"SELECT count(*) FROM ({listed.sql} LIMIT {COUNTED_TO})", listed.values)[0]
+            return self._totals(db, f"SELECT count(*) FROM ({listed.sql} LIMIT {COUNTED_TO})", listed.values)[
+                0
+            ]
 
         return self.remember_here(("capped", where), count)
 
@@ -163,15 +167,16 @@ class Reader:
         """How many open tasks and checkboxes the valid notes hold."""
 
         def count() -> int:
+            db = self._db_for(where)
             listed = union("v.open_todos", self._listed(HAS_OPEN_TODOS & where & self._valid))
-            return self._totals(f"SELECT total(open_todos) FROM ({listed.sql})", listed.values)[0]
+            return self._totals(db, f"SELECT total(open_todos) FROM ({listed.sql})", listed.values)[0]
 
         return self.remember_here(("open todos", where), count)
 
     def files(self, where: Where, page: Page | None = None, order: Order = "path") -> list[Node]:
         """Visible files of every kind and initiative, valid or not."""
         found = page_of_nodes([self.visible & where], page, order)
-        return [Node(*row[:-1]) for row in self._db_for(order).execute(found.sql, found.values)]
+        return [Node(*row[:-1]) for row in self._db_for(where, order).execute(found.sql, found.values)]
 
     def versions(self, where: Where) -> list[Node]:
         """As `files`, but of all times, oldest first."""
@@ -195,9 +200,21 @@ class Reader:
         """The same version with its true `first` and `lineage`, which are unknown until the past is read."""
         return next(iter(self.versions(Where("v.id = ?", (node.version,)))), node)
 
+    def versions_of(self, node: Node) -> list[Node]:
+        """All versions of the note, across renames, oldest first."""
+        return self.versions(Where("v.lineage = ?", (self.with_history(node).lineage,)))
+
     def counterpart(self, node: Node) -> Node | None:
         """The same note at this reader's position, whatever its name was then."""
         return next(iter(self.files(Where("v.lineage = ?", (self.with_history(node).lineage,)))), None)
+
+    def oldest_first(self, nodes: Iterable[Node]) -> list[Node]:
+        """By when each note was first committed."""
+        return sorted(map(self.with_history, nodes), key=lambda node: node.lineage or inf)
+
+    def changed_at(self, node: Node) -> int:
+        """The position of the commit that made this version. A hand edit comes after every commit."""
+        return self.with_history(node).first
 
     def follow(self, target: str, source_path: str) -> Node | None:
         """The file that a link's text leads to, as in Obsidian."""
@@ -229,7 +246,7 @@ class Reader:
     def text(self, node: Node) -> str:
         """Its clean text, frontmatter included; empty if it is known by name only."""
         try:
-            return decode(self.data(node)) if len(node.blob) == 40 else ""
+            return decode(self.data(node)) if node.has_text else ""
         except UnicodeDecodeError:
             return ""
 
@@ -273,6 +290,11 @@ class Reader:
     @property
     def members(self) -> Membership | None:
         return None if self.initiative is None else self.membership(self.initiative)
+
+    @property
+    def in_initiative(self) -> Where:
+        """For `files`. The questions about notes apply it themselves."""
+        return member_of(self.members) if self.members else EVERYTHING
 
     def hub(self, initiative: str) -> Node | None:
         """Among notes of that name, the one at that path, else the one that says it is a hub."""
@@ -325,8 +347,8 @@ class Reader:
             self._held[key] = compute()
         return self._held[key]  # type: ignore[no-any-return]
 
-    def _db_for(self, order: Order) -> Catalog:
-        return self.past_db if order in ("recent", "due") else self.index.db
+    def _db_for(self, where: Where, order: Order = "any") -> Catalog:
+        return self.past_db if where.needs_past or order in ("recent", "due") else self.index.db
 
     @property
     def _is_masked(self) -> Callable[[int], bool]:
@@ -339,12 +361,12 @@ class Reader:
         within = Where("coalesce(v.valid_from <= ?, 1) AND coalesce(? < v.valid_to, 1)", (self.valid_at,) * 2)
         return within & Where("NOT masked(v.id)") if self.lines.exist else within
 
-    def _totals(self, sql: str, values: tuple[Any, ...]) -> list[int]:
-        [row] = self.index.db.rows_under_masks(sql, values, self._is_masked)
+    def _totals(self, db: Catalog, sql: str, values: tuple[Any, ...]) -> list[int]:
+        [row] = db.rows_under_masks(sql, values, self._is_masked)
         return [int(total) for total in row]
 
     def _listed(self, where: Where, *, few: bool = False) -> list[Where]:
-        return [share & self.visible & _NOTES & where for share in self._shares(few)]
+        return [share & self.visible & NOTES & where for share in self._shares(few)]
 
     def _shares(self, few: bool) -> list[Where]:
         """The members, split so that each part can be read from an index, in order. An OR could not."""
