@@ -10,13 +10,15 @@ from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.build.contents import is_unread
-from vaultkit.index.read.history import Event, event, steps_at, summary
+from vaultkit.index.read.history import (
+    steps_at,
+)
 from vaultkit.index.read.node import Node
-from vaultkit.index.schema import NOW
 from vaultkit.notes.identity import is_identity
 from vaultkit.notes.sections import section_span
 from vaultkit.notes.text import decode
 from vaultkit.results import CUT_NOTICE_BYTES, NoteReport, clip
+from vaultkit.showing.events import Event, event, summary
 
 IMAGES = {
     "png": "image/png",
@@ -79,7 +81,7 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
     if is_unread(note):
         code = {"too_large": "limit", "locked": "git_state"}.get(note.problems[0].kind, "format")
         raise VaultError(code, f"{node.path} {note.problems[0].detail}.")  # type: ignore[arg-type]
-    if view.position == NOW and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
+    if view.is_present and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
         raise VaultError(
             "limit", f"{node.path} is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only."
         )

@@ -13,10 +13,14 @@ from vaultkit.core.proposals import PROPOSALS
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.features.recall.one_note import at
-from vaultkit.index.read.moments import latest_turn
+from vaultkit.index.read.activity import files_fingerprint
+from vaultkit.index.read.commits import (
+    find_commits,
+    record_of,
+)
+from vaultkit.index.read.moments import latest_bound, validity_bounds
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where, among, one_of
-from vaultkit.index.schema import CHECKED
+from vaultkit.index.read.where import HAS_CHECKS, one_of
 from vaultkit.results import Item, Listing, Report
 from vaultkit.showing.entries import opening
 from vaultkit.showing.reading import Reading, property_text
@@ -74,7 +78,7 @@ def page_note(view: View, name: NoteName) -> ShownNote:
     reading = at.function(view, name)
     assert isinstance(reading, Reading)
     node, body = view.file(reading.path), reading.body[:_MOST_RENDERED]
-    cut = ("Only the start of this long note is shown.",) * (body != reading.body)
+    cut = ("Only the start of this long note is shown.",) if body != reading.body else ()
     return ShownNote(
         note=replace(reading, body="", properties={}, notices=()),
         html=note_html(view, reading.path, body, as_source=bool(node and node.kind != "note")),
@@ -89,31 +93,19 @@ def page_note(view: View, name: NoteName) -> ShownNote:
 def page_state(view: View, seen: str = "") -> State:
     """The stops of the two sliders, or the mark alone if it is the one last seen."""
     store = view.index.store
-    # A new version gets a new id, so these two figures move with any file.
-    tally = f"SELECT count(*), total(id) FROM versions v WHERE {view.visible.sql}"
-    files = view.remember("tally", lambda: view.db.execute(tally, view.visible.values).fetchone())
-    signs = files, store.head(), store.refs(PROPOSALS), view.index.has_past
-    mark = sha256(repr((signs, latest_turn(view.index, view.moment))).encode()).hexdigest()[:16]
+    signs = files_fingerprint(view), store.head(), store.refs(PROPOSALS), view.index.has_past
+    mark = sha256(repr((signs, latest_bound(view.index, view.moment))).encode()).hexdigest()[:16]
     if mark == seen:
         return State(mark=mark)
     # A long history is indexed in the background; the present does not wait for it.
-    positions = range(1, view.db.one("SELECT count(*) FROM commits") + 1) if view.index.has_past else ()
-    shown = among("position", _spread(positions))
-    commits = view.db.execute(
-        f"SELECT id, time, actor, role, subject FROM commits WHERE {shown.sql} ORDER BY position",
-        shown.values,
-    )
-    bounds = (
-        f"SELECT {column} FROM {table} WHERE {column} IS NOT NULL"
-        for table in ("versions", "links")
-        for column in ("valid_from", "valid_to")
-    )
+    positions = find_commits(view.at_present())[::-1] if view.index.has_past else []
+    commits = [record_of(view, position) for position in _spread(positions)]
     return State(
         mark=mark,
         name=view.workspace.root.name,
         zone=str(view.zone),
-        commits=[Stop(*row) for row in commits],
-        turns=_spread([turn for (turn,) in view.db.execute(f"{' UNION '.join(bounds)} ORDER BY 1")]),
+        commits=[Stop(each.id, each.time, each.actor, each.role, each.subject) for each in commits],
+        turns=_spread(validity_bounds(view.index)),
     )
 
 
@@ -126,7 +118,7 @@ def page_troubles(view: View) -> Listing[Trouble]:
     ]
     items += [
         Trouble(path=node.path, name=node.name, kind="check fails", detail=opening(view, node))
-        for node in view.notes(Where(f"v.flags & {CHECKED}"))
+        for node in view.notes(HAS_CHECKS)
         if view.ref(node).grounded == "fails"
     ]
     return Listing(items=items, total=len(items))

@@ -10,6 +10,7 @@ from typing import Annotated, ClassVar
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
+from vaultkit.features.briefing.activity import Activity, latest_activity
 from vaultkit.features.briefing.sections import (
     BYTES_PER_TOKEN,
     HANDOFF,
@@ -25,7 +26,7 @@ from vaultkit.features.briefing.sections import (
 )
 from vaultkit.features.tasks.todos import Task, as_task, foremost
 from vaultkit.features.thinking.under_review import as_review, under_review
-from vaultkit.index.read.activity import Activity, latest, latest_activity, latest_notes
+from vaultkit.index.read.activity import latest, latest_notes
 from vaultkit.index.read.folders import Folder, folders_in
 from vaultkit.index.read.initiatives import (
     hub_of,

@@ -8,12 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vaultkit.core.view import View
-from vaultkit.index.read.activity import age, latest, recorded_at
+from vaultkit.index.read.activity import latest
+from vaultkit.index.read.commits import recorded_at
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import COUNTED_TO
 from vaultkit.index.read.where import IS_PULLED, Where, one_of
 from vaultkit.results import Item, Report
 from vaultkit.showing.entries import GIST_BYTES, Entry, entry, opening, shortened
+from vaultkit.showing.events import age
 
 T = TypeVar("T")
 

@@ -19,8 +19,11 @@ from vaultkit.features.purge.traces import clear_traces, files_left, survivors, 
 from vaultkit.features.team.clouds import Clouds
 from vaultkit.features.team.copies import copy_in_cloud
 from vaultkit.index.read.edges import links_to
+from vaultkit.index.read.history import (
+    versions_with_pending_move,
+)
 from vaultkit.index.read.node import Node, name_of
-from vaultkit.index.schema import NOW
+from vaultkit.index.read.where import EVERYTHING, one_of
 from vaultkit.notes.names import fold
 from vaultkit.results import Report, counted
 from vaultkit.store import File, Message, Store, blob_id, run_git
@@ -185,18 +188,22 @@ def _note(call: Call, view: View, name: str) -> tuple[Target, list[str]]:
         {edge.source.path for edge in links_to(view.but(position=node.last), node)} - {node.path}
     ):
         remarks.append(f"Links keep its name in {_listed(sources)}. `purge --text -` removes a name too.")
-    twins = """SELECT DISTINCT path FROM versions WHERE lineage IS NOT ?1 AND id != ?2 AND length(blob) = 40
-        AND blob IN (SELECT blob FROM versions WHERE lineage = ?1 OR id = ?2) AND blob != ?3 ORDER BY path"""
-    rows = view.db.execute(twins, (node.lineage, node.version, blob_id(b"")))
-    if copies := [path for (path,) in rows if stands_for(path) != fold(node.path)]:
+    if copies := [path for path in _with_same_bytes(view, node) if stands_for(path) != fold(node.path)]:
         remarks.append(f"The same bytes are, or were, in {_listed(copies)}, and stay there.")
     return NoteTarget(view, node, stray, _blobs_in_clouds(call, view, node)), remarks
+
+
+def _with_same_bytes(view: View, node: Node) -> list[str]:
+    """The paths of other files that have held one of the note's versions."""
+    own = set(versions_with_pending_move(view, node))
+    blobs = {each.blob for each in own if len(each.blob) == 40} - {blob_id(b"")}
+    return sorted({each.path for each in view.versions(EVERYTHING) if each.blob in blobs and each not in own})
 
 
 def _gone_namesake(view: View, stray: File) -> Node | None:
     """The note that a file in the trash was, if the history knows it."""
     with suppress(VaultError):
-        if (node := resolve_ever(view, name_of(stray.path))).last != NOW:
+        if not (node := resolve_ever(view, name_of(stray.path))).is_present:
             return node
     return None
 
@@ -211,9 +218,7 @@ def _blobs_in_clouds(call: Call, view: View, node: Node) -> Iterator[str]:
 
 def _text(view: View, text: str) -> Target:
     store = view.index.store
-    notes = "\0".join(
-        path for (path,) in view.db.execute("SELECT DISTINCT path FROM versions WHERE kind = 'note'")
-    )
+    notes = "\0".join({node.path for node in view.versions(one_of("kind", "note"))})
     answer = run_git(store.root, "check-attr", "--stdin", "-z", "filter", input=os.fsencode(notes)).stdout
     if filters := set(answer.split(b"\0")[2::3]) - {b"unspecified", b"unset"}:
         raise VaultError(

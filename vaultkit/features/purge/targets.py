@@ -14,11 +14,13 @@ import msgspec
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.copies import Copies, stands_for
-from vaultkit.index.build.moves import pairs_at
-from vaultkit.index.read.node import COLUMNS, Node, name_of
-from vaultkit.index.schema import NOW
+from vaultkit.index.health import blob_on_disk
+from vaultkit.index.read.history import (
+    versions_with_pending_move,
+)
+from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.read.where import EVERYTHING
 from vaultkit.notes.names import legal_name, title_from
-from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
 from vaultkit.store import Commit, File, blob_id
@@ -144,27 +146,25 @@ class NoteTarget:
         self, view: View, node: Node | None, stray: File | None = None, elsewhere: Iterable[str] = ()
     ) -> None:
         """`stray` is a copy that was named by the caller. `elsewhere` are its blobs in clouds."""
-        own = f"SELECT {COLUMNS} FROM versions v WHERE lineage = ? OR id = ?"
-        nodes = (
-            [Node(*row) for row in view.db.execute(own, (_lineage(view, node), node.version))] if node else []
-        )
+        nodes = versions_with_pending_move(view, node) if node else []
         strays = [stray] if stray else []
         self._versions = {(each.path, each.blob) for each in nodes}
         self._versions |= {(each.path, blob_id(each.data)) for each in strays}
         # Behind a git filter, a file's bytes are not those that were committed.
-        for path in (each.path for each in nodes if each.last == NOW):
-            self._versions.update(view.db.execute("SELECT path, blob FROM files WHERE path = ?", (path,)))
+        self._versions |= {
+            (each.path, blob_on_disk(view.index, each.path)) for each in nodes if each.is_present
+        }
         self._paths = {path for path, _ in self._versions}
         self._blobs = {*elsewhere, *(blob for _, blob in self._versions)} - {blob_id(b"")}
         # Held here, since the last look comes after the sidecar is gone.
-        self._others = set(view.db.execute("SELECT path, blob FROM versions")) - self._versions
+        self._others = {(each.path, each.blob) for each in view.versions(EVERYTHING)} - self._versions
         self._other_blobs = {blob for path, blob in self._others if not stands_for(path)} - self._blobs
         ids = {each.id for each in nodes if each.id}
         spelt = "|".join(ids).encode()
         self._id = re.compile(rb"""(?mi)^(?:vaultkit_)?id: *["']?(?:%s)""" % spelt) if ids else None
         last = node.path if node else strays[0].path
         is_alone = all(name_key(path) != name_key(last) for path, _ in self._others)
-        is_trashed = node is not None and node.last != NOW and is_alone
+        is_trashed = node is not None and not node.is_present and is_alone
         self.copies = Copies(chain(_texts(view, nodes), strays), ids, last, is_trashed=is_trashed)
         self._commits: set[str] = set()
         self._untouched: set[str] = set()
@@ -200,7 +200,7 @@ class NoteTarget:
         text = raw.decode(errors="surrogateescape")
         words, gap, trailers = text.rstrip("\n").rpartition("\n\n") if commit.trailers else (text, "", "")
         if touched and all(touched):
-            words = f"{commit.trailer('Verb') or 'edit'}: {_PURGED_NAME}" + "\n" * (not gap)
+            words = f"{commit.trailer('Verb') or 'edit'}: {_PURGED_NAME}" + ("" if gap else "\n")
         elif any(touched) or quoting:
             names = sorted(self._paths | set(map(name_of, self._paths)), key=len, reverse=True)
             words = re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", _PURGED_NAME, words)
@@ -222,20 +222,6 @@ class NoteTarget:
         if key == "Renamed":
             return touched and value.partition(" -> ")[2].strip('"') in self._paths
         return key == "Needs-Approval" and any(path in value for path in self._paths)
-
-
-def _lineage(view: View, node: Node) -> int | None:
-    """Of a note that was moved and edited by hand, the one that it will have once that is committed."""
-    if node.lineage is not None or node.kind != "note":
-        return node.lineage
-    missing = f"""SELECT lineage, path, blob, first FROM versions WHERE kind = 'note' AND last = {NOW - 1}
-        AND lineage NOT IN (SELECT lineage FROM versions WHERE last = {NOW} AND lineage IS NOT NULL)"""
-    texts = {
-        lineage: pairs_at(view.db, view.index.store, *old)
-        for lineage, *old in view.db.execute(missing).fetchall()
-    }
-    pairs = word_pairs(view.data(node))
-    return next((each for each in Candidates(texts).near(pairs) if is_move(texts[each], pairs)), None)
 
 
 def _texts(view: View, nodes: Iterable[Node]) -> Iterator[File]:

@@ -7,8 +7,7 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.recall.conditions import compile_conditions, values_of
-from vaultkit.index.read.activity import age, recorded_at
-from vaultkit.index.read.history import Event, event
+from vaultkit.index.read.commits import recorded_at
 from vaultkit.index.read.moments import position_before
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
@@ -18,6 +17,7 @@ from vaultkit.index.read.where import tagged as with_tag
 from vaultkit.notes.note import LAYERS
 from vaultkit.results import Listing
 from vaultkit.showing.entries import Entry, entry
+from vaultkit.showing.events import Event, age, event
 
 _LATEST = 20
 _BARE_SECONDS = r"(?!(?:19|20)\d\d$)\d{1,6}"  # as kaeru takes a window; not a year or a commit id

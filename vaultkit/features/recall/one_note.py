@@ -11,7 +11,7 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.errors import VaultError
 from vaultkit.index.read.edges import incoming, inherited, is_live, outgoing
-from vaultkit.index.read.history import Event, event, steps_at, steps_of, summary
+from vaultkit.index.read.history import steps_at, steps_of
 from vaultkit.index.read.links import Edge
 from vaultkit.index.read.moments import commit_position
 from vaultkit.index.read.node import Node
@@ -19,6 +19,7 @@ from vaultkit.index.read.page import Page
 from vaultkit.notes.note import DEFAULT_WEIGHT
 from vaultkit.results import Listing, NoteRef, NoteReport
 from vaultkit.showing.entries import opening
+from vaultkit.showing.events import Event, event, summary
 from vaultkit.showing.reading import Reading, read_commit, read_file
 
 

@@ -9,21 +9,28 @@ from collections.abc import Sequence
 from vaultkit.core.view import View
 from vaultkit.features.review.commit_names import Naming, known_as
 from vaultkit.features.review.undoing import undone
-from vaultkit.index.read.history import Step, commit_id, commits_where, steps_at
-from vaultkit.index.read.where import EVERYTHING, Where, among
+from vaultkit.index.read.commits import (
+    commit_id,
+    find_commits,
+    position_of,
+)
+from vaultkit.index.read.history import (
+    Step,
+    steps_at,
+)
 from vaultkit.store import Commit
 
 _ACCEPTED = "Accepted"
 _ALL = "all"
 
 
-def unaccepted(view: View, where: Where = EVERYTHING) -> list[Step]:
-    """Oldest first, among the commits that meet `where`. What a person has undone needs no review."""
+def unaccepted(view: View, *, actor: str | None = None, after: int | None = None) -> list[Step]:
+    """Oldest first. What a person has undone needs no review."""
     everything = view.but(hide=False)
     whole: set[int] = set()
     files: set[tuple[int, str]] = set()
     beneath_all: set[int] = set()
-    for position in commits_where(everything, Where("verb = 'accept' AND role = 'person'")):
+    for position in find_commits(everything, verbs=["accept"], role="person"):
         naming = Naming(view, position)
         for value in naming.values(_ACCEPTED):
             id, _, path = value.partition(" ")
@@ -33,9 +40,9 @@ def unaccepted(view: View, where: Where = EVERYTHING) -> list[Step]:
                 whole.update(naming.positions(id))
             elif naming.commit and position not in beneath_all:
                 beneath_all |= _covered_by_all(view, position, naming.commit)
-    by_people = set(commits_where(everything, Where("verb IN ('undo', 'approve') AND role = 'person'")))
+    by_people = set(find_commits(everything, verbs=["undo", "approve"], role="person"))
     whole.update(position for position, undo in undone(everything).items() if undo in by_people)
-    waiting = set(commits_where(view, Where("role = 'agent'") & where)) - whole - beneath_all
+    waiting = set(find_commits(view, role="agent", actor=actor, after=after)) - whole - beneath_all
     return [step for step in steps_at(view, *waiting) if (step.position, step.path) not in files]
 
 
@@ -59,10 +66,9 @@ def _covered_by_all(view: View, position: int, accept: Commit) -> set[int]:
         seen = {each.mark for each in store.commits(original.id, [accept.id])}
         left_out += [each.id for each in store.commits(accept.id, [original.id]) if each.mark not in seen]
     # The first release never dated a commit before its parents, so a later one was not there.
-    earlier = Where(
-        "position < ? AND (stated <= ? OR ?)", (position, accept.time, accept.written == accept.time)
-    )
-    return set(commits_where(view.but(hide=False), earlier & ~among("id", left_out)))
+    latest = None if accept.written == accept.time else accept.time
+    earlier = find_commits(view.but(hide=False), until=position - 1, stated_until=latest)
+    return set(earlier) - {position_of(view, id) for id in left_out}
 
 
 def _before_rebases(view: View, commit: Commit) -> Commit:

@@ -15,9 +15,12 @@ from vaultkit.features.review.differences import NoteChange, describe
 from vaultkit.features.review.proposals import Proposed, find_proposal, waiting
 from vaultkit.features.review.replaying import Conflict, outcomes, stage
 from vaultkit.features.review.undoing import UNDOES
+from vaultkit.index.read.history import (
+    version_of,
+)
 from vaultkit.index.read.initiatives import initiative_key
 from vaultkit.index.read.page import Page
-from vaultkit.index.read.where import Where, member_of
+from vaultkit.index.read.where import with_versions
 from vaultkit.results import Item, Listing, Report, Written
 
 ProposalId = Annotated[str, "As proposals shows it"]
@@ -94,7 +97,7 @@ def approve(tx: Transaction, id: ProposalId, yes: Consent = False) -> Written:
             for each in planned
             if each.today != each.result
         )
-        why = [f"why: {commit.why}"] * bool(commit.why)
+        why = [f"why: {commit.why}"] if commit.why else []
         asked = f"Approving needs your yes. {proposer} proposes {commit.subject}"
         raise NeedsConsent("\n".join((asked, *why, *(each._text() for each in changes))))
     tx.why = "\n\n".join(filter(None, (commit.why, tx.why)))
@@ -150,5 +153,5 @@ def _is_in_initiative(view: View, proposed: Proposed) -> bool:
     under = proposed.commit.trailer("Initiative")
     if not view.members or (under and initiative_key(under) == view.members.key):
         return True
-    notes = (Where("v.lineage = ?", (patch.lineage,)) for patch in proposed.patches)
-    return any(view.files(note & member_of(view.members)) for note in notes)
+    notes = filter(None, (version_of(view, patch.lineage) for patch in proposed.patches))
+    return bool(view.files(with_versions(node.version for node in notes) & view.in_initiative))

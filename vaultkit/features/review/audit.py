@@ -8,26 +8,22 @@ from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.features.review.differences import NoteChange, describe_step
 from vaultkit.features.review.undoing import undone
 from vaultkit.features.review.word_diff import matching_runs
+from vaultkit.index.read.commits import (
+    find_commits,
+    is_merge,
+)
 from vaultkit.index.read.history import (
-    Event,
-    commits_where,
-    event,
     in_initiative,
-    made_by,
     runs,
     steps_at,
     steps_between,
     steps_of,
-    touching,
-    touching_hidden,
 )
 from vaultkit.index.read.moments import known_at, position_before
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
-from vaultkit.index.read.where import EVERYTHING, Where, among, member_of
-from vaultkit.index.schema import NOW
-from vaultkit.notes.names import fold
 from vaultkit.results import Item, Listing
+from vaultkit.showing.events import Event, event
 
 Actor = Annotated[str, "Only what this actor did"]
 _MOST_PATHS = 20
@@ -42,8 +38,10 @@ class AuditEvent(Event, frozen=True, kw_only=True):
     def _cells(self) -> dict[str, str]:
         cells = super()._cells()
         if not self.verb and self.paths:
-            cells["what"] += f" ({', '.join(self.paths[:3])}{', …' * (self.files > 3)})"
-        cells["what"] += " [undone]" * self.undone
+            more = ", …" if self.files > 3 else ""
+            cells["what"] += f" ({', '.join(self.paths[:3])}{more})"
+        if self.undone:
+            cells["what"] += " [undone]"
         return cells | {"session": f"session {self.session}" if self.session else ""}
 
 
@@ -79,22 +77,16 @@ def audit(
     query: Annotated[str | None, "Words of the subject or why"] = None,
 ) -> Listing[AuditEvent]:
     """Commits as events, newest first, hand edits included. `at` on a commit id shows one in full."""
-    where = Where("position > ?", (_start(view, since),)) if since is not None else EVERYTHING
-    if actor is not None:
-        where &= made_by(actor)
-    if verb is not None:
-        where &= Where("verb = ?", (verb.strip().lower().replace("-", "_"),))
-    if query is not None:
-        for word in fold(query).split()[:_MOST_QUERY_WORDS]:
-            where &= Where("instr(fold(subject || ' ' || why), ?)", (word,))
-        if view.hide:
-            where &= ~touching_hidden(view)
-    if name is not None:
-        positions = [step.position for step in steps_of(view, resolve_ever(view, name))]
-        where &= among("position", positions)
-    elif view.members:
-        where &= touching(member_of(view.members) & Where("NOT v.hidden" if view.hide else "1"))
-    positions = commits_where(view, where)
+    of_note = None if name is None else [step.position for step in steps_of(view, resolve_ever(view, name))]
+    positions = find_commits(
+        view,
+        after=None if since is None else _start(view, since),
+        positions=of_note,
+        verbs=[] if verb is None else [verb.strip().lower().replace("-", "_")],
+        actor=actor,
+        words=(query or "").split()[:_MOST_QUERY_WORDS],
+        in_initiative=name is None,
+    )
     paths: dict[int, list[str]] = {position: [] for position in page.cut(positions)}
     for step in steps_at(view, *paths):
         paths[step.position].append(step.path)
@@ -131,9 +123,7 @@ def diff(
     if actor is None:
         steps = steps_between(view, start, max(start, end))
     else:
-        positions = commits_where(
-            view, Where("position > ? AND position <= ?", (start, end)) & made_by(actor)
-        )
+        positions = find_commits(view, after=start, until=end, actor=actor)
         steps = sorted((step for step, _ in runs(steps_at(view, *positions))), key=lambda step: step.path)
     if name is None:
         steps = in_initiative(view, steps)
@@ -147,10 +137,11 @@ def diff(
 @verb(cost="moderate")
 def blame(view: View, page: Page, name: NoteName) -> Listing[BlamedLine]:
     """Who wrote each line of a note, when and why. Follows renames."""
-    view.need_past()
-    lines, origins = _origins(view, resolve(view, name, ("note", "template")))
+    node = view.with_history(resolve(view, name, ("note", "template")))
+    lines, origins = _origins(view, node)
     shown = page.cut(range(len(lines)))
-    events = {at: event(view, at, Event) for at in {origins[number] for number in shown} - {NOW}}
+    committed = {origins[number] for number in shown if node.is_committed or origins[number] != node.first}
+    events = {at: event(view, at, Event) for at in committed}
     items = []
     for number in shown:
         origin = events.get(origins[number])
@@ -166,13 +157,15 @@ def blame(view: View, page: Page, name: NoteName) -> Listing[BlamedLine]:
 def _origins(view: View, node: Node) -> tuple[list[str], list[int]]:
     """The note's lines, and the position that brought each."""
     versions = [step.after for step in reversed(steps_of(view, node)) if step.after]
+    if node not in versions:
+        versions.append(node)
     lines, origins = list[str](), list[int]()
     ever: dict[str, int] = {}
-    for version in versions + [node] * (node not in versions):
+    for version in versions:
         text = view.but(position=version.first).text(version)
         new = text.removesuffix("\n").split("\n") if text else []
         # What a merge brings back was written on one of its sides.
-        merge = view.db.one("SELECT parents LIKE '% %' FROM commits WHERE position = ?", version.first)
+        merge = is_merge(view, version.first)
         new_origins = [ever.get(line, version.first) for line in new] if merge else [version.first] * len(new)
         for start, new_start, size in matching_runs(lines, new):
             new_origins[new_start : new_start + size] = origins[start : start + size]

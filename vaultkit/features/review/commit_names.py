@@ -8,38 +8,23 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from vaultkit.core.view import View
-from vaultkit.index.read.history import commit_id
-from vaultkit.index.read.where import among
+from vaultkit.index.read.commits import (
+    commit_id,
+    lineages_changed,
+    marks_of,
+    position_of,
+    with_mark,
+)
 
 KNOWN_AS = "Known-As"
 
 
 def known_as(view: View, positions: Iterable[int]) -> tuple[tuple[str, str], ...]:
     """The trailers that go with the ids of these commits."""
-    wanted = among("position", positions)
-    rows = view.db.execute(
-        f"""SELECT id, mark, number, alike FROM (
-            SELECT position, id, mark, count(*) OVER (PARTITION BY mark) AS alike,
-                row_number() OVER (PARTITION BY mark ORDER BY position) - 1 AS number
-            FROM commits WHERE mark IN (SELECT mark FROM commits WHERE {wanted.sql})
-        ) WHERE {wanted.sql}""",
-        wanted.values * 2,
-    )
     return tuple(
-        (KNOWN_AS, f"{id} {mark} {number}" if alike > 1 else f"{id} {mark}")
-        for id, mark, number, alike in rows
+        (KNOWN_AS, f"{each.commit} {each.mark}" + (f" {each.number}" if each.shared_by > 1 else ""))
+        for each in marks_of(view, positions)
     )
-
-
-def marked(view: View, mark: str) -> list[int]:
-    rows = view.db.execute("SELECT position FROM commits WHERE mark = ? ORDER BY position", (mark,))
-    return [position for (position,) in rows]
-
-
-def notes_changed(view: View, position: int) -> set[int]:
-    return {
-        each for (each,) in view.db.execute("SELECT lineage FROM changes WHERE position = ?", (position,))
-    }
 
 
 class Naming:
@@ -57,17 +42,17 @@ class Naming:
 
     def positions(self, id: str) -> list[int]:
         """Where the commit that had this id is now: nowhere if it was dropped, twice if it was copied."""
-        exact = self.view.db.one("SELECT position FROM commits WHERE id = ?", id)
+        exact = position_of(self.view, id)
         mark, _, number = (self._marks.get(id) or self._mark_in_git(id)).partition(" ")
-        alike = marked(self.view, mark)
+        alike = with_mark(self.view, mark)
         if len(alike) > 1:
             alike = self._told_apart(alike, exact, number)
         return alike or ([exact] if exact else [])
 
     def _told_apart(self, alike: list[int], exact: int | None, number: str) -> list[int]:
         # An undo changes the notes that its commit changed.
-        if own := notes_changed(self.view, self.position):
-            related = [at for at in alike if at < self.position and own & notes_changed(self.view, at)]
+        if own := lineages_changed(self.view, self.position):
+            related = [at for at in alike if at < self.position and own & lineages_changed(self.view, at)]
             if not exact and len(related) == 1:
                 return related
         if number.isdecimal():

@@ -6,7 +6,12 @@ from vaultkit.core.proposals import PROPOSALS
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.review.replaying import Patch
-from vaultkit.index.schema import NOW
+from vaultkit.index.read.commits import (
+    position_of,
+)
+from vaultkit.index.read.history import (
+    hides_change,
+)
 from vaultkit.store import Commit, File
 
 
@@ -35,10 +40,9 @@ def _read(view: View, ref: str, commit_id: str) -> Proposed | None:
     store = view.index.store
     if not (commit := store.read_commit(commit_id)):
         return None
-    view.need_past()
     parent = commit.parents[0] if commit.parents else None
     # After a reset or a rebase its parent has no position, and today's paths must do.
-    position = view.db.one("SELECT position FROM commits WHERE id = ?", parent) or NOW
+    position = position_of(view, parent) or view.at_present().position
     then = view.but(position=position, hide=False)
     recorded = store.recorded(commit)
     moved = {each.previous for each in recorded if each.previous}
@@ -54,8 +58,7 @@ def _read(view: View, ref: str, commit_id: str) -> Proposed | None:
         old = each.previous or each.path
         base = None if old in moved and not each.previous else file(parent, old)
         node = then.file(old) if base else None
-        closed = "hidden" in map(view.index.access.level, (old, each.path))
-        if view.hide and (closed or (node and node.hidden)):
+        if hides_change(view, position, old, each.path):
             partial = True
             continue
         goal = file(commit.id, each.path)

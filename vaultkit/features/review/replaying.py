@@ -12,8 +12,14 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.editing.renaming import move_notes
 from vaultkit.index.kinds import PARSED_KINDS
+from vaultkit.index.read.commits import (
+    commit_id,
+)
+from vaultkit.index.read.history import (
+    first_named,
+    version_of,
+)
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where
 from vaultkit.notes.note import Link
 from vaultkit.notes.resolution import link_text, name_key
 from vaultkit.notes.text import decode, encode
@@ -92,12 +98,7 @@ def stage(tx: Transaction, planned: Sequence[Outcome], *, since: int) -> None:
 
 def file_of(view: View, node: Node) -> File:
     """A committed version, with what a filter such as git-crypt did to it undone."""
-    commit = view.db.one("SELECT id FROM commits WHERE position = ?", node.first)
-    return File(node.path, view.index.store.file_at(commit, node.path) or b"")
-
-
-def version_of(view: View, lineage: int | None) -> Node | None:
-    return next(iter(view.files(Where("v.lineage = ?", (lineage,)))), None)
+    return File(node.path, view.index.store.file_at(commit_id(view, node.first), node.path) or b"")
 
 
 def _today(view: View, patch: Patch, read: Callable[[str], bytes | None]) -> File | None:
@@ -158,8 +159,7 @@ def _with_todays_names(
 
     def first_to_come(link: Link) -> Node | None:
         """What a link that led nowhere yet came to mean."""
-        later = "SELECT min(first) FROM versions WHERE key = ? AND first > ?" + " AND NOT hidden" * view.hide
-        first = view.db.one(later, name_key(link.target), position)
+        first = first_named(view, name_key(link.target), after=position)
         return view.but(position=first).follow(link.target, file.path) if first else None
 
     def new_target(link: Link) -> str | None:

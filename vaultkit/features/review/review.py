@@ -12,11 +12,19 @@ from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.review.acceptance import acceptance, unaccepted
 from vaultkit.features.review.differences import NoteChange, describe_step
-from vaultkit.index.read.history import Event, Step, commits_where, event, in_initiative, made_by, runs
+from vaultkit.index.read.commits import (
+    find_commits,
+    record_of,
+)
+from vaultkit.index.read.history import (
+    Step,
+    in_initiative,
+    runs,
+)
 from vaultkit.index.read.moments import known_at, position_before
 from vaultkit.index.read.page import Page
-from vaultkit.index.read.where import EVERYTHING, Where
 from vaultkit.results import Listing, Report, Written, counted
+from vaultkit.showing.events import Event, event
 
 
 class ReviewedChange(NoteChange, frozen=True, kw_only=True):
@@ -71,7 +79,7 @@ class Accepted(Written, frozen=True, kw_only=True):
     waiting: int  # files that still have changes to review
 
     def _lines(self) -> Iterator[str]:
-        rest = f"; {self.waiting} still to review" * bool(self.waiting)
+        rest = f"; {self.waiting} still to review" if self.waiting else ""
         if self.commit:
             files = counted(len(self.accepted), "file")
             yield f"Accepted changes to {files}{rest} · commit {self.commit[:10]}"
@@ -88,13 +96,12 @@ def review(
     markdown: Annotated[bool, "As a page for a pull request"] = False,
 ) -> Review:
     """Agents' changes that no person has accepted yet, by session and note, the latest session first."""
-    where = made_by(actor) if actor is not None else EVERYTHING
-    if since is not None:
-        where &= Where("position > ?", (position_before(view.index, since, view.workspace.clock()),))
+    after = None if since is None else position_before(view.index, since, view.workspace.clock())
     by_session: dict[tuple[str | None, str], list[Step]] = {}
-    for step in in_initiative(view, unaccepted(view, where)):
-        author = view.db.execute("SELECT session, actor FROM commits WHERE position = ?", (step.position,))
-        by_session.setdefault(author.fetchone(), []).append(step)
+    waiting = in_initiative(view, unaccepted(view, actor=actor, after=after))
+    for position, steps in groupby(waiting, key=lambda step: step.position):
+        commit = record_of(view, position)
+        by_session.setdefault((commit.session, commit.actor), []).extend(steps)
     latest_first = sorted(by_session.values(), key=lambda steps: -steps[-1].position)
     sessions = [sorted(runs(steps), key=lambda run: run[0].path) for steps in latest_first]
     changes = [run for session in sessions for run in session]
@@ -124,7 +131,7 @@ def accept(
         lineage = resolve_ever(view, name).lineage
         chosen = [step for step in waiting if step.node.lineage == lineage]
     if session is not None:
-        if not (positions := set(commits_where(view, Where("session = ?", (session.strip(),))))):
+        if not (positions := set(find_commits(view, session=session))):
             raise VaultError("not_found", f'No session "{session[:50]}" has written here. review lists them.')
         chosen = [step for step in chosen if step.position in positions]
     if until is not None:
@@ -149,7 +156,7 @@ def _reviewed(view: View, step: Step, positions: list[int]) -> ReviewedChange:
 def _paragraphs(items: Sequence[ReviewedChange], total: int) -> Iterator[str]:
     """Whatever an agent wrote stands in code, where it cannot become a link, an image or a mention."""
     yield "# Changes by agents"
-    shown = f", {len(items)} shown" * (len(items) < total)
+    shown = f", {len(items)} shown" if len(items) < total else ""
     yield f"{counted(total, 'change')} to review{shown}." if total else "Nothing waits for review."
     for (session, actor), changes in groupby(items, key=lambda item: (item.session, item.actor)):
         yield f"## {_code(actor)}, session {_code(session or 'unknown')}"

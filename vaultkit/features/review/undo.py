@@ -10,23 +10,21 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.review.commit_names import known_as
-from vaultkit.features.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage, version_of
+from vaultkit.features.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage
 from vaultkit.features.review.undoing import SKIPS, UNDOES, dealt_with, reversals, undone
-from vaultkit.index.read.history import (
-    CHANGING_FILES,
-    Event,
+from vaultkit.index.read.commits import (
     commit_id,
-    commits_where,
-    event,
+    find_commits,
+    record_of,
+)
+from vaultkit.index.read.history import (
     steps_at,
     steps_of,
+    version_of,
 )
-from vaultkit.index.read.moments import commit_position, known_at, written_since
-from vaultkit.index.read.where import Where
-from vaultkit.index.schema import NOW
+from vaultkit.index.read.moments import commit_position, known_at, position_before, stated_since
 from vaultkit.results import Written, counted
-
-_WRITES_OF_VERBS = Where("verb IS NOT NULL AND parents NOT LIKE '% %'") & CHANGING_FILES
+from vaultkit.showing.events import Event, event
 
 
 class Undone(Written, frozen=True, kw_only=True):
@@ -95,13 +93,14 @@ def restore(tx: Transaction, name: NoteName, when: Annotated[Time, "A date, 2h, 
     if not (old := version_of(then, named.lineage) or lookup(then, name, ANY_FILE)):
         message = f'"{name}" was not in the vault at {view.time(moment)}. history shows when it was.'
         raise VaultError("not_found", message)
-    today = version_of(view, old.lineage) or (named if named.last == NOW else None)
+    today = version_of(view, old.lineage) or (named if named.is_present else None)
     if not today and tx.read(old.path) is not None:
         raise VaultError("exists", f"Another file is now at {old.path}. Rename that one first.")
     path = (today or old).path
     tx.write(path, file_of(view, old).data)
     later = [step.position for step in steps_of(view, today or old) if step.position > position]
-    by_person = (today and today.first == NOW) or any(event(view, at, Event).role == "person" for at in later)
+    edited_by_hand = today and not today.is_committed
+    by_person = edited_by_hand or any(record_of(view, at).role == "person" for at in later)
     return tx.commit(
         f"restore: {(today or old).name} as of {view.time(moment)}",
         path,
@@ -120,8 +119,8 @@ def _planned(tx: Transaction, patches: list[Patch]) -> list[Outcome]:
 def _latest_write(tx: Transaction) -> tuple[list[int], list[Outcome], list[int]]:
     """The latest write with something left to reverse, how to reverse it, and the later ones without."""
     view, skipped = tx.view, list[int]()
-    already = dealt_with(view)
-    for position in commits_where(view, Where("verb != 'undo'") & _WRITES_OF_VERBS):
+    already = dealt_with(view).union(find_commits(view, verbs=["undo"]))
+    for position in find_commits(view, writes_of_verbs=True):
         if position not in already:
             # Nothing is left of an edit to a note that has been removed since.
             patches = [
@@ -142,14 +141,14 @@ def _named(view: View, commit: str | None, session: str | None, since: str | Non
             raise VaultError("usage", "undo takes a commit alone, or a session, since or both.")
         if not (found := commit_position(view.index, commit)):
             raise VaultError("not_found", f'"{commit[:50]}" is no commit id. audit lists them.')
-        if not (positions := commits_where(view, Where("position = ?", (found[0],)))):
+        if not (positions := find_commits(view, positions=[found[0]])):
             raise VaultError("not_found", f"No commit {commit.strip().lower()} is in this vault's history.")
         return positions
-    where = _WRITES_OF_VERBS
-    if session is not None:
-        where = Where("session = ?", (session.strip(),)) & where
-        if not commits_where(view, where):
-            raise VaultError("not_found", f'No session "{session[:50]}" has written here. audit lists them.')
-    if since is not None:
-        where &= written_since(view.index, since, view.moment)
-    return commits_where(view, where)
+    positions = find_commits(view, session=session, writes_of_verbs=True)
+    if session is not None and not positions:
+        raise VaultError("not_found", f'No session "{session[:50]}" has written here. audit lists them.')
+    if since is None:
+        return positions
+    after = position_before(view.index, since, view.moment)
+    earliest = stated_since(view.index, since, view.moment)
+    return find_commits(view, positions=positions, after=after, stated_since=earliest)

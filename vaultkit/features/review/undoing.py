@@ -1,14 +1,21 @@
 """Which commits stand undone, and the patches that reverse others."""
 
 from collections.abc import Collection, Iterator, Sequence
+from math import inf
 
 from vaultkit.config import CONFIG_FILE
 from vaultkit.core.view import View
 from vaultkit.features.review.commit_names import Naming
 from vaultkit.features.review.replaying import Patch, file_of
-from vaultkit.index.read.history import Step, commits_where, steps_at
-from vaultkit.index.read.where import Where
-from vaultkit.index.schema import NOW
+from vaultkit.index.read.commits import (
+    find_commits,
+    record_of,
+)
+from vaultkit.index.read.history import (
+    Step,
+    steps_at,
+    steps_of,
+)
 
 UNDOES = "Undoes"
 SKIPS = "Skips"
@@ -17,7 +24,7 @@ SKIPS = "Skips"
 def undone(view: View, reversing: Collection[int] = ()) -> dict[int, int]:
     """By a commit's position, that of the undo that holds for it. `reversing` are about to be undone."""
     found: dict[int, int] = {}
-    for position in commits_where(view, Where("verb IN ('undo', 'approve')")):
+    for position in find_commits(view, verbs=["undo", "approve"]):
         if position not in reversing and position not in found:
             for commit in _undone_by(Naming(view, position)):
                 found.setdefault(commit, position)
@@ -34,7 +41,7 @@ def dealt_with(view: View) -> set[int]:
 def reversals(view: View, steps: Sequence[Step]) -> list[Patch]:
     """Newest first."""
     renaming = {step.position for step in steps if step.change == "renamed"}
-    first_rename = min(renaming, default=NOW)
+    first_rename = min(renaming, default=inf)
     return [
         Patch(
             step.node.lineage,
@@ -67,13 +74,9 @@ def _evidently_undone(undo: Naming) -> Iterator[int]:
     subject = undo.commit.subject.removeprefix("undo: ") if undo.commit else ""
     named, between = set[int](), set[int]()
     for step in steps_at(view, undo.position):
-        earlier = view.db.execute(
-            """SELECT position, subject, max(blob) FROM changes JOIN commits USING (position)
-            WHERE lineage = ? AND position < ? GROUP BY position ORDER BY position DESC""",
-            (step.node.lineage, undo.position),
-        ).fetchall()
-        named.update(position for position, said, _ in earlier if said == subject)
-        blobs, result = [*(blob for _, _, blob in earlier), None], step.after.blob if step.after else None
-        if result in blobs[1:]:
-            between.update(position for position, _, _ in earlier[: blobs.index(result, 1)])
+        earlier = steps_of(view.but(position=undo.position - 1), step.node)
+        named.update(each.position for each in earlier if record_of(view, each.position).subject == subject)
+        blobs = [*(each.after and each.after.blob for each in earlier), None]
+        if (result := step.after and step.after.blob) in blobs[1:]:
+            between.update(each.position for each in earlier[: blobs.index(result, 1)])
     yield from sorted(named & between or named or between, reverse=True)

@@ -7,10 +7,15 @@ from itertools import chain, pairwise
 from vaultkit.core.lookup import lookup
 from vaultkit.core.view import View
 from vaultkit.features.team.cloud import Cloud
-from vaultkit.index.build.past_files import read_past
+from vaultkit.index.read.commits import (
+    commit_id,
+    find_commits,
+)
+from vaultkit.index.read.history import (
+    steps_of,
+)
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import Where, has_term
-from vaultkit.index.schema import PULLED
+from vaultkit.index.read.where import NOTES, has_term, with_id
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.identity import ID_PROPERTIES
 from vaultkit.notes.merge import Merged, merge_texts
@@ -35,7 +40,7 @@ def address(cloud: Cloud, id: str) -> str:
 
 def with_cloud_id(team: View, id: str) -> Node | None:
     """Format 1 vaults may hold addresses that end in a person's own id."""
-    found = next(iter(team.files(Where("v.note_id = ? AND v.kind = 'note'", (fold(id),)))), team.file(id))
+    found = next(iter(team.files(with_id(id) & NOTES)), team.file(id))
     if found:
         return found
     bearers = team.files(has_term("own_id", id))
@@ -56,11 +61,11 @@ def copy_in_cloud(view: View, node: Node, cloud: Cloud, team: View) -> Node | No
 
 
 def copy_in_vault(view: View, cloud: Cloud, team: View, theirs: Node) -> Node | None:
-    if theirs.id and view.files(Where("v.note_id = ? AND v.kind = 'note'", (theirs.id,))):
+    if theirs.id and view.files(with_id(theirs.id) & NOTES):
         return lookup(view, theirs.id)
-    exchanged = (has_term("property", "origin") | has_term("mark", "shared")) & Where("v.note_id IS NULL")
+    exchanged = view.files(has_term("property", "origin") | has_term("mark", "shared"))
     return next(
-        (node for node in view.files(exchanged) if copy_in_cloud(view, node, cloud, team) == theirs), None
+        (node for node in exchanged if not node.id and copy_in_cloud(view, node, cloud, team) == theirs), None
     )
 
 
@@ -70,7 +75,7 @@ def is_twin(view: View, node: Node) -> bool:
 
 
 def is_pulled(node: Node) -> bool:
-    return bool(node.flags & PULLED)
+    return node.is_pulled
 
 
 def arriving(text: str) -> str:
@@ -128,10 +133,8 @@ def _was_shared_as(view: View, node: Node, cloud: Cloud, own_id: str) -> bool:
 
 def _agreements(view: View) -> Iterator[tuple[int, str, str]]:
     """Position, blob and address, the latest first."""
-    view.need_past()
-    recent = "SELECT position, id FROM commits WHERE verb IN ('share', 'pull') ORDER BY position DESC"
-    for position, id in view.db.execute(recent):
-        commit = view.index.store.read_commit(id)
+    for position in find_commits(view.at_present().but(hide=False), verbs=["share", "pull"]):
+        commit = view.index.store.read_commit(commit_id(view, position))
         blob, _, about = ((commit and commit.trailer(_AGREED)) or "").partition(" ")
         if about:
             yield position, blob, about
@@ -139,16 +142,15 @@ def _agreements(view: View) -> Iterator[tuple[int, str, str]]:
 
 def _was_taken_back(view: View, node: Node, position: int) -> bool:
     """After an undo the note may lack what that commit merged in, and sharing must not remove it."""
-    rows = view.db.execute(
-        """SELECT position, blob, verb, path FROM changes JOIN commits USING (position)
-        WHERE lineage = ? AND blob IS NOT NULL ORDER BY position""",
-        (node.lineage,),
-    ).fetchall()
-    if not any(at > position and verb in ("undo", "restore") for at, _, verb, _ in rows):
+    view = view.at_present().but(hide=False)
+    versions = [step.after for step in reversed(steps_of(view, node)) if step.after]
+    if not find_commits(
+        view, after=position, positions=[each.first for each in versions], verbs=["undo", "restore"]
+    ):
         return False
-    around = [(old, new) for old, new in pairwise(rows) if new[0] == position]
+    around = [(old, new) for old, new in pairwise(versions) if new.first == position]
     bookkeeping = dict.fromkeys(("visibility", *ID_PROPERTIES))
-    files = (read_past(view.db, view.index.store, path, blob, at) for at, blob, _, path in chain(*around))
+    files = (view.but(position=each.first).data(each) for each in chain(*around))
     texts = {set_properties(decode(data), bookkeeping) for data in files}
     return len(texts) > 1
 

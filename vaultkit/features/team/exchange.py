@@ -185,18 +185,16 @@ def _plan_share(tx: Transaction, node: Node, cloud: Cloud, team: View) -> _Plan:
             "`pull` it to see both versions, keep what is right, then share it again.",
         )
     # A teammate's note goes back as they keep it.
-    if not (theirs and copies.is_pulled(node)) and (not tx.note(path).id or copies.is_twin(view, node)):
+    if not (theirs and node.is_pulled) and (not tx.note(path).id or copies.is_twin(view, node)):
         tx.set_properties(path, {id_property(tx.note(path).properties): new_id(view.moment)})
     tx.set_properties(path, {"visibility": "shared"} if tx.note(path).visibility != "shared" else {})
     data, present = tx.read(path) or b"", team.data(theirs) if theirs else None
-    if copies.is_pulled(node):
+    if node.is_pulled:
         data = encode(copies.leaving(tx.text(path), team.text(theirs) if theirs else None), present or data)
     place = _place_in_cloud(view, node, team, theirs)
     files: dict[str, bytes | None] = {theirs.path: None} if theirs else {}
     files[place] = data
-    id = (
-        copies.cloud_id(theirs) if theirs and (theirs.id or copies.is_pulled(node)) else str(tx.note(path).id)
-    )
+    id = copies.cloud_id(theirs) if theirs and (theirs.id or node.is_pulled) else str(tx.note(path).id)
     trailers: tuple[tuple[str, str], ...] = copies.agreement(cloud, id, blob_id(data))
     if theirs and files == {theirs.path: present}:
         files = {}
@@ -212,7 +210,7 @@ def _take_in(tx: Transaction, node: Node, cloud: Cloud, team: View, theirs: Node
     merged = copies.with_their_changes(tx.view, node, text, cloud, team, theirs)
     if merged.text != text:
         kept = merged.text
-        if not copies.is_pulled(node):
+        if not node.is_pulled:
             kept = remove_edges(kept, lambda link: _masks(link) and link.target not in known)
         if kept != merged.text:
             tx.notices.append("The team's supersedes link was left out, since it could mask a local note.")
@@ -246,7 +244,7 @@ def _new_copy(tx: Transaction, cloud: Cloud, team: View, theirs: Node) -> str:
 def _place_in_cloud(view: View, node: Node, team: View, theirs: Node | None) -> str:
     """Under its initiative, since the names of this vault's folders are private. Its author names it."""
     stem = legal_name(node.name)
-    if theirs and (copies.is_pulled(node) or re.fullmatch(rf"{re.escape(stem)}( \(\d+\))?", theirs.name)):
+    if theirs and (node.is_pulled or re.fullmatch(rf"{re.escape(stem)}( \(\d+\))?", theirs.name)):
         return theirs.path
     folder = f"{team.config.folders.memory}/{legal_name(initiatives_of(view.but(hide=False), node)[0])}"
     paths = (f"{folder}/{stem}{f' ({number})' * (number > 1)}.md" for number in count(1))
@@ -260,7 +258,7 @@ def _private_links(tx: Transaction, node: Node, cloud: Cloud, team: View) -> lis
 
 
 def _require_may_withdraw(tx: Transaction, node: Node, cloud: Cloud, team: View, theirs: Node) -> None:
-    if tx.caller.agent and copies.is_pulled(node):
+    if tx.caller.agent and node.is_pulled:
         raise VaultError("forbidden", f'"{node.name}" is a teammate\'s note. Ask a person to withdraw it.')
     text = tx.text(node.path)
     if copies.with_their_changes(tx.view, node, text, cloud, team, theirs).text != text:

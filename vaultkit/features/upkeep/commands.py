@@ -112,6 +112,6 @@ def _require_removable(edits: HandEdits, given_up: list[str]) -> None:
 
 def _indexed(call: Call) -> Indexed:
     with call.view() as view:
-        view.need_past()
+        view.index.complete_past()
         view.index.text_index()
         return Indexed(vault=str(call.workspace.root), notes=sum(view.but(initiative=None).count()))

@@ -18,12 +18,10 @@ from vaultkit.core.workspace import Workspace
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.traces import unfinished_mark
-from vaultkit.index.indexer import Index
-from vaultkit.index.kinds import PARSED_KINDS
-from vaultkit.index.schema import NOW
+from vaultkit.index import health
 from vaultkit.index.sidecar import Outdated, is_damage, sidecar_home
 from vaultkit.results import Item, Report, counted
-from vaultkit.store import Store, blob_id, run_git
+from vaultkit.store import Store, run_git
 from vaultkit.store.sparse import require_whole_checkout
 
 Level = Literal["ok", "warning", "fault"]
@@ -184,35 +182,16 @@ def _sidecar(workspace: Workspace) -> Iterator[Finding]:
         )
     yield "ok", f"agrees with the files: {counted(notes, 'note')}", None
     with workspace.reading() as index:
-        unread = """SELECT path FROM files WHERE blob IN ('too_large', 'unreadable', 'locked')
-            ORDER BY path LIMIT 5"""
-        if paths := [path for (path,) in index.db.execute(unread)]:
+        if paths := health.unread_files(index, 5):
             yield "warning", f"Known by name only: {', '.join(paths)}.", "`vaultkit status` says why."
-        if index.db.state("locked"):
+        if health.has_locked_versions(index):
             remedy = "Install or unlock the filter; for LFS, run `git lfs fetch --all`."
             yield "warning", "A git filter keeps some versions from being read or searched.", remedy
 
 
 def _compared_with_files(workspace: Workspace) -> int:
-    """Reads every note, where other commands trust a file's size and times. Gives their number."""
     with workspace.reading() as index:
-        index.complete_past()
-        if index.db.one("PRAGMA quick_check(1)") != "ok":
-            raise sqlite3.DatabaseError("the catalog is damaged")
-        index.text_index()
-        indexed = dict(index.db.execute(f"SELECT path, blob FROM versions WHERE last = {NOW}"))
-        for path in sorted(indexed.keys() ^ (present := index.store.scan()).keys()):
-            if not path.rpartition("/")[2].startswith("."):
-                raise Outdated(path)
-        for path, blob in indexed.items():
-            if index.rules.kind(path) in PARSED_KINDS and len(blob) == 40 and not _holds(index, path):
-                raise Outdated(path)
-        return sum(index.rules.kind(path) == "note" for path in present)
-
-
-def _holds(index: Index, path: str) -> bool:
-    data = index.store.read(path) or b""
-    return bool(index.db.one("SELECT blob FROM files WHERE path = ?", path) == blob_id(data))
+        return health.verify(index)
 
 
 def _access(workspace: Workspace) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Recall: the state of the vault and of its initiatives."""
+"""status: the state of the vault."""
 
 from collections.abc import Iterator
 
@@ -8,26 +8,19 @@ from vaultkit.core.protections import rule_warnings
 from vaultkit.core.removals import HandEdits, added_secret, secret_hold
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
-from vaultkit.index.read.initiatives import hub_of, initiative_names
+from vaultkit.index.read.commits import (
+    commits_known,
+    recorded_at,
+)
+from vaultkit.index.read.history import (
+    is_or_was_just_there,
+)
+from vaultkit.index.read.initiatives import initiative_names
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.where import EVERYTHING, marked, one_of
-from vaultkit.index.schema import NOW
 from vaultkit.results import Item, Listing, Report, counted
 
 _MOST_NAMED = 20
-
-
-class Initiative(Item, frozen=True, kw_only=True):
-    name: str
-    path: str | None  # of its hub
-    notes: int
-    open_tasks: int
-    last_activity: str | None
-
-    def _text(self) -> str:
-        tasks = [counted(self.open_tasks, "open task")] * bool(self.open_tasks)
-        active = [f"last active {self.last_activity[:10]}"] if self.last_activity else []
-        return " · ".join((self.name, counted(self.notes, "note"), *tasks, *active))
 
 
 class FileProblem(Item, frozen=True, kw_only=True):
@@ -62,12 +55,12 @@ class Status(Report, frozen=True, kw_only=True):
 
     def _lines(self) -> Iterator[str]:
         yield f"Vault {self.vault}"
-        counts = [counted(self.notes, "note") + f" ({self.not_valid} not valid now)" * bool(self.not_valid)]
-        counts.append(counted(self.initiatives, "initiative"))
+        not_valid = f" ({self.not_valid} not valid now)" if self.not_valid else ""
+        counts = [counted(self.notes, "note") + not_valid, counted(self.initiatives, "initiative")]
         yield ", ".join(counts if self.commits is None else [*counts, counted(self.commits, "commit")])
-        yield f"Index: {self.index}" + ", watching for edits" * self.watching
+        yield f"Index: {self.index}, watching for edits" if self.watching else f"Index: {self.index}"
         if self.uncommitted:
-            more = ", …" * (len(self.uncommitted) > _MOST_NAMED)
+            more = ", …" if len(self.uncommitted) > _MOST_NAMED else ""
             paths = ", ".join(self.uncommitted[:_MOST_NAMED])
             yield f"{counted(len(self.uncommitted), 'uncommitted edit')}: {paths}{more}"
         if self.problems:
@@ -77,15 +70,6 @@ class Status(Report, frozen=True, kw_only=True):
             files = counted(len(self.restricted), "file")
             yield f"Rules follow {files} from elsewhere; `vaultkit reveal` opens a note or folder to agents:"
             yield from (f"  {each._text()}" for each in self.restricted)
-
-
-@verb(cost="moderate")
-def initiatives(view: View, page: Page) -> Listing[Initiative]:
-    """Each initiative, with its counts and last activity."""
-    view.need_past()
-    names = initiative_names(view)
-    items = [_described(view.but(initiative=name), name) for name in page.cut(names)]
-    return Listing(items=items, total=len(names), offset=page.offset)
 
 
 @verb(everyday=True, cost="moderate")
@@ -105,13 +89,12 @@ def status(call: Call) -> Status:
             for problem in view.note(node).problems
         ]
         problems += _waiting(view, edits, uncommitted)
-        discreet = view.hide and index.access.hides_anything
         return Status(
             vault=str(call.workspace.root),
             notes=valid + not_valid,
             not_valid=not_valid,
             initiatives=len(initiative_names(view)),
-            commits=None if discreet else view.db.one("SELECT count(*) FROM commits"),
+            commits=commits_known(view),
             index="up to date"
             if index.has_past
             else "the present is up to date; the past is read when needed",
@@ -125,7 +108,7 @@ def status(call: Call) -> Status:
 
 def _restricted(view: View) -> list[Restricted]:
     if view.index.access.may_restrict:
-        view.need_past()
+        view.index.complete_past()
     return [
         Restricted(path=each.path, level=each.rule.level, origin=each.origin, rule=str(each.rule))
         for each in view.index.access.followed()
@@ -150,23 +133,38 @@ def _waiting(view: View, edits: HandEdits, paths: list[str]) -> Iterator[FilePro
                 yield FileProblem(kind=hold.kind, path=path, detail=hold.detail)
 
 
+def _may_be_named(view: View, path: str) -> bool:
+    return not view.hide or path == CONFIG_FILE or is_or_was_just_there(view, path)
+
+
+class Initiative(Item, frozen=True, kw_only=True):
+    name: str
+    path: str | None  # of its hub
+    notes: int
+    open_tasks: int
+    last_activity: str | None
+
+    def _text(self) -> str:
+        tasks = [counted(self.open_tasks, "open task")] if self.open_tasks else []
+        active = [f"last active {self.last_activity[:10]}"] if self.last_activity else []
+        return " · ".join((self.name, counted(self.notes, "note"), *tasks, *active))
+
+
+@verb(cost="moderate")
+def initiatives(view: View, page: Page) -> Listing[Initiative]:
+    """Each initiative, with its counts and last activity."""
+    names = initiative_names(view)
+    items = [_described(view.but(initiative=name), name) for name in page.cut(names)]
+    return Listing(items=items, total=len(names), offset=page.offset)
+
+
 def _described(view: View, name: str) -> Initiative:
-    hub = hub_of(view, name)
-    latest = [node.first for node in view.but(valid_at=None).notes(EVERYTHING, Page(1), "recent")]
-    active = (
-        view.db.one("SELECT time FROM commits WHERE position <= ? ORDER BY position DESC", *latest)
-        if latest
-        else None
-    )
+    hub = view.hub(name)
+    latest = view.but(valid_at=None).notes(EVERYTHING, Page(1), "recent")
     return Initiative(
         name=name,
         path=hub.path if hub else None,
         notes=view.count()[0],
         open_tasks=view.open_todos(),
-        last_activity=view.time(view.moment if latest == [NOW] else active),
+        last_activity=view.time(recorded_at(view, latest[0].first)) if latest else None,
     )
-
-
-def _may_be_named(view: View, path: str) -> bool:
-    shown = f"SELECT 1 FROM versions WHERE path = ? AND last >= {NOW - 1} AND NOT hidden"
-    return not view.hide or path == CONFIG_FILE or bool(view.db.one(shown, path))

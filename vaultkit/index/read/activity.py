@@ -1,98 +1,65 @@
-"""What changed lately, and who changed it."""
+"""Which notes changed lately."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
-from vaultkit.core.view import View
-from vaultkit.index.read.history import Event, event
+from msgspec import Struct
+
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
-from vaultkit.index.read.where import EVERYTHING, Where
-from vaultkit.index.schema import NOW
-from vaultkit.results import Item, clip
+from vaultkit.index.read.reader import Reader
+from vaultkit.index.read.where import EVERYTHING, Where, unchanged_since
 
 _NOTES_LOOKED_AT = 40
 _COMMITS_LOOKED_AT = 100  # for removals, which leave no note to find them by
 
 
-class Activity(Item, frozen=True, kw_only=True):
-    commit: str | None  # None for a hand edit that is not committed yet
-    recorded_at: str | None
-    age: str
-    role: str
-    actor: str | None
-    what: str
+class Touch(Struct, frozen=True):
+    """Notes that one commit, or the hand edits since the last, changed or removed."""
 
-    def _text(self) -> str:
-        return f"{self.age} · {f'{self.actor} ({self.role})' if self.actor else 'by hand'} · {self.what}"
+    position: int
+    nodes: list[Node]
+    removed: bool = False
 
 
-def latest(view: View, where: Where, most: int) -> list[Node]:
+def latest(reader: Reader, where: Where, most: int) -> list[Node]:
     # In the past, the bound lets SQLite start there instead of passing over all that came later.
-    until = EVERYTHING if view.position == NOW else Where("v.first <= ?", (view.position,))
-    return view.notes(where & until, Page(most), "recent")
+    until = EVERYTHING if reader.is_present else unchanged_since(reader.position)
+    return reader.notes(where & until, Page(most), "recent")
 
 
-def latest_notes(view: View) -> list[Node]:
+def latest_notes(reader: Reader) -> list[Node]:
     """The initiative's most recently changed notes, valid or not."""
-    view = view.but(valid_at=None)
-    return view.remember_here("latest", lambda: latest(view, EVERYTHING, _NOTES_LOOKED_AT))
+    reader = reader.but(valid_at=None)
+    return reader.remember_here("latest", lambda: latest(reader, EVERYTHING, _NOTES_LOOKED_AT))
 
 
-def latest_activity(view: View, most: int) -> list[Activity]:
-    """Newest first, one for each commit that touched the initiative."""
+def latest_changes(reader: Reader) -> list[Touch]:
+    """Newest first, one for each of the latest commits that touched the initiative."""
 
-    def touched() -> list[tuple[int, str]]:
-        found = {position: f"removed {_named(nodes)}" for position, nodes in _removals(view)}
-        for position, nodes in groupby(latest_notes(view), lambda node: node.first):
-            found.setdefault(position, _named(list(nodes)))
-        return sorted(found.items(), reverse=True)
+    def touches() -> list[Touch]:
+        found = {touch.position: touch for touch in _removals(reader)}
+        for position, nodes in groupby(latest_notes(reader), lambda node: node.first):
+            found.setdefault(position, Touch(position, list(nodes)))
+        return [found[position] for position in sorted(found, reverse=True)]
 
-    return [_activity(view, *each) for each in view.remember_here("touched", touched)[:most]]
-
-
-def recorded_at(view: View, position: int) -> float:
-    return view.db.one("SELECT time FROM commits WHERE position = ?", position) or view.moment
+    return reader.remember_here("latest changes", touches)
 
 
-def age(view: View, moment: float) -> str:
-    seconds = view.moment - moment
-    for unit, length, least in (("days", 86400, 2), ("h", 3600, 1), ("min", 60, 1)):
-        if seconds >= least * length:
-            return f"{seconds // length:.0f} {unit} ago"
-    return "just now"
+def files_fingerprint(reader: Reader) -> str:
+    """It changes with any visible file, since a new version gets a new id."""
+    sql = f"SELECT count(*) || ' ' || total(id) FROM versions v WHERE {reader.visible.sql}"
+    return reader.remember("fingerprint", lambda: str(reader.index.db.one(sql, *reader.visible.values)))
 
 
-def _activity(view: View, position: int, notes: str) -> Activity:
-    if position == NOW:
-        return Activity(
-            commit=None, recorded_at=None, age="uncommitted", role="person", actor=None, what=notes
-        )
-    commit = event(view, position, Event)
-    names_its_notes = commit.verb and commit.subject != commit.verb
-    return Activity(
-        commit=commit.commit,
-        recorded_at=commit.recorded_at,
-        age=age(view, recorded_at(view, position)),
-        role=commit.role,
-        actor=commit.actor,
-        what=clip(commit.subject, 140) if names_its_notes else notes,
-    )
-
-
-def _removals(view: View) -> list[tuple[int, list[Node]]]:
-    last = min(view.position, view.db.one("SELECT max(position) FROM commits") or 0)
-    positions = view.db.execute(
+def _removals(reader: Reader) -> Iterator[Touch]:
+    last = min(reader.position, reader.past_db.one("SELECT max(position) FROM commits") or 0)
+    positions = reader.past_db.execute(
         "SELECT DISTINCT position FROM changes WHERE position > ? AND position <= ? AND blob IS NULL",
         (max(last - _COMMITS_LOOKED_AT, 1), last),
     )
     # A rename removes a path too, but gives its lineage another.
     gone = "v.lineage IN (SELECT lineage FROM changes WHERE position = ? GROUP BY 1 HAVING count(blob) = 0)"
-    return [
-        (position, nodes)
-        for (position,) in positions.fetchall()
-        if (nodes := view.but(position=position - 1, valid_at=None).notes(Where(gone, (position,)), Page(3)))
-    ]
-
-
-def _named(nodes: list[Node]) -> str:
-    return ", ".join(node.name for node in nodes[:2]) + " and more" * (len(nodes) > 2)
+    for (position,) in positions.fetchall():
+        if nodes := reader.but(position=position - 1, valid_at=None).notes(Where(gone, (position,)), Page(3)):
+            yield Touch(position, nodes, removed=True)

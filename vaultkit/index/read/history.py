@@ -1,48 +1,16 @@
-"""Commits as events, and the versions of one note."""
+"""The versions of notes over time, and the steps from one to the next."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from vaultkit.core.view import View
+from vaultkit.index.build.moves import pairs_at
+from vaultkit.index.read.commits import TOUCHED
 from vaultkit.index.read.node import COLUMNS, Node
-from vaultkit.index.read.where import Where, among, member_of
+from vaultkit.index.read.reader import Reader
+from vaultkit.index.read.where import Where, among
 from vaultkit.index.schema import NOW
-from vaultkit.notes.names import fold
-from vaultkit.results import Item
-
-# Each change `c`, with the versions `v` that it began and ended. It goes by path, not by lineage,
-# so that a note with thousands of versions costs no more than another.
-_TOUCHED = """changes c CROSS JOIN versions v ON v.path = c.path
-    AND v.first IN (c.position, (SELECT max(first) FROM versions WHERE path = c.path AND first < c.position))
-    AND (+v.first = c.position OR +v.last = c.position - 1)"""
-CHANGING_FILES = Where("EXISTS (SELECT 1 FROM changes WHERE position = commits.position)")
-
-
-class Event(Item, frozen=True, kw_only=True):
-    commit: str
-    recorded_at: str
-    role: str
-    actor: str
-    verb: str | None  # None for a hand edit or a commit made with plain git
-    why: str | None
-    subject: str
-    session: str | None
-
-    def _cells(self) -> dict[str, str]:
-        return {
-            "when": self.recorded_at[:16].replace("T", " "),
-            "commit": self.commit[:10],
-            "who": f"{self.actor} ({self.role})",
-            "what": self.subject,
-            "why": " ".join((self.why or "").split()),
-        }
-
-
-EventT = TypeVar("EventT", bound=Event)
+from vaultkit.notes.resemblance import Candidates, is_move, word_pairs
 
 
 class Step(Struct, frozen=True):
@@ -68,39 +36,24 @@ class Step(Struct, frozen=True):
         return "edited" if self.before.path == self.after.path else "renamed"
 
 
-def event(view: View, position: int, shape: type[EventT], /, **more: Any) -> EventT:
-    """For an agent, a commit that also touched a hidden note loses its message, which may speak of it."""
-    columns = "SELECT id, time, role, actor, verb, why, subject, session FROM commits WHERE position = ?"
-    id, time, role, actor, verb, why, subject, session = view.db.execute(columns, (position,)).fetchone()
-    if view.hide and commits_where(view, Where("position = ?", (position,)) & touching_hidden(view)):
-        subject, why = verb or "edited", None
-    recorded_at = datetime.fromtimestamp(time, view.zone).isoformat()
-    return shape(
-        commit=id, recorded_at=recorded_at, role=role, actor=actor, verb=verb, why=why or None,
-        subject=subject, session=session, **more,
-    )  # fmt: skip
-
-
-def steps_of(view: View, node: Node) -> list[Step]:
-    """The note's recorded changes up to the view's position, newest first, across renames."""
-    view.need_past()
-    positions = view.db.execute(
+def steps_of(reader: Reader, node: Node) -> list[Step]:
+    """The note's recorded changes up to the reader's position, newest first, across renames."""
+    lineage = reader.with_history(node).lineage
+    positions = reader.past_db.execute(
         "SELECT DISTINCT position FROM changes WHERE lineage = ? AND position <= ? ORDER BY position DESC",
-        (node.lineage, view.position),
+        (lineage, reader.position),
     )
-    versions = _versions(view, Where("v.lineage = ?", (node.lineage,)))
+    versions = reader.versions(_of_lineage(lineage))
     starting, ending = {each.first: each for each in versions}, {each.last + 1: each for each in versions}
     steps = (Step(at, ending.get(at), starting.get(at), at - 1) for (at,) in positions)
     return [step for step in steps if step.before or step.after]
 
 
-def steps_at(view: View, *positions: int) -> list[Step]:
+def steps_at(reader: Reader, *positions: int) -> list[Step]:
     """What the commits at these positions changed, as far as the caller may see, oldest first."""
-    view.need_past()
-    wanted = among("c.position", positions)
-    rows = view.db.execute(
-        f"SELECT c.position, {COLUMNS} FROM {_TOUCHED} WHERE {wanted.sql} {'AND NOT v.hidden' * view.hide}",
-        wanted.values,
+    wanted = among("c.position", positions) & reader.shown
+    rows = reader.past_db.execute(
+        f"SELECT c.position, {COLUMNS} FROM {TOUCHED} WHERE {wanted.sql}", wanted.values
     )
     touched: dict[int, list[Node]] = {}
     for position, *row in rows:
@@ -108,16 +61,15 @@ def steps_at(view: View, *positions: int) -> list[Step]:
     return [step for at in sorted(touched) for step in _paired(touched[at], at - 1, at)]
 
 
-def steps_between(view: View, since: int, until: int) -> list[Step]:
+def steps_between(reader: Reader, since: int, until: int) -> list[Step]:
     """The net change of each file, by path. Up to NOW, hand edits that are not committed count too."""
-    view.need_past()
     changed = Where(
         "v.lineage IN (SELECT lineage FROM changes WHERE position > ? AND position <= ?)", (since, until)
     )
-    versions = _versions(view, changed & _held_at_one_end(since, until))
+    versions = reader.versions(changed & _held_at_one_end(since, until))
     if until == NOW:
-        for path in view.index.uncommitted():
-            versions += _versions(view, Where("v.path = ?", (path,)) & _held_at_one_end(since, until))
+        for path in reader.index.uncommitted():
+            versions += reader.versions(Where("v.path = ?", (path,)) & _held_at_one_end(since, until))
     return [step for step in _paired(versions, since, until) if _differs(step)]
 
 
@@ -137,72 +89,61 @@ def runs(steps: Iterable[Step]) -> list[tuple[Step, list[int]]]:
     return [run for run in found if _differs(run[0])]
 
 
-def in_initiative(view: View, steps: Sequence[Step]) -> list[Step]:
-    """Those steps whose note belonged to the view's initiative, before or after."""
-    if not view.members:
+def in_initiative(reader: Reader, steps: Sequence[Step]) -> list[Step]:
+    """Those steps whose note belonged to the reader's initiative, before or after."""
+    if not reader.members:
         return list(steps)
     ids = [node.version for step in steps for node in (step.before, step.after) if node]
-    members = set(_versions(view, among("v.id", ids) & member_of(view.members)))
+    members = set(reader.versions(among("v.id", ids) & reader.in_initiative))
     return [step for step in steps if step.before in members or step.after in members]
 
 
-def commits_where(view: View, where: Where) -> list[int]:
-    """The positions of the commits that meet `where`, newest first.
-
-    An agent sees only those that changed a file that it may see.
-    """
-    view.need_past()
-    where = Where("position <= ?", (view.position,)) & where
-    if view.hide:
-        where &= touching(Where("NOT v.hidden")) if _has_hidden(view) else CHANGING_FILES
-    sql = f"SELECT position FROM commits WHERE {where.sql} ORDER BY position DESC"
-    return [position for (position,) in view.db.execute(sql, where.values)]
+def versions_with_pending_move(reader: Reader, node: Node) -> list[Node]:
+    """Every version of the note, also those from before a move that is not committed yet."""
+    node = reader.with_history(node)
+    lineage = node.lineage or _lineage_to_come(reader, node)
+    return reader.versions(_of_lineage(lineage) | Where("v.id = ?", (node.version,)))
 
 
-def made_by(actor: str) -> Where:
-    return Where("fold(actor) = ?", (fold(actor.strip()),))
+def version_of(reader: Reader, lineage: int | None) -> Node | None:
+    """The note as it is at the reader's position."""
+    return next(iter(reader.versions(_of_lineage(lineage) & reader.visible)), None)
 
 
-def touching(version: Where) -> Where:
-    """Commits that began or ended such a version."""
-    sql = f"EXISTS (SELECT 1 FROM {_TOUCHED} WHERE c.position = commits.position AND {version.sql})"
-    return Where(sql, version.values)
+def first_named(reader: Reader, key: str, *, after: int) -> int | None:
+    """The first later position at which a version with this name key began."""
+    sql = f"SELECT min(first) FROM versions v WHERE v.key = ? AND v.first > ? AND {reader.shown.sql}"
+    first: int | None = reader.past_db.one(sql, key, after)
+    return first
 
 
-def touching_hidden(view: View) -> Where:
-    return touching(Where("v.hidden")) if _has_hidden(view) else Where("0")
+def is_or_was_just_there(reader: Reader, path: str) -> bool:
+    """Whether the caller may see a file at this path, now or in the last commit."""
+    return any(reader.but(position=position).file(path) for position in (NOW, NOW - 1))
 
 
-def commit_id(view: View, position: int) -> str:
-    return str(view.db.one("SELECT id FROM commits WHERE position = ?", position))
+def hides_change(reader: Reader, position: int, old_path: str, new_path: str) -> bool:
+    """Whether the caller may not know of a change, made on top of `position`, to the file at these paths."""
+    if not reader.hide:
+        return False
+    node = reader.but(position=position, hide=False).file(old_path)
+    return bool(node and node.hidden) or "hidden" in map(reader.index.access.level, (old_path, new_path))
 
 
-def summary(view: View, step: Step) -> str:
-    """What changed, in a few words."""
-    return (
-        "; ".join(_differences(view, step.before, step.after)) or "edited"
-        if step.before and step.after
-        else step.change
-    )
+def _lineage_to_come(reader: Reader, node: Node) -> int | None:
+    """Of a note that was moved and edited by hand, the one that it will have once that is committed."""
+    if node.kind != "note":
+        return None
+    db, store = reader.past_db, reader.index.store
+    missing = f"""SELECT lineage, path, blob, first FROM versions WHERE kind = 'note' AND last = {NOW - 1}
+        AND lineage NOT IN (SELECT lineage FROM versions WHERE last = {NOW} AND lineage IS NOT NULL)"""
+    texts = {lineage: pairs_at(db, store, *old) for lineage, *old in db.execute(missing).fetchall()}
+    pairs = word_pairs(reader.data(node))
+    return next((each for each in Candidates(texts).near(pairs) if is_move(texts[each], pairs)), None)
 
 
-def _differences(view: View, before: Node, after: Node) -> Iterator[str]:
-    if before.path != after.path:
-        yield f"renamed from {before.path}"
-    if before.content != after.content:
-        old, new = view.note(before).properties, view.note(after).properties
-        if names := [name for name in old | new if old.get(name) != new.get(name)]:
-            yield f"set {', '.join(names)}"
-        old_lines, new_lines = (
-            Counter(view.but(position=each.first).body(each).splitlines()) for each in (before, after)
-        )
-        if old_lines != new_lines:
-            yield f"body +{(new_lines - old_lines).total()} -{(old_lines - new_lines).total()} lines"
-
-
-def _versions(view: View, where: Where) -> list[Node]:
-    sql = f"SELECT {COLUMNS} FROM versions v WHERE {where.sql} {'AND NOT v.hidden' * view.hide}"
-    return [Node(*row) for row in view.db.execute(sql, where.values)]
+def _of_lineage(lineage: int | None) -> Where:
+    return Where("v.lineage = ?", (lineage,))
 
 
 def _held_at_one_end(since: int, until: int) -> Where:
@@ -220,7 +161,3 @@ def _paired(versions: list[Node], since: int, until: int) -> list[Step]:
 def _differs(step: Step) -> bool:
     before, after = ((node.path, node.blob) if node else None for node in (step.before, step.after))
     return before != after
-
-
-def _has_hidden(view: View) -> bool:
-    return bool(view.db.one("SELECT 1 FROM versions WHERE hidden != 0"))

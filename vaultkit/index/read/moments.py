@@ -5,11 +5,11 @@ import time
 
 from vaultkit.errors import VaultError
 from vaultkit.index.indexer import Index
-from vaultkit.index.read.where import Where
 from vaultkit.notes.times import parse_time
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
 _DAY = 86400
+_BOUNDS = [(table, column) for table in ("versions", "links") for column in ("valid_from", "valid_to")]
 
 
 def commit_position(index: Index, literal: str) -> tuple[int, float] | None:
@@ -34,7 +34,7 @@ def known_at(index: Index, literal: str, now: float) -> tuple[int, float]:
     index.complete_past()
     moment = parse_time(literal, index.config.zone, now, day_end=True)
     latest = "SELECT position FROM commits WHERE time <= ? ORDER BY time DESC, position DESC LIMIT 1"
-    position = _with_those_ahead(index, index.db.one(latest, moment) or 0, moment, now)
+    position = _with_commits_dated_ahead(index, index.db.one(latest, moment) or 0, moment, now)
     if not position and index.store.shallow:
         raise VaultError(
             "git_state",
@@ -50,15 +50,12 @@ def position_before(index: Index, literal: str, now: float) -> int:
     index.complete_past()
     latest = "SELECT position FROM commits WHERE time < ? ORDER BY time DESC, position DESC LIMIT 1"
     moment = parse_time(literal, index.config.zone, now)
-    return _with_those_ahead(index, index.db.one(latest, moment) or 0, moment, now)
+    return _with_commits_dated_ahead(index, index.db.one(latest, moment) or 0, moment, now)
 
 
-def written_since(index: Index, literal: str, now: float) -> Where:
-    """The commits after a `since`, less the older ones that a rebase has put on top of newer ones."""
-    after = Where("position > ?", (position_before(index, literal, now),))
-    if commit_position(index, literal):
-        return after
-    return after & Where("stated >= ?", (parse_time(literal, index.config.zone, now),))
+def stated_since(index: Index, literal: str, now: float) -> float | None:
+    """The earliest time that a commit after a `since` may state: a rebase puts old ones on top of new."""
+    return None if commit_position(index, literal) else parse_time(literal, index.config.zone, now)
 
 
 def true_at(index: Index, literal: str, now: float) -> float | None:
@@ -69,17 +66,22 @@ def true_at(index: Index, literal: str, now: float) -> float | None:
     return commit[1] if commit else parse_time(literal, index.config.zone, now)
 
 
-def latest_turn(index: Index, moment: float) -> float:
+def latest_bound(index: Index, moment: float) -> float:
     """The last instant by `moment` at which anything starts or ends: the same is valid at both."""
     bounds = [
         f"coalesce((SELECT max({column}) FROM {table} WHERE {column} <= ?1), -9e999)"
-        for table in ("versions", "links")
-        for column in ("valid_from", "valid_to")
+        for table, column in _BOUNDS
     ]
     return float(index.db.one(f"SELECT max({', '.join(bounds)})", moment))
 
 
-def _with_those_ahead(index: Index, position: int, moment: float, now: float) -> int:
+def validity_bounds(index: Index) -> list[float]:
+    """Every instant at which a note or an edge starts or stops being true, in order."""
+    bounds = (f"SELECT {column} FROM {table} WHERE {column} IS NOT NULL" for table, column in _BOUNDS)
+    return [bound for (bound,) in index.db.execute(f"{' UNION '.join(bounds)} ORDER BY 1")]
+
+
+def _with_commits_dated_ahead(index: Index, position: int, moment: float, now: float) -> int:
     """The last commits may come from a fast clock that no later commit has corrected yet.
 
     They are known by now at the latest. If they are over a day ahead, they take their parent's time.

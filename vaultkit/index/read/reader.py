@@ -17,7 +17,7 @@ from vaultkit.errors import VaultError
 from vaultkit.index.build.contents import UNREAD, is_unread
 from vaultkit.index.build.past_files import read_past
 from vaultkit.index.indexer import Index
-from vaultkit.index.read.moments import latest_turn
+from vaultkit.index.read.moments import latest_bound
 from vaultkit.index.read.node import COLUMNS, Node, holds
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.read_cache import cache_at, derived
@@ -337,7 +337,7 @@ class Reader:
     def remember_here(self, key: Hashable, compute: Callable[[], T]) -> T:
         """As `remember`, for what depends on validity and the initiative too."""
         valid_at = self.valid_at
-        era = None if valid_at is None else self._hold("era", lambda: latest_turn(self.index, valid_at))
+        era = None if valid_at is None else self._hold("era", lambda: latest_bound(self.index, valid_at))
         return self.remember((key, era, self.initiative), compute)
 
     def _hold(self, name: str, compute: Callable[[], T]) -> T:

@@ -1,0 +1,158 @@
+"""Commits, each known by its position: which ones meet a filter, and what each says of itself."""
+
+from collections.abc import Collection, Iterable
+
+from msgspec import Struct
+
+from vaultkit.index.read.reader import Reader
+from vaultkit.index.read.where import Where, among
+from vaultkit.notes.names import fold
+
+# Each change `c`, with the versions `v` that it began and ended. It goes by path, not by lineage,
+# so that a note with thousands of versions costs no more than another.
+TOUCHED = """changes c CROSS JOIN versions v ON v.path = c.path
+    AND v.first IN (c.position, (SELECT max(first) FROM versions WHERE path = c.path AND first < c.position))
+    AND (+v.first = c.position OR +v.last = c.position - 1)"""
+_CHANGING_FILES = Where("EXISTS (SELECT 1 FROM changes WHERE position = commits.position)")
+
+
+class Record(Struct, frozen=True):
+    id: str
+    time: float
+    role: str
+    actor: str
+    verb: str | None  # None for a hand edit or a commit made with plain git
+    why: str | None
+    subject: str
+    session: str | None
+
+
+class Mark(Struct, frozen=True):
+    """What a commit keeps through a rebase."""
+
+    commit: str
+    mark: str
+    number: int  # its place among those that share the mark, from 0
+    shared_by: int
+
+
+def find_commits(
+    reader: Reader,
+    *,
+    after: int | None = None,
+    until: int | None = None,
+    positions: Iterable[int] | None = None,
+    verbs: Collection[str] = (),
+    role: str | None = None,
+    actor: str | None = None,
+    session: str | None = None,
+    words: Collection[str] = (),
+    stated_since: float | None = None,
+    stated_until: float | None = None,
+    in_initiative: bool = False,
+    writes_of_verbs: bool = False,
+) -> list[int]:
+    """The positions of the commits that meet every filter given, newest first.
+
+    An agent gets only those that changed a file that it may see. `words` are looked for in the subject
+    and the why. The stated time is the commit's own, which a rebase keeps. `writes_of_verbs` leaves out
+    hand edits, merges and commits that change no file.
+    """
+    comparisons = {
+        "position <= ?": reader.position if until is None else min(until, reader.position),
+        "position > ?": after,
+        "role = ?": role,
+        "fold(actor) = ?": actor and fold(actor.strip()),
+        "session = ?": session and session.strip(),
+        "stated >= ?": stated_since,
+        "stated <= ?": stated_until,
+    }
+    tests = [Where(sql, (value,)) for sql, value in comparisons.items() if value is not None]
+    if positions is not None:
+        tests.append(among("position", positions))
+    if verbs:
+        tests.append(among("verb", verbs))
+    if words:
+        tests += [Where("instr(fold(subject || ' ' || why), ?)", (fold(word),)) for word in words]
+        if _hides_some(reader):
+            tests.append(~_touching(Where("v.hidden")))
+    if in_initiative and reader.members:
+        tests.append(_touching(reader.in_initiative & reader.shown))
+    if writes_of_verbs:
+        tests.append(Where("verb IS NOT NULL AND parents NOT LIKE '% %'") & _CHANGING_FILES)
+    if reader.hide:
+        tests.append(_touching(reader.shown) if _hides_some(reader) else _CHANGING_FILES)
+    sql = " AND ".join(test.sql for test in tests)
+    values = [value for test in tests for value in test.values]
+    return _column(reader, f"SELECT position FROM commits WHERE {sql} ORDER BY position DESC", *values)
+
+
+def record_of(reader: Reader, position: int) -> Record:
+    """For an agent, a commit that also touched a hidden note loses its message, which may speak of it."""
+    db, secret = reader.past_db, _touching(Where("v.hidden"))
+    columns = "SELECT id, time, role, actor, verb, why, subject, session FROM commits WHERE position = ?"
+    id, time, role, actor, verb, why, subject, session = db.execute(columns, (position,)).fetchone()
+    if _hides_some(reader) and db.one(f"SELECT 1 FROM commits WHERE position = ? AND {secret.sql}", position):
+        subject, why = verb or "edited", None
+    return Record(id, time, role, actor, verb, why or None, subject, session)
+
+
+def commit_id(reader: Reader, position: int) -> str:
+    return str(reader.past_db.one("SELECT id FROM commits WHERE position = ?", position))
+
+
+def position_of(reader: Reader, id: str | None) -> int | None:
+    """Of the commit with this full id, if it is in the history."""
+    return next(iter(_column(reader, "SELECT position FROM commits WHERE id = ?", id)), None)
+
+
+def recorded_at(reader: Reader, position: int) -> float:
+    """What is not committed yet counts as recorded at the reader's moment."""
+    return reader.past_db.one("SELECT time FROM commits WHERE position = ?", position) or reader.moment
+
+
+def is_merge(reader: Reader, position: int) -> bool:
+    return bool(reader.past_db.one("SELECT parents LIKE '% %' FROM commits WHERE position = ?", position))
+
+
+def commits_known(reader: Reader) -> int | None:
+    """How many have been read so far. None for an agent if notes are hidden, which it would give away."""
+    if reader.hide and reader.index.access.hides_anything:
+        return None
+    return int(reader.index.db.one("SELECT count(*) FROM commits"))
+
+
+def lineages_changed(reader: Reader, position: int) -> set[int]:
+    return set(_column(reader, "SELECT lineage FROM changes WHERE position = ?", position))
+
+
+def with_mark(reader: Reader, mark: str) -> list[int]:
+    """Oldest first."""
+    return _column(reader, "SELECT position FROM commits WHERE mark = ? ORDER BY position", mark)
+
+
+def marks_of(reader: Reader, positions: Iterable[int]) -> list[Mark]:
+    wanted = among("position", positions)
+    rows = reader.past_db.execute(
+        f"""SELECT id, mark, number, alike FROM (
+            SELECT position, id, mark, count(*) OVER (PARTITION BY mark) AS alike,
+                row_number() OVER (PARTITION BY mark ORDER BY position) - 1 AS number
+            FROM commits WHERE mark IN (SELECT mark FROM commits WHERE {wanted.sql})
+        ) WHERE {wanted.sql}""",
+        wanted.values * 2,
+    )
+    return [Mark(*row) for row in rows]
+
+
+def _touching(version: Where) -> Where:
+    """Commits that began or ended such a version."""
+    sql = f"EXISTS (SELECT 1 FROM {TOUCHED} WHERE c.position = commits.position AND {version.sql})"
+    return Where(sql, version.values)
+
+
+def _hides_some(reader: Reader) -> bool:
+    return reader.hide and bool(reader.past_db.one("SELECT 1 FROM versions WHERE hidden != 0"))
+
+
+def _column(reader: Reader, sql: str, *values: object) -> list[int]:
+    return [each for (each,) in reader.past_db.execute(sql, values)]
