@@ -15,7 +15,7 @@ from unittest.mock import patch
 from tests.benchmarks.generate import INITIATIVES, generate
 from tests.benchmarks.timing import COMMAND, milliseconds, print_table, serving
 from vaultkit import Vault
-from vaultkit.store.staging import StagingArea
+from vaultkit.store.git_index import GitIndex
 
 SAMPLES = 200
 TURN = 10
@@ -121,14 +121,14 @@ def served(folders):
 
 def write_without_gits_index(folder):
     """In this process, where the time that git's index file takes can be told apart."""
-    rng, update, spent = random.Random(8), StagingArea.update, []
+    rng, update, spent = random.Random(8), GitIndex.update, []
 
     def timed_update(*arguments):
         spent.append(milliseconds(update, *arguments))
 
     with (
         Vault.open(folder, agent=True, watch=True) as vault,
-        patch.object(StagingArea, "update", timed_update),
+        patch.object(GitIndex, "update", timed_update),
     ):
         vault.status()
         return statistics.median(

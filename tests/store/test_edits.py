@@ -55,7 +55,8 @@ def test_many_files_go_in_as_one_pack(box):
         box.save(path, data)
     commit = box.store.snapshot(box.store.hand_edits(), Message("m"))
     assert box.store.tree(commit) == {path: blob_id(data) for path, data in files.items()}
-    assert {"count: 0", "packs: 1"} <= set(box.git("count-objects", "-v").split("\n"))
+    # Only the eight trees and the commit are loose.
+    assert {"count: 9", "packs: 1"} <= set(box.git("count-objects", "-v").split("\n"))
     box.git("verify-pack", *box.root.glob(".git/objects/pack/*.idx"))
     box.assert_sound()
 

@@ -134,7 +134,9 @@ def test_shared_repository_stays_writable_for_the_group(vault, root):
     made = [each for each in (root / ".git").rglob("*") if before.get(each) != each.stat().st_ino]
     assert root / ".git/index" in made
     for each in (*made, root / ".git/vaultkit", root / ".git/vaultkit/lock"):
-        assert each.stat().st_mode & 0o060 == 0o060, each
+        # As with git, nobody may write to an object.
+        wanted = 0o040 if each.is_file() and "objects" in each.parts else 0o060
+        assert each.stat().st_mode & wanted == wanted, each
     assert not (root / ".vaultkit").stat().st_mode & 0o022
 
 

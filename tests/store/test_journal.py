@@ -11,14 +11,17 @@ import threading
 import time
 from pathlib import Path
 
+import msgspec
 import pygit2
 import pytest
 from pygit2.enums import ConfigLevel
 
 from vaultkit.errors import VaultError
-from vaultkit.store import Change, Message, Store, create_repository, durable
+from vaultkit.store import Change, Message, Store, commits, create_repository, durable, git_index, objects
 
-CALLS = ("fsync", "link", "rename", "replace", "unlink", "mkdir", "rmdir", "chmod", "utime")
+CALLS = ("fsync", "link", "rename", "replace", "unlink", "mkdir", "rmdir", "chmod", "utime", "libgit2")
+# libgit2 makes its system calls out of our reach, so each of its writes counts as one.
+LIBGIT2_WRITES = ((objects, "write_object"), (commits, "write_object"), (git_index.Rows, "write"))
 FILES = {"edited.md": b"old", "gone/removed.md": b"removed"}
 WRITE = {"edited.md": b"new", "gone/removed.md": None, "made/added.md": b"added"}
 BEFORE = {**FILES, "gone": None}
@@ -39,7 +42,8 @@ def inject(patch, fault, when, calls=CALLS):
         return call
 
     for name in calls:
-        patch.setattr(os, name, wrap(name, getattr(os, name)))
+        for owner, attribute in LIBGIT2_WRITES if name == "libgit2" else [(os, name)]:
+            patch.setattr(owner, attribute, wrap(name, getattr(owner, attribute)))
     return fired
 
 
@@ -161,6 +165,32 @@ def test_kills_at_random_moments_lose_no_acknowledged_write(box, spawn, tmp_path
     box.assert_sound()
 
 
+def test_kill_inside_libgit2s_write_of_the_index_leaves_no_lock(copies, killed):
+    box = next(copies)
+    assert killed(lambda: box.write(WRITE), renaming_onto("edited.md"))
+    box.save(".git/vaultkit/index.lock", b"DIRC")
+    recover(box)
+    box.assert_sound()
+    assert box.write(WRITE)
+
+
+def test_journal_of_the_first_release_is_settled(copies, killed):
+    box = next(copies)
+    assert killed(lambda: box.write(WRITE), renaming_onto("main"))
+    file = box.store.own_dir / "journal"
+    mark, _, packed = file.read_bytes().partition(b"\n")
+    intent = msgspec.msgpack.decode(packed)
+
+    def row(entry):
+        return bytes(24) + entry[0].to_bytes(4) + bytes(12) + bytes.fromhex(entry[1]) if entry else b""
+
+    intent["rows"] = {path: list(map(row, pair)) for path, pair in intent.pop("entries").items()}
+    file.write_bytes(mark + b"\n" + msgspec.msgpack.encode(intent))
+    recover(box)
+    assert box.contents() == BEFORE
+    box.assert_sound()
+
+
 def test_recovery_keeps_later_hand_edits(copies, killed):
     box = next(copies)
     assert killed(lambda: box.write(WRITE), renaming_onto("main"))
@@ -198,7 +228,7 @@ def test_full_disk_at_every_step_changes_nothing(copies, monkeypatch):
         recover(box)
         old = box.store.head()
         with monkeypatch.context() as patch:
-            fired = inject(patch, fill_disk, at_step(step), calls=("fsync", "rename", "replace"))
+            fired = inject(patch, fill_disk, at_step(step), calls=("fsync", "rename", "replace", "libgit2"))
             try:
                 box.write(WRITE)
                 code = None
@@ -294,6 +324,21 @@ def test_file_too_large_for_the_disk_is_refused(copies, spawn):
     box.assert_sound()
 
 
+@pytest.mark.parametrize("count", [1, 100])
+def test_objects_too_large_for_the_disk_are_refused(copies, spawn, count):
+    resource = pytest.importorskip("resource")
+    box, noise = next(copies), random.Random(1)
+    files = {f"{number}.png": noise.randbytes(50_000) for number in range(count)}
+
+    def write():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        assert box.refusal(lambda: box.write(files)).code == "io"
+
+    assert spawn(write)() == 0
+    assert [*box.root.glob(".git/objects/**/tmp*"), *box.root.glob(".git/fast_import*")] == []
+    box.assert_sound()
+
+
 def test_disk_without_hard_links(copies, monkeypatch):
     def link(*args):
         raise OSError(errno.EPERM, "no links")
@@ -348,7 +393,7 @@ def test_editor_that_had_the_file_open_loses_nothing(copies, monkeypatch, moment
 
 def test_commit_by_plain_git_during_planning_becomes_the_parent(copies, monkeypatch):
     box = next(copies)
-    inject(monkeypatch, lambda: box.commit_by_hand({"theirs.md": b"t"}), renaming_onto(""))
+    inject(monkeypatch, lambda: box.commit_by_hand({"theirs.md": b"t"}), at_step(0), ["libgit2"])
     box.write(WRITE)
     assert box.git("log", "--format=%s").split("\n") == ["write", "by hand", "write"]
     assert box.contents() == AFTER | {"theirs.md": b"t"}

@@ -125,6 +125,13 @@ def _empty_drive_cache(descriptor: int) -> None:
                 raise
 
 
+def sync_file(file: str) -> None:
+    """For a file that a library wrote."""
+    with open(file, "r+b", buffering=0) as stream:
+        os.fsync(stream.fileno())
+        _empty_drive_cache(stream.fileno())
+
+
 def sync_folders(folders: Iterable[str]) -> None:
     """Makes new and changed names durable. Windows and some network disks offer no way to."""
     if sys.platform == "win32":

@@ -7,15 +7,15 @@ from contextlib import suppress
 from vaultkit.errors import VaultError
 from vaultkit.store.files import Stamp, WorkingFiles, is_inner
 from vaultkit.store.filters import Filters
+from vaultkit.store.git_index import GitIndex, Row, Rows
 from vaultkit.store.history import History
 from vaultkit.store.ignore import IgnoreRules
-from vaultkit.store.staging import Staged, StagingArea, entry_of, is_set_aside, is_unmerged, path_of
 from vaultkit.store.stored import Stored
 from vaultkit.store.trees import Trees, blob_id
 
 
 def find_converted(
-    history: History, files: WorkingFiles, staging: StagingArea, committed: Mapping[str, tuple[str, str]]
+    history: History, files: WorkingFiles, git_index: GitIndex, committed: Mapping[str, tuple[str, str]]
 ) -> set[str]:
     """The cheapest proof comes first: git's index, then one checkout of many, then a clean filter each."""
     filters, prefix = Filters(history), history.prefix
@@ -26,9 +26,9 @@ def find_converted(
         with suppress(VaultError):
             if blob_id(files.read(path) or b"") != own:
                 continue
-            staged, stamp = staging.read(), files.stamp(path)
-            entry = entry_of(row := staged.row((prefix + path).encode()))
-            if entry and entry.id == stored and stamp and staged.vouches_for(row, stamp):
+            staged, stamp = git_index.read(), files.stamp(path)
+            row = staged.row((prefix + path).encode())
+            if row.entry and row.entry.id == stored and stamp and staged.vouches_for(row, stamp):
                 same.add(path)
             else:
                 doubtful.append(Stored(path, stored))
@@ -41,25 +41,25 @@ def find_converted(
 
 
 def find_hand_edits(
-    history: History, files: WorkingFiles, staged: Staged, ignore: IgnoreRules, paths: Iterable[str] | None
+    history: History, files: WorkingFiles, staged: Rows, ignore: IgnoreRules, paths: Iterable[str] | None
 ) -> list[str]:
     prefix = history.prefix
     stamps: dict[str, Stamp | None]
     if paths is None:
         rows = {}
-        for row in staged.under(prefix.encode()):
+        for key, row in staged.under(prefix.encode()).items():
             with suppress(UnicodeDecodeError):
-                rows[path_of(row).decode()[len(prefix) :]] = row
+                rows[key.decode()[len(prefix) :]] = row
         stamps = {**dict.fromkeys(rows), **files.scan()}
     else:
         stamps = {path: files.stamp(path) for path in paths if is_inner(path)}
-        rows = {path: staged.row((prefix + path).encode()) for path in stamps}
+        rows = {path: row for path in stamps if (row := staged.row((prefix + path).encode())).entry}
 
     suspects = [
         path
         for path, stamp in stamps.items()
-        if not (stamp and rows.get(path) and staged.vouches_for(rows[path], stamp))
-        and (stamp or rows.get(path))
+        if not (stamp and path in rows and staged.vouches_for(rows[path], stamp))
+        and (stamp or path in rows)
         and "/." not in f"/{path}".removesuffix("/.gitignore")
     ]
     if not suspects:
@@ -68,9 +68,9 @@ def find_hand_edits(
     tree = trees.of_commit(history.head(), prefix)
     edited, untracked = [], []
     for path in suspects:
-        row = rows.get(path, b"")
-        entry = entry_of(row)
-        if is_unmerged(row) or is_set_aside(row) or entry != trees.find(tree, path.encode()):
+        row = rows.get(path, Row())
+        entry = row.entry
+        if row.is_unmerged or row.is_set_aside or entry != trees.find(tree, path.encode()):
             continue
         if entry is None:
             if os.access(f"{history.root}/{path}", os.R_OK):

@@ -11,7 +11,7 @@ from vaultkit.errors import VaultError
 from vaultkit.store.command import run_git
 from vaultkit.store.repository import Repository
 from vaultkit.store.settings import Settings
-from vaultkit.store.trees import blob_id, object_id
+from vaultkit.store.trees import blob_id
 
 FSYNC = ("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=fsync")
 FILTER_SECONDS = 120
@@ -56,7 +56,7 @@ class Filters:
         self._repository = repository
         self._attributed: dict[str, bool] = {}
 
-    def store(self, path: str, data: bytes, add: Callable[[bytes, bytes], str] | None = None) -> str:
+    def store(self, path: str, data: bytes, add: Callable[[bytes], str] | None = None) -> str:
         """The id of the blob that `git add` would make. With `add` the blob is stored, too."""
         attributed = self._has_attributes(path.rpartition("/")[0])
         # pygit2 cuts a filtered file off at its first NUL, so such a file must never reach it.
@@ -72,7 +72,7 @@ class Filters:
             except (pygit2.GitError, OSError) as error:
                 message = f'git\'s line-ending rules refuse "{path}": {error}. See core.safecrlf.'
                 raise VaultError("git_state", message) from error
-        return (add or object_id)(b"blob", data)
+        return (add or blob_id)(data)
 
     def conversion(self, path: str) -> Conversion:
         if not self._has_attributes(path.rpartition("/")[0]):

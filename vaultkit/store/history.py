@@ -18,6 +18,8 @@ from vaultkit.store.repository import Repository
 from vaultkit.store.trees import Entry, Trees, read_object
 
 if TYPE_CHECKING:
+    import pygit2
+
     from vaultkit.store.stored import StoredFiles
 
 
@@ -66,7 +68,7 @@ class History(Repository):
             raise VaultError("ambiguous", message) from error
         if not isinstance(found, pygit2.Commit):
             return None
-        return parse_commit(str(found.id), tuple(map(str, found.parent_ids)), found.read_raw())
+        return _as_commit(found)
 
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         """As in git, a commit is its own ancestor. One that no longer exists is nobody's."""
@@ -88,10 +90,7 @@ class History(Repository):
             walker = repo.walk(tip, pygit2.enums.SortMode.TOPOLOGICAL if hide else pygit2.enums.SortMode.NONE)
             for commit in hide:
                 walker.hide(commit)
-            walked = [
-                parse_commit(str(found.id), tuple(map(str, found.parent_ids)), found.read_raw())
-                for found in islice(walker, None if hide else limit)
-            ]
+            walked = [_as_commit(found) for found in islice(walker, None if hide else limit)]
         except (pygit2.GitError, KeyError) as error:
             message = f"The history of {tip} cannot be read: {error}. `git fsck` says more."
             raise VaultError("git_state", message) from error
@@ -160,6 +159,18 @@ class History(Repository):
                 listing = run_git(self.work_tree, "diff-tree", *options, parent, tree).stdout
                 fields = listing.decode(errors="surrogateescape").split("\0")
                 yield from zip(fields[1::3], fields[2::3], strict=True)
+
+
+def _as_commit(found: pygit2.Commit) -> Commit:
+    def decode(data: bytes) -> str:
+        try:
+            return data.decode(found.message_encoding or "utf-8", "replace")
+        except (LookupError, ValueError):  # an encoding that Python lacks
+            return data.decode(errors="replace")
+
+    author, parents = found.author, tuple(map(str, found.parent_ids))
+    times = float(author.time), float(found.commit_time)
+    return parse_commit(str(found.id), parents, decode(found.raw_message), decode(author.raw_name), *times)
 
 
 def _namesakes(removed: dict[str, str | None], added: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -11,11 +11,11 @@ from vaultkit.errors import VaultError
 from vaultkit.store import durable
 from vaultkit.store.command import run_git
 from vaultkit.store.files import WorkingFiles, read_file
+from vaultkit.store.git_index import GitIndex
 from vaultkit.store.history import History
 from vaultkit.store.replacement import Replacement, Step
 from vaultkit.store.running_git import RunningGit
-from vaultkit.store.staging import StagingArea, entry_of, make_row
-from vaultkit.store.trees import Trees
+from vaultkit.store.trees import Entry, Trees
 
 # The journal file doubles as our index.lock and ORIG_HEAD.lock, so a person finds this in those.
 _MARK = b"vaultkit is writing. If it was stopped, its next command removes this file.\n"
@@ -31,9 +31,11 @@ class Intent(msgspec.Struct, frozen=True):
     new: str | None
     steps: list[Step]
     new_folders: list[str]
-    rows: dict[bytes, tuple[bytes, bytes]]
-    """The rows of git's index that change, before and after."""
     prefix: str
+    entries: dict[bytes, tuple[Entry | None, Entry | None]] = {}
+    """The entries of git's index that change, before and after."""
+    rows: dict[bytes, tuple[bytes, bytes]] = {}
+    """In place of `entries`, in a journal that the first release left: the bytes of each."""
 
     @property
     def is_on_branch(self) -> bool:
@@ -43,9 +45,9 @@ class Intent(msgspec.Struct, frozen=True):
 class Journal:
     """The caller holds vaultkit's lock throughout."""
 
-    def __init__(self, history: History, staging: StagingArea, running: RunningGit) -> None:
+    def __init__(self, history: History, git_index: GitIndex, running: RunningGit) -> None:
         self._history = history
-        self._staging = staging
+        self._git_index = git_index
         self._running = running
         self._top = str(history.work_tree)
         self._file = f"{history.own_dir}/journal"
@@ -58,6 +60,7 @@ class Journal:
         self,
         intent: Intent,
         contents: Mapping[str, bytes],
+        statuses: Mapping[bytes, os.stat_result | None],
         looked_at: float,
         still_holds: Callable[[], bool],
     ) -> bool:
@@ -72,7 +75,7 @@ class Journal:
             durable.sync_folders([str(self._history.own_dir)])
             if self._lock_git(intent) and still_holds():
                 try:
-                    self._apply(intent, contents, looked_at)
+                    self._apply(intent, contents, dict(statuses), looked_at)
                 finally:
                     if intent.is_on_branch:
                         # A git that began meanwhile knows the old HEAD. It must not get the locks.
@@ -97,6 +100,8 @@ class Journal:
             # Nothing is touched until the journal is whole.
             durable.remove(self._file)
             return
+        for path, (before, after) in intent.rows.items():
+            intent.entries[path] = _entry_in(before), _entry_in(after)
         self._settle(intent, self._is_committed(intent))
 
     def _lock_git(self, intent: Intent) -> bool:
@@ -111,9 +116,14 @@ class Journal:
             self._take(self._next_ref, self._history.ref_file(intent.ref) + ".lock")
         return True
 
-    def _apply(self, intent: Intent, contents: Mapping[str, bytes], looked_at: float) -> None:
+    def _apply(
+        self,
+        intent: Intent,
+        contents: Mapping[str, bytes],
+        statuses: dict[bytes, os.stat_result | None],
+        looked_at: float,
+    ) -> None:
         replacements = self._replacements(intent)
-        rows = {path: after for path, (_, after) in intent.rows.items()}
         for folder in intent.new_folders:
             os.makedirs(f"{self._top}/{folder}", exist_ok=True)
         with durable.Batch() as batch:
@@ -121,14 +131,13 @@ class Journal:
                 if one.step.after:
                     one.prepare(batch, contents[one.step.path])
         for one in replacements:
-            status, path = one.swap(), one.step.path.encode()
-            if entry := entry_of(rows.get(path, b"")):
-                rows[path] = make_row(path, entry, status)
+            statuses[one.step.path.encode()] = one.swap()
         parents = [os.path.dirname(f"{self._top}/{folder}") for folder in intent.new_folders]
         durable.sync_folders([*parents, *(one.folder for one in replacements)])
         # Index before ref: a `git commit` that saw the new ref with the old index would undo this write.
-        if rows:
-            self._staging.update(rows, looked_at)
+        if intent.entries:
+            entries = {path: after for path, (_, after) in intent.entries.items()}
+            self._git_index.update(entries, statuses, looked_at)
         for one in replacements:
             one.verify()
         if intent.new is None or intent.new == intent.old:
@@ -178,7 +187,7 @@ class Journal:
             for folder in reversed(intent.new_folders):
                 with suppress(OSError):
                     os.rmdir(f"{self._top}/{folder}")
-            durable.remove(self._staging.aside)
+            self._git_index.remove_copy()
             durable.sync_folders(one.folder for one in replacements)
         ref_lock = self._history.ref_file(intent.ref) + ".lock"
         if intent.new != intent.old and read_file(ref_lock) == f"{intent.new}\n".encode():
@@ -196,8 +205,8 @@ class Journal:
         # A person may have cleared our locks and committed what they found. That stays.
         adopted = {
             path
-            for path, (_, after) in intent.rows.items()
-            if head != intent.old and trees.find(tree, path) == entry_of(after)
+            for path, (_, after) in intent.entries.items()
+            if head != intent.old and trees.find(tree, path) == after
         }
         files = WorkingFiles(self._history.work_tree, self._history.folds_case)
         for one in reversed(replacements):
@@ -206,17 +215,17 @@ class Journal:
             if ours and one.step.path.encode() not in adopted:
                 one.undo()
 
-        def rows_to_restore() -> dict[bytes, bytes]:
-            staged = self._staging.read()
+        def entries_to_restore() -> dict[bytes, Entry | None]:
+            staged = self._git_index.read()
             return {
-                path: make_row(path, entry, None) if (entry := entry_of(before)) else b""
-                for path, (before, after) in intent.rows.items()
-                if path not in adopted and entry_of(before) != entry_of(after) == entry_of(staged.row(path))
+                path: before
+                for path, (before, after) in intent.entries.items()
+                if path not in adopted and before != after == staged.row(path).entry
             }
 
-        if rows_to_restore():
+        if entries_to_restore():
             self._take(self._file, self._index_lock)
-            self._staging.update(rows_to_restore(), time.time())
+            self._git_index.update(entries_to_restore(), {}, time.time())
 
     def _replacements(self, intent: Intent) -> list[Replacement]:
         return [Replacement(self._top, step, f"{intent.token}-{at}") for at, step in enumerate(intent.steps)]
@@ -246,6 +255,10 @@ class Journal:
             "busy",
             f"git is busy: {lock} exists. Try again; if no git command is running, remove that file.",
         )
+
+
+def _entry_in(row: bytes) -> Entry | None:
+    return Entry(int.from_bytes(row[24:28]), row[40:60].hex()) if row else None
 
 
 def _is_ours(lock: str) -> bool:

@@ -83,23 +83,20 @@ def format_message(message: Message, moment: datetime) -> bytes:
     return data
 
 
-def parse_commit(commit_id: str, parents: tuple[str, ...], raw: bytes) -> Commit:
-    header, _, body = raw.partition(b"\n\n")
-    fields = {key: value for key, _, value in (line.partition(b" ") for line in header.split(b"\n"))}
-    encoding = fields.get(b"encoding", b"utf-8").decode("ascii", "replace")
-    author = _decode(fields.get(b"author", b""), encoding)
-    title, _, rest = _decode(body, encoding).lstrip("\n").partition("\n\n")
+def parse_commit(
+    commit_id: str, parents: tuple[str, ...], text: str, author: str, authored: float, committed: float
+) -> Commit:
+    title, _, rest = text.lstrip("\n").partition("\n\n")
     why, _, last = rest.rstrip().rpartition("\n\n")
     trailers = _parse_trailers(last)
     time = _parse_moment(_last(trailers, RECORDED_AT))
     if time is None:
         why = (why if trailers else rest).strip()
-        time = _seconds(author)
+        time = authored
     elif why:
         why = re.sub(f"(?m)^ {_ARMED}", "", why)
-    name = author.partition("<")[0].strip()
-    written = max(time, _seconds(_decode(fields.get(b"committer", b""), encoding)))
-    return Commit(commit_id, parents, time, name, " ".join(title.split()), why, trailers, written)
+    written = max(time, committed)
+    return Commit(commit_id, parents, time, author, " ".join(title.split()), why, trailers, written)
 
 
 def stated_renames(commit: Commit) -> list[tuple[str, str]]:
@@ -129,11 +126,6 @@ def _parse_trailers(paragraph: str) -> Pairs:
     return tuple((match[1], _unquote((match[2] or "").strip())) for match in matches if match)
 
 
-def _seconds(person: str) -> float:
-    seconds = re.search(r"> +(-?[0-9]{1,18})[^>]*$", person)
-    return float(seconds[1]) if seconds else 0.0
-
-
 def _parse_moment(text: str | None) -> float | None:
     if text:
         with suppress(ValueError, OverflowError):
@@ -157,10 +149,3 @@ def _unquote(text: str) -> str:
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode(text, type=str)
     return text
-
-
-def _decode(data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding, "replace")
-    except (LookupError, ValueError):
-        return data.decode(errors="replace")

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from vaultkit.errors import VaultError
-from vaultkit.store.commits import identity, make_commit
+from vaultkit.store.commits import edit_tree, identity, make_commit
 from vaultkit.store.files import Change, WorkingFiles, read_file, status_of
 from vaultkit.store.filters import Filters
+from vaultkit.store.git_index import GitIndex
 from vaultkit.store.history import History
 from vaultkit.store.ignore import IgnoreRules
 from vaultkit.store.journal import Intent, Journal
 from vaultkit.store.message import Message
-from vaultkit.store.objects import NewObjects, repack_if_due
+from vaultkit.store.objects import NewBlobs, repack_if_due
 from vaultkit.store.replacement import Step, fingerprint, stale
-from vaultkit.store.staging import StagingArea, entry_of, is_set_aside, is_unmerged, make_row, path_of
 from vaultkit.store.trees import EXECUTABLE, FILE, SUBMODULE, Entry, Trees
 
 
@@ -32,21 +32,21 @@ class Plan:
         self,
         history: History,
         files: WorkingFiles,
-        staging: StagingArea,
+        git_index: GitIndex,
         ignore: IgnoreRules,
         journal: Journal,
     ) -> None:
-        self._history, self._files, self._staging, self._ignore = history, files, staging, ignore
+        self._history, self._files, self._git_index, self._ignore = history, files, git_index, ignore
         self._journal = journal
         self._began = time.time()
         self._prefix = history.prefix
         self._base = f"{history.root}/"
         self._branch, self._head = history.branch_to_write()
-        self._staged = staging.read()
+        self._staged = git_index.read()
         self._trees = Trees(history.repo)
         self._tree = self._trees.of_commit(self._head)
         self._filters = Filters(history)
-        self._objects = NewObjects(history)
+        self._blobs = NewBlobs(history)
         self._trusts_modes = history.settings.is_on("core.filemode", default=True)
         self._entries: dict[bytes, Entry | None] = {}
         self._statuses: dict[bytes, os.stat_result | None] = {}
@@ -62,19 +62,19 @@ class Plan:
         for path in paths:
             key = self._key(path)
             row = self._staged.row(key)
-            if is_unmerged(row):
+            if row.is_unmerged:
                 message = f'"{path}" has an unresolved merge conflict. Resolve it and `git add` it first.'
                 raise VaultError("git_state", message)
-            if is_set_aside(row):
+            if row.is_set_aside:
                 message = (
                     f'git is told to skip "{path}" (skip-worktree or assume-unchanged). Undo that first.'
                 )
                 raise VaultError("git_state", message)
-            staged = entry_of(row)
+            staged = row.entry
             if staged != self._trees.find(self._tree, key) and not self._file_holds(path, staged):
                 message = f'"{path}" is partly staged in git. Commit it, or run `git restore --staged` on it.'
                 raise VaultError("git_state", message)
-            if not row and not (arriving and self._trees.find(arriving, key)):
+            if not staged and not (arriving and self._trees.find(arriving, key)):
                 untracked.append(self._prefix + path)
         if ignored := self._ignore.matching(untracked):
             path = min(ignored)[len(self._prefix) :]
@@ -133,10 +133,8 @@ class Plan:
             self._entries[key] = entry = self._trees.find(target, key)
             if change.before != change.after or (key in differences and change.after is not None):
                 self._replace(path, change, entry.mode == EXECUTABLE if entry else None)
-        name, email = identity(self._history.settings, "committer")
-        self._carry_out(
-            self._branch, self._head, commit, f"{name} <{email}> {int(time.time())} +0000", "sync"
-        )
+        self._carry_out(self._branch, self._head, commit)
+        self._log(commit, "sync")
 
     def _check_changes(self, changes: Mapping[str, Change], arriving_from: str | None) -> None:
         changes = {path: change for path, change in changes.items() if not change.in_git_only}
@@ -174,9 +172,9 @@ class Plan:
         if self._trusts_modes:
             mode = EXECUTABLE if status and status.st_mode & stat.S_IXUSR else FILE
         else:
-            known = entry_of(self._staged.row(key))
+            known = self._staged.row(key).entry
             mode = known.mode if known and known.is_file else FILE
-        self._entries[key] = Entry(mode, self._filters.store(self._prefix + path, data, self._objects.add))
+        self._entries[key] = Entry(mode, self._filters.store(self._prefix + path, data, self._blobs.add))
 
     def _replace(self, path: str, change: Change, executable: bool | None, mode: int = 0o666) -> None:
         if change.in_git_only:
@@ -190,49 +188,50 @@ class Plan:
 
     def _conclude(self, message: Message, ref: str | None, second_parent: str | None) -> str | None:
         self._displace()
-        tree = self._trees.edit(self._tree, self._entries, self._objects.add)
+        self._blobs.flush()
+        tree = edit_tree(self._trees, self._tree, self._entries)
         unchanged = tree == self._tree or (
             tree is None and not any(self._trees.differences(self._tree, None))
         )
         if unchanged and not second_parent and not message.allow_empty:
             if self._entries and ref is None:
-                self._carry_out(self._branch, self._head, self._head, "", "")
+                self._carry_out(self._branch, self._head, self._head)
             return None
         parents = list(dict.fromkeys(filter(None, (self._head, second_parent))))
-        tree = tree or self._objects.add(b"tree", b"")
-        commit, committer = make_commit(self._history, self._objects, tree, parents, message)
+        commit = make_commit(self._history, tree, parents, message)
         if ref is None:
-            self._carry_out(self._branch, self._head, commit, committer, message.subject)
+            self._carry_out(self._branch, self._head, commit)
+            self._log(commit, message.subject)
         else:
             self._entries, self._steps = {}, []
-            self._carry_out(ref, self._history.resolve(ref)[1], commit, "", "")
+            self._carry_out(ref, self._history.resolve(ref)[1], commit)
         repack_if_due(self._history)
         return commit
 
     def _displace(self) -> None:
         """A file that took a tracked folder's place, or the reverse, removes what was there."""
-        new = [key for key, entry in self._entries.items() if entry and not self._staged.row(key)]
-        rows = [row for key in new for row in self._staged.under(key + b"/")]
-        rows += filter(None, map(self._staged.row, _folders_above(new)))
-        for row in rows:
-            key, entry = path_of(row), entry_of(row)
-            if key in self._entries:
+        new = [key for key, entry in self._entries.items() if entry and not self._staged.row(key).entry]
+        rows = {key: self._staged.row(key) for key in _folders_above(new)}
+        for key in new:
+            rows |= self._staged.under(key + b"/")
+        for key, row in rows.items():
+            if row.entry is None or key in self._entries:
                 continue
-            if entry and (entry.mode == SUBMODULE or entry != self._trees.find(self._tree, key)):
+            if row.entry.mode == SUBMODULE or row.entry != self._trees.find(self._tree, key):
                 message = (
                     f'"{os.fsdecode(key)}", a submodule or a staged file, is in the way. Use git for this.'
                 )
                 raise VaultError("git_state", message)
             self._entries[key] = None
 
-    def _carry_out(self, ref: str, old: str | None, new: str | None, committer: str, subject: str) -> None:
+    def _carry_out(self, ref: str, old: str | None, new: str | None) -> None:
         replaced = {step.path.encode() for step in self._steps}
-        rows = {}
+        entries = {}
         for key, entry in self._entries.items():
-            before = self._staged.row(key)
-            if entry != entry_of(before) or key in replaced:
-                rows[key] = before, make_row(key, entry, self._statuses.get(key)) if entry else b""
-        if old == new and not rows:
+            before = self._staged.row(key).entry
+            if entry != before or key in replaced:
+                entries[key] = before, entry
+        if old == new and not entries:
             return
         folders = _folders_above(step.path.encode() for step in self._steps if step.after)
         top = self._history.work_tree
@@ -246,30 +245,31 @@ class Plan:
             new_folders=[
                 name for name in sorted(map(bytes.decode, folders)) if not status_of(f"{top}/{name}")
             ],
-            rows=rows,
+            entries=entries,
             prefix=self._prefix,
         )
 
         def still_holds() -> bool:
-            staged = self._staging.read()
+            staged = self._git_index.read()
             return (
                 self._history.branch_to_write() == (self._branch, self._head)
                 and (ref == self._branch or self._history.resolve(ref)[1] == old)
                 and (
                     staged is self._staged
-                    or all(
-                        entry_of(staged.row(key)) == entry_of(self._staged.row(key)) for key in self._entries
-                    )
+                    or all(staged.row(key).entry == self._staged.row(key).entry for key in self._entries)
                 )
             )
 
-        if not self._journal.carry_out(intent, self._contents, self._began, still_holds):
+        if not self._journal.carry_out(intent, self._contents, self._statuses, self._began, still_holds):
             raise Overtaken
-        if committer and new != old:
-            self._log(f"{old or '0' * 40} {new} {committer}\tvaultkit: {' '.join(subject.split())}\n")
 
-    def _log(self, line: str) -> None:
+    def _log(self, commit: str, subject: str) -> None:
         """The reflog is a convenience, and the write has already happened."""
+        if commit == self._head:
+            return
+        name, email = identity(self._history.settings, "committer")
+        who = f"{name} <{email}> {int(time.time())} {time.strftime('%z')}"
+        line = f"{self._head or '0' * 40} {commit} {who}\tvaultkit: {' '.join(subject.split())}\n"
         for file in (f"{self._history.git_dir}/logs/HEAD", f"{self._history.common_dir}/logs/{self._branch}"):
             with suppress(OSError):
                 if not os.path.exists(file):

@@ -89,6 +89,7 @@ class Repository:
         # By default libgit2 keeps 256 MB of objects, and maps whole packs, for as long as a server runs.
         pygit2.settings.cache_max_size(8 << 20)
         pygit2.settings.mwindow_size, pygit2.settings.mwindow_mapped_limit = 4 << 20, 48 << 20
+        pygit2.settings.enable_fsync_gitdir(True)
         arguments = str(self.work_tree), pygit2.enums.RepositoryOpenFlag.NO_SEARCH
         try:
             try:

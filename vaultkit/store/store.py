@@ -23,11 +23,11 @@ from vaultkit.store.sharing import creating_shared_files
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+    from vaultkit.store.git_index import GitIndex
     from vaultkit.store.ignore import IgnoreRules
     from vaultkit.store.journal import Journal
     from vaultkit.store.plan import Plan
     from vaultkit.store.running_git import RunningGit
-    from vaultkit.store.staging import StagingArea
 
 T = TypeVar("T")
 
@@ -94,8 +94,8 @@ class Store(History, WorkingFiles):
         """`is_ignored` for many paths, at a fraction of the cost."""
         if not (matched := self.matching_ignore_rules(paths)):
             return matched
-        staged = self._staging.read()
-        return {path for path in matched if not staged.row((self.prefix + path).encode())}
+        staged = self._git_index.read()
+        return {path for path in matched if not staged.row((self.prefix + path).encode()).entry}
 
     def outer_ignore_rules(self) -> list[bytes]:
         """The rules of git's that lie outside the vault's folder, file by file."""
@@ -121,13 +121,13 @@ class Store(History, WorkingFiles):
         from vaultkit.store.edits import find_hand_edits
 
         with self.lock(), _disk_errors("Cannot compare the files with git"):
-            return find_hand_edits(self, self, self._staging.read(), self._ignore, paths)
+            return find_hand_edits(self, self, self._git_index.read(), self._ignore, paths)
 
     def converted_from(self, committed: Mapping[str, tuple[str, str]]) -> set[str]:
         """Given (stored blob, the file's own blob id) by path: those that only a conversion sets apart."""
         from vaultkit.store.edits import find_converted
 
-        return find_converted(self, self, self._staging, committed) if committed else set()
+        return find_converted(self, self, self._git_index, committed) if committed else set()
 
     def check_writable(self, paths: Iterable[str]) -> None:
         """Raises what `commit` would for the repository's state and for these paths."""
@@ -182,7 +182,7 @@ class Store(History, WorkingFiles):
                 self._running.wait_or_refuse()
                 begin_writing()
                 with suppress(Overtaken):
-                    return attempt(Plan(self, self, self._staging, self._ignore, self._journal))
+                    return attempt(Plan(self, self, self._git_index, self._ignore, self._journal))
         raise VaultError("busy", "Another git command keeps changing this repository. Try again.")
 
     def _recover(self) -> None:
@@ -212,7 +212,7 @@ class Store(History, WorkingFiles):
     def _journal(self) -> Journal:
         from vaultkit.store.journal import Journal
 
-        return Journal(self, self._staging, self._running)
+        return Journal(self, self._git_index, self._running)
 
     @cached_property
     def _running(self) -> RunningGit:
@@ -221,10 +221,10 @@ class Store(History, WorkingFiles):
         return RunningGit(self.work_tree)
 
     @cached_property
-    def _staging(self) -> StagingArea:
-        from vaultkit.store.staging import StagingArea
+    def _git_index(self) -> GitIndex:
+        from vaultkit.store.git_index import GitIndex
 
-        return StagingArea(self)
+        return GitIndex(self)
 
     @cached_property
     def _ignore(self) -> IgnoreRules:

@@ -1,16 +1,13 @@
-"""Looking into, comparing and editing git trees, at a cost that follows the change and not the vault.
+"""Looking into and comparing git trees, at a cost that follows the change and not the vault.
 
-libgit2's diff opens every unchanged folder, and its TreeBuilder writes each tree as a loose file at once,
-so these work on the trees' bytes: a sorted run of `<mode> <name>NUL<20-byte id>`.
+libgit2's own diff opens every unchanged folder, so trees are compared here one folder at a time.
 """
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_left, insort
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from vaultkit.errors import VaultError
 from vaultkit.store.command import partial_clone
@@ -19,7 +16,7 @@ if TYPE_CHECKING:
     import pygit2
 
 FILE, EXECUTABLE, FOLDER, SUBMODULE = 0o100644, 0o100755, 0o40000, 0o160000
-_MOST_ROWS_KEPT = 300_000
+_MOST_ENTRIES_KEPT = 100_000
 
 
 class Entry(NamedTuple):
@@ -31,49 +28,39 @@ class Entry(NamedTuple):
         return self.mode >> 12 == FILE >> 12
 
 
-def object_id(kind: bytes, data: bytes) -> str:
+def blob_id(data: bytes) -> str:
+    """As `pygit2.hash`, which a read could use only by importing pygit2."""
     from hashlib import sha1
 
-    digest = sha1(b"%s %d\0" % (kind, len(data)), usedforsecurity=False)
-    digest.update(data)
-    return digest.hexdigest()
-
-
-def blob_id(data: bytes) -> str:
-    return object_id(b"blob", data)
+    return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def read_object(repo: pygit2.Repository, wanted: str) -> bytes:
-    from pygit2 import GitError
-
-    try:
-        return repo.odb.read(wanted)[1]
-    except (GitError, KeyError, ValueError, OSError) as error:
-        if any(each.name.endswith(".promisor") for each in repo.config):
-            raise partial_clone() from error
-        message = f"git's object {wanted} is missing or damaged. `git fsck` says more."
-        raise VaultError("git_state", message) from error
+    return _load(repo, wanted).read_raw()
 
 
 class Trees:
     """Keeps the trees that it has read, so make one for each operation. Paths are bytes, as git has them."""
 
     def __init__(self, repo: pygit2.Repository) -> None:
-        self._repo = repo
-        self._rows_by_tree: dict[str, list[bytes]] = {}
-        self._rows_kept = 0
+        self.repo = repo
+        self._opened: dict[str, pygit2.Tree] = {}
+        self._listings: dict[str, set[tuple[bytes, int, bytes]]] = {}
+        self._entries_kept = 0
 
     def of_commit(self, commit: str | None, folder: str = "") -> str | None:
         """The id of a commit's tree, or of a folder in it."""
-        tree = read_object(self._repo, commit)[5:45].decode() if commit else None
-        if not folder:
-            return tree
-        entry = self._child(tree, folder.rstrip("/").encode(), FOLDER)
-        return entry.id if entry else None
+        tree = str(cast("pygit2.Commit", _load(self.repo, commit)).tree_id) if commit else None
+        return self.folder(tree, folder.rstrip("/").encode()) if folder else tree
 
     def find(self, tree: str | None, path: bytes) -> Entry | None:
         """The file, symlink or submodule at `path`."""
-        return self._child(tree, path, FILE)
+        entry = self._entry(tree, path)
+        return entry if entry and entry.mode != FOLDER else None
+
+    def folder(self, tree: str | None, path: bytes) -> str | None:
+        entry = self._entry(tree, path)
+        return entry.id if entry and entry.mode == FOLDER else None
 
     def differences(
         self, old: str | None, new: str | None, inside: bytes = b""
@@ -81,75 +68,59 @@ class Trees:
         """Each path that is no folder and differs, with its old and its new entry."""
         if old == new:
             return
-        old_rows, new_rows = set(self._rows(old)), set(self._rows(new))
-        removed = {_sort_key(row): _entry(row) for row in old_rows - new_rows}
-        added = {_sort_key(row): _entry(row) for row in new_rows - old_rows}
+        old_listing, new_listing = self._listing(old), self._listing(new)
+        removed, added = _by_name(old_listing - new_listing), _by_name(new_listing - old_listing)
         for name in sorted(removed.keys() | added.keys()):
             before, after = removed.get(name), added.get(name)
             if name.endswith(b"/"):
                 yield from self.differences(
                     before.id if before else None, after.id if after else None, inside + name
                 )
-            elif before != after:
+            else:
                 yield inside + name, before, after
 
-    def edit(
-        self, tree: str | None, updates: Mapping[bytes, Entry | None], add: Callable[[bytes, bytes], str]
-    ) -> str | None:
-        """The tree with these paths set or removed, or None if that empties it. `add` stores each tree."""
-        rows = list(self._rows(tree))
-        wanted: dict[bytes, Entry | None] = {}
-        below: dict[bytes, dict[bytes, Entry | None]] = defaultdict(dict)
-        for path, entry in updates.items():
-            name, slash, rest = path.partition(b"/")
-            if slash:
-                below[name][rest] = entry
-            else:
-                wanted[name] = entry
-        for name, inner in below.items():
-            folder = self._child(tree, name, FOLDER)
-            edited = self.edit(folder.id if folder else None, inner, add)
-            wanted[name + b"/"] = Entry(FOLDER, edited) if edited else None
-        for key, entry in wanted.items():
-            name = key.rstrip(b"/")
-            # A file and a folder cannot share a name, so a new entry displaces either.
-            for displaced in (name, name + b"/") if entry else (key,):
-                if (position := _position(rows, displaced)) is not None:
-                    del rows[position]
-            if entry:
-                insort(rows, b"%o %s\0%s" % (entry.mode, name, bytes.fromhex(entry.id)), key=_sort_key)
-        return add(b"tree", b"".join(rows)) if rows else None
+    def open(self, tree: str) -> pygit2.Tree:
+        if tree not in self._opened:
+            if self._entries_kept > _MOST_ENTRIES_KEPT:
+                self._opened, self._listings, self._entries_kept = {}, {}, 0
+            self._opened[tree] = cast("pygit2.Tree", _load(self.repo, tree))
+            self._entries_kept += len(self._opened[tree])
+        return self._opened[tree]
 
-    def _child(self, tree: str | None, path: bytes, kind: int) -> Entry | None:
-        name, slash, rest = path.partition(b"/")
-        rows = self._rows(tree)
-        position = _position(rows, name + b"/" if slash or kind == FOLDER else name)
-        if position is None:
+    def _entry(self, tree: str | None, path: bytes) -> Entry | None:
+        # A folder at a time: given a whole path, libgit2 takes a tree that a partial clone lacks for no file.
+        above, _, name = path.rpartition(b"/")
+        if above:
+            tree = self.folder(tree, above)
+        if tree is None or not name or b"\0" in name:
             return None
-        entry = _entry(rows[position])
-        return self._child(entry.id, rest, kind) if slash else entry
+        try:
+            found = self.open(tree)[os.fsdecode(name)]
+        except KeyError:
+            return None
+        return Entry(int(found.filemode), str(found.id))
 
-    def _rows(self, tree: str | None) -> list[bytes]:
+    def _listing(self, tree: str | None) -> set[tuple[bytes, int, bytes]]:
         if tree is None:
-            return []
-        if tree not in self._rows_by_tree:
-            if self._rows_kept > _MOST_ROWS_KEPT:
-                self._rows_by_tree, self._rows_kept = {}, 0
-            self._rows_by_tree[tree] = re.findall(rb"(?s)[^\0]+\0.{20}", read_object(self._repo, tree))
-            self._rows_kept += len(self._rows_by_tree[tree])
-        return self._rows_by_tree[tree]
+            return set()
+        if tree not in self._listings:
+            entries = self.open(tree)
+            self._listings[tree] = {(each.raw_name or b"", each.filemode, each.id.raw) for each in entries}
+        return self._listings[tree]
 
 
-def _position(rows: list[bytes], key: bytes) -> int | None:
-    position = bisect_left(rows, key, key=_sort_key)
-    return position if position < len(rows) and _sort_key(rows[position]) == key else None
+def _by_name(listing: set[tuple[bytes, int, bytes]]) -> dict[bytes, Entry]:
+    """A folder's name ends in a slash, which keeps it apart from a file's and sorts it as git does."""
+    return {name + b"/" if mode == FOLDER else name: Entry(int(mode), id.hex()) for name, mode, id in listing}
 
 
-def _sort_key(row: bytes) -> bytes:
-    """git sorts a folder as if its name ended in a slash."""
-    mode, _, name = row[:-21].partition(b" ")
-    return name + b"/" if mode.endswith(b"40000") else name
+def _load(repo: pygit2.Repository, wanted: str) -> pygit2.Object:
+    from pygit2 import GitError
 
-
-def _entry(row: bytes) -> Entry:
-    return Entry(int(row[: row.index(b" ")], 8), row[-20:].hex())
+    try:
+        return repo[wanted]
+    except (GitError, KeyError, ValueError, OSError) as error:
+        if any(each.name.endswith(".promisor") for each in repo.config):
+            raise partial_clone() from error
+        message = f"git's object {wanted} is missing or damaged. `git fsck` says more."
+        raise VaultError("git_state", message) from error

@@ -13,7 +13,7 @@ from posixpath import basename, splitext
 from vaultkit.notes.resemblance import BYTES_COMPARED, Candidates, Pairs, word_pairs
 from vaultkit.store.files import read_file, status_of
 from vaultkit.store.filters import Locked
-from vaultkit.store.staging import StagingArea
+from vaultkit.store.git_index import GitIndex
 from vaultkit.store.store import Store
 from vaultkit.store.stored import Stored
 from vaultkit.store.trees import blob_id
@@ -148,9 +148,9 @@ class Whereabouts:
 
     @cached_property
     def _changed_at(self) -> Callable[[str], int]:
-        """In seconds, as git's index has it: a row starts with that."""
-        staged = StagingArea(self._store).read()
-        return lambda path: int.from_bytes(staged.row((self._store.prefix + path).encode())[:4])
+        """In seconds, as git's index has it."""
+        staged = GitIndex(self._store).read()
+        return lambda path: staged.row((self._store.prefix + path).encode()).stamp[2] // 10**9
 
     def _status(self, path: str) -> os.stat_result | None:
         status = status_of(self._base + path)

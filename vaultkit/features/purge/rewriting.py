@@ -15,21 +15,21 @@ from vaultkit.features.purge import filtering
 from vaultkit.features.purge.survey import STASH, Survey
 from vaultkit.store import Message, Store, blob_id, run_git
 from vaultkit.store.commits import make_commit
-from vaultkit.store.objects import NewObjects
+from vaultkit.store.objects import NewBlobs
 
 _NO_ID = "0" * 40
 
 
 def new_history(survey: Survey) -> dict[str, str]:
     """New ids by old ones, for the refs and stashes that change. Nothing leads to them yet."""
-    store, objects = survey.store, NewObjects(survey.store)
+    store, blobs = survey.store, NewBlobs(survey.store)
     files = {
-        (os.fsencode(path), blob.encode()): (os.fsencode(left.path), objects.add(b"blob", left.data).encode())
+        (os.fsencode(path), blob.encode()): (os.fsencode(left.path), blobs.add(left.data).encode())
         if left
         else None
         for (path, blob), left in survey.versions.items()
     }
-    objects.flush()
+    blobs.flush()
     tips = {*survey.refs.values(), *(id for id, _ in survey.stashes)}
     tips = {id for id in tips if id in survey.messages or survey.commit_of(id) in survey.rewritten}
     if not tips:
@@ -98,7 +98,7 @@ def replace_files(survey: Survey) -> None:
 
 def closing_commit(store: Store, parent: str, message: Message) -> str:
     tree = run_git(store.root, "rev-parse", f"{parent}^{{tree}}").stdout.decode().strip()
-    return make_commit(store, NewObjects(store), tree, [parent], message)[0]
+    return make_commit(store, tree, [parent], message)
 
 
 def move_refs(survey: Survey, new_ids: dict[str, str], head: str | None) -> None:

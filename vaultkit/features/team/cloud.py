@@ -147,19 +147,20 @@ class Cloud:
         self._save(replace(state, tip=tip, fetched_at=time.time()))
 
     def _commit(self, parent: str | None, files: Mapping[str, bytes | None], message: Message) -> str:
-        from vaultkit.store.commits import make_commit
-        from vaultkit.store.objects import NewObjects
+        from vaultkit.store.commits import edit_tree, make_commit
+        from vaultkit.store.objects import NewBlobs
 
         with self.mirror.turn, self.mirror.store.lock():
             store = self.mirror.store
-            objects, trees = NewObjects(store), Trees(store.repo)
+            blobs, trees = NewBlobs(store), Trees(store.repo)
             entries = {
-                path.encode(): None if data is None else Entry(FILE, objects.add(b"blob", data))
+                path.encode(): None if data is None else Entry(FILE, blobs.add(data))
                 for path, data in files.items()
             }
-            tree = trees.edit(trees.of_commit(parent), entries, objects.add)
+            blobs.flush()
+            tree = edit_tree(trees, trees.of_commit(parent), entries)
             assert tree, "a cloud always holds its settings"
-            return make_commit(store, objects, tree, [parent] if parent else [], message)[0]
+            return make_commit(store, tree, [parent] if parent else [], message)
 
     def _save(self, state: State) -> None:
         aside = self._folder / f"{STATE_FILE}.new"
