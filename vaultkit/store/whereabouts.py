@@ -12,10 +12,7 @@ from posixpath import basename, splitext
 
 from vaultkit.notes.resemblance import BYTES_COMPARED, Candidates, Pairs, word_pairs
 from vaultkit.store.files import read_file, status_of
-from vaultkit.store.filters import Locked
-from vaultkit.store.git_index import GitIndex
 from vaultkit.store.store import Store
-from vaultkit.store.stored import Stored
 from vaultkit.store.trees import blob_id
 
 BACKUP_ENDINGS = ("~", ".tmp", ".swp", ".bak", ".part", ".crdownload")
@@ -59,6 +56,10 @@ class Whereabouts:
             self._match_edited(others.union(edited) - self.unchanged)
 
     def committed(self, path: str) -> bytes:
+        # These load pygit2, which a read does without.
+        from vaultkit.store.filters import Locked
+        from vaultkit.store.stored import Stored
+
         try:
             return self._stored.read(Stored(path, self.tracked[path]))
         except Locked:
@@ -149,6 +150,8 @@ class Whereabouts:
     @cached_property
     def _changed_at(self) -> Callable[[str], int]:
         """In seconds, as git's index has it."""
+        from vaultkit.store.git_index import GitIndex
+
         staged = GitIndex(self._store).read()
         return lambda path: staged.row((self._store.prefix + path).encode()).stamp[2] // 10**9
 
