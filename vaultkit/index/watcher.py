@@ -18,8 +18,9 @@ from watchdog.observers.api import BaseObserver
 
 from vaultkit.index.kinds import is_dotted
 
-# After a file is moved out of the tree, watchdog holds all events for half a second. A sweep is quicker.
-_BARRIER_SECONDS = 0.05
+_BARRIER_SECONDS = 0.05  # after that a sweep is likely to be quicker
+_MOVE_PAIRING_SECONDS = 0.002
+_starting = threading.Lock()
 # watchdog does not tell us when it fails to watch a folder that appears later, as at the system's limit on
 # watches. It does when it starts, so these events make us start it again.
 _RESTARTING = (events.DirCreatedEvent, events.DirMovedEvent, events.DirAttribEvent, events.EventsLostEvent)
@@ -108,9 +109,27 @@ class Watcher(events.FileSystemEventHandler):
         self._observer = Observer()
         try:
             self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
-            self._observer.start()
+            _start(self._observer)
         except OSError:  # no folder, or too few watches: every call sweeps
             self.close()
+
+
+def _start(observer: BaseObserver) -> None:
+    """On Linux watchdog holds all events for half a second when it has seen only one end of a rename.
+
+    Most commits cause that, and we need no pairs. The delay is a class attribute that is read at the start,
+    so we put it back for the program's other observers.
+    """
+    if sys.platform != "linux":
+        return observer.start()
+    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper as Grouper
+
+    with _starting:
+        usual, Grouper.delay = Grouper.delay, _MOVE_PAIRING_SECONDS
+        try:
+            observer.start()
+        finally:
+            Grouper.delay = usual
 
 
 def _identity(folder: Path) -> tuple[int, int] | None:

@@ -29,6 +29,15 @@ def watched(tmp_path):
         yield vault
 
 
+@pytest.fixture
+def scanned(monkeypatch):
+    """The folders that were listed; "" is a sweep. The barrier's time is generous, for a busy machine."""
+    monkeypatch.setattr("vaultkit.index.watcher._BARRIER_SECONDS", 0.3)
+    scan, folders = Store.scan, []
+    monkeypatch.setattr(Store, "scan", lambda store, folder="": folders.append(folder) or scan(store, folder))
+    return folders
+
+
 def found(vault):
     return sorted(hit.path for hit in vault.search("gorse", limit=200).items)
 
@@ -39,12 +48,10 @@ def on_disk(vault):
 
 @pytest.mark.parametrize("sidecar_elsewhere", [False, True])
 def test_each_search_sees_the_save_just_before_it_mostly_without_a_sweep(
-    tmp_path, monkeypatch, sidecar_elsewhere
+    tmp_path, monkeypatch, scanned, sidecar_elsewhere
 ):
     if sidecar_elsewhere:
         monkeypatch.setenv("VAULTKIT_INDEX_DIR", str(tmp_path / "sidecars"))
-    scan, scanned = Store.scan, []
-    monkeypatch.setattr(Store, "scan", lambda store, folder="": scanned.append(folder) or scan(store, folder))
     with Vault.open(tmp_path / "vault", watch=True) as one, Vault.open(one.root, watch=True) as other:
         for number in range(60):
             save(one, "Gauge.md", f"reading{number}\n")
@@ -53,6 +60,13 @@ def test_each_search_sees_the_save_just_before_it_mostly_without_a_sweep(
         assert git(one, "status", "--porcelain").strip() == "?? Gauge.md"
         assert (one.root / ".vaultkit").exists() != sidecar_elsewhere
     assert not list(tmp_path.rglob("barrier-*"))
+
+
+def test_a_file_moved_out_of_the_vault_does_not_hold_up_later_events(watched, scanned, tmp_path):
+    for number in range(10):
+        save(watched, "Heath.md", "gorse\n").rename(tmp_path / f"{number}.md")
+        assert found(watched) == []
+    assert scanned.count("") < 5
 
 
 @pytest.mark.filterwarnings("ignore:Callback with id")  # watchdog, when a folder comes back at once
