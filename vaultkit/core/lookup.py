@@ -54,7 +54,7 @@ def lookup(view: View, name: str, kinds: tuple[str, ...] = NOTES) -> Node | None
         if len(found) > 1:
             raise _tie(name, found)
         if found:
-            # The watcher may not have told us yet.
+            # No barrier reveals a save that sends no event, as one from another machine does.
             if view.workspace.watching:
                 require_as_indexed(view, found[0])
             return found[0]

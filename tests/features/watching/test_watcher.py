@@ -152,6 +152,13 @@ def test_a_vault_replaced_by_a_copy_is_watched_anew(watched, tmp_path):
         assert found(watched) == on_disk(watched)
 
 
+def test_a_named_note_is_fresh_after_a_save_without_an_event(watched, tmp_path):
+    (tmp_path / "link").hardlink_to(save(watched, "Gauge.md", "empty\n"))
+    assert watched.at("Gauge").properties == {}
+    (tmp_path / "link").write_text("---\nreading: 7\n---\nfull\n")
+    assert watched.at("Gauge").properties == {"reading": 7}
+
+
 def test_a_save_without_an_event_survives_a_write_and_is_found_by_the_periodic_sweep(tmp_path, monkeypatch):
     monkeypatch.setattr("vaultkit.features.watching.background._SWEEP_SECONDS", 0.3)
     monkeypatch.setattr("vaultkit.features.watching.background._SWEEP_SHARE", 1)
