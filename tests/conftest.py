@@ -1,5 +1,6 @@
 import locale
 import os
+import sys
 import tarfile
 import time
 from contextlib import suppress
@@ -14,6 +15,46 @@ CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+_CORPUS_FIXTURES = ("help_vault", "kepano_vault")
+_NO_SYMLINK_PRIVILEGE = 1314
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-m "not corpora"` leaves out the tests that take a corpus, or its name as a parameter."""
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        names = [*item.fixturenames, *(each for each in parameters if isinstance(each, str))]
+        if any(name in _CORPUS_FIXTURES for name in names):
+            item.add_marker("corpora")
+
+
+def _failed_if_skipped_in_ci(report):
+    """On Linux, .ci/run installs all that the tests need, so a skip means that a check was lost."""
+    if report.skipped and os.environ.get("CI") == "true" and sys.platform == "linux":
+        report.outcome, report.longrepr = "failed", f"CI allows no skip: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except OSError as error:
+        if getattr(error, "winerror", None) == _NO_SYMLINK_PRIVILEGE:
+            pytest.skip("this Windows account may not make symlinks")
+        raise
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -27,13 +28,14 @@ def run(language, code, folder, **variables):
         f"GIT_{role}_{part}": "reader" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
     }
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    command = (
-        ["bash", "-e", "-o", "pipefail", "-c", code] if language == "sh" else [sys.executable, "-c", code]
-    )
+    bash = shutil.which("bash")  # Given a bare name, Windows starts WSL's, not the one that comes with git.
+    if language == "sh" and not bash:
+        pytest.skip("needs bash")
+    command = [bash, "-e", "-o", "pipefail", "-c", code] if language == "sh" else [sys.executable, "-c", code]
     environment = os.environ | identity | variables | {"PATH": path}
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, f"{code}\n{done.stdout.decode()}\n{done.stderr.decode()}"
-    return done.stdout.decode()
+    return done.stdout.decode().replace("\r\n", "\n")
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,6 @@ UV = os.environ.get("UV") or shutil.which("uv")
 # Taken before the tests get a home of their own, so that uv keeps its cache and its settings.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("VAULTKIT_")}
 
-pytestmark = pytest.mark.skipif(not UV, reason="uv is not installed")
-
 
 def run(*command, cwd, env=ENVIRONMENT):
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
@@ -22,6 +20,7 @@ def run(*command, cwd, env=ENVIRONMENT):
     return done.stdout
 
 
+@pytest.mark.skipif(not UV, reason="uv is not installed")
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_demo_and_awake_work_once_installed(source, tmp_path):
     if source == "wheel":

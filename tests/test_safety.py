@@ -21,10 +21,8 @@ from tests.by_hand import commit_all, git, names, on_disk, read, refused, save
 from vaultkit import Vault, VaultError
 from vaultkit.index import indexer
 
-pytestmark = [
-    pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has used threads"),
-    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+forks = pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has used threads")
 
 
 def fork(work, *arguments):
@@ -85,6 +83,7 @@ def write_until_killed(root, life, pipe):
             os.write(pipe, f"{written.commit}\n".encode())
 
 
+@forks
 def test_sigkill_at_200_random_moments_loses_no_reply_and_shows_no_half_verb(root):
     dice, acknowledged, cut_short = random.Random(4), set(), 0
     for life in range(1, 201):
@@ -132,6 +131,7 @@ def everything(vault):
     )
 
 
+@forks
 def test_eight_processes_an_editor_and_a_persons_git_lose_nothing(root):
     rounds = range(5)
 
@@ -276,6 +276,7 @@ def no_file_beyond(size):
 
 
 @pytest.mark.parametrize("room", [0, 300, 5000, 40_000, 70_000, 400_000])
+@forks
 def test_without_room_a_write_happens_whole_or_not_at_all_and_the_next_one_works(root, room):
     def work():
         with Vault.open(root) as vault:
@@ -322,6 +323,7 @@ def as_its_owner(root):
     shutil.rmtree(home)
 
 
+@forks
 def test_a_read_only_vault_is_read_and_refuses_writes(as_its_owner):
     def work(root):
         for entry in (root, *root.rglob("*")):
@@ -336,6 +338,7 @@ def test_a_read_only_vault_is_read_and_refuses_writes(as_its_owner):
     assert as_its_owner(work)
 
 
+@forks
 def test_a_read_only_folder_stops_the_whole_verb(as_its_owner):
     def work(root):
         with Vault.open(root) as vault:

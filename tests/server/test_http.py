@@ -1,6 +1,7 @@
 import plistlib
 import shlex
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import httpx2
@@ -30,7 +31,7 @@ def listening(vault, *flags):
             yield url
         finally:
             process.terminate()
-    assert process.returncode == 0
+    assert sys.platform == "win32" or process.returncode == 0  # On Windows, terminate() kills.
 
 
 def client_of(url, token=None, **options):

@@ -13,8 +13,6 @@ from tests.by_hand import commit_all, git, read, refused, save
 from vaultkit import Vault
 from vaultkit.store import running_git
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hooks are shell scripts")
-
 PAUSE = "touch .git/paused; sleep 0.4"
 # Each command has read HEAD by then, and holds no lock.
 PAUSES = {
@@ -98,6 +96,7 @@ def test_a_git_that_begins_during_a_write_changes_nothing(diverged, monkeypatch,
     assert_survives_a_backup(diverged, commit)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="puts a shell script in the place of git")
 def test_a_merge_that_meets_our_locks_does_not_drop_the_other_side(diverged, monkeypatch, tmp_path):
     # A merge runs `git stash create`, and wants the index's lock next.
     (wrapper := tmp_path / "git").write_text(

@@ -16,7 +16,8 @@ def test_scan_and_stamp_agree_on_what_is_in_the_vault(box, tmp_path):
         box.save(path, b"x")
     (box.root / "link.md").symlink_to("a.md")
     (box.root / "annex").symlink_to("deep")
-    os.mkfifo(box.root / "pipe.md")
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(box.root / "pipe.md")
     unlisted += ["link.md", "annex/er/é 京.md", "pipe.md", "deep", "absent.md", "../box/a.md", ""]
     if sys.platform == "linux":
         box.save("caf\udce9.md", b"x")

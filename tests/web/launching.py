@@ -8,7 +8,14 @@ import httpx
 
 from tests.surfaces import command
 
-BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "C:/Program Files/Google/Chrome/Application/chrome.exe",
+)
+BROWSER = next(filter(None, map(shutil.which, _BROWSERS)), None)
 _OFFLINE = (
     "--disable-quic",
     "--disable-background-networking",

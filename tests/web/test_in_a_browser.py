@@ -9,7 +9,6 @@ from tests.by_hand import read, save
 from tests.canon.stack import declare
 from tests.web.launching import BROWSER, chromium, launched
 
-pytestmark = pytest.mark.skipif(not BROWSER, reason="no chromium is on PATH")
 expect.set_options(timeout=30_000)
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -19,6 +18,8 @@ PLACES = """import("./state.js").then(({ state }) =>
 
 @pytest.fixture(scope="module")
 def browser():
+    if not BROWSER:
+        pytest.skip("needs Chromium or Chrome")
     with chromium() as browser:
         yield browser
 

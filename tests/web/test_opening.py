@@ -24,4 +24,4 @@ def test_the_token_is_on_no_command_line_but_in_a_private_file(vault):
             assert f'content="0;url={address}"' in file.read_text()
         finally:
             ui.terminate()
-    assert not file.exists()
+    assert os.name == "nt" or not file.exists()  # On Windows, terminate() allows no cleaning up.

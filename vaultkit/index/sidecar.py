@@ -12,6 +12,7 @@ from hashlib import sha1
 from pathlib import Path
 from typing import Any
 
+from vaultkit.errors import VaultError
 from vaultkit.index.schema import TABLES
 from vaultkit.notes.names import fold
 from vaultkit.store import durable
@@ -73,6 +74,12 @@ class Catalog(sqlite3.Connection):
 
 class Sidecar:
     def __init__(self, root: Path, fingerprint: str) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
+            raise VaultError(
+                "io",
+                f"vaultkit needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Install vaultkit with a newer Python, such as one from `uv python install`.",
+            )
         self.home = sidecar_home(root)
         self._fingerprint = sha1(fingerprint.encode()).hexdigest()[:12]
         self._pointer = str(self.home / "current")

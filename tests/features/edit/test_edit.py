@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -44,11 +45,12 @@ def test_removing_a_property_changes_one_line(vault):
 def test_an_edit_keeps_bom_line_endings_and_mode(vault):
     file = save(vault, "Log.md", "\ufeff# Log\r\n\r\n## May\r\nDry.\r\n\r\n## June\r\nDry.\r\n")
     file.chmod(0o755)
+    mode = file.stat().st_mode
     with refused(vault, "ambiguous"):
         vault.edit("Log", "Dry.", "Wet.")
     vault.edit("Log", "Dry.", "Wet.\nVery.", heading="June")
     assert read(vault, "Log.md") == "\ufeff# Log\r\n\r\n## May\r\nDry.\r\n\r\n## June\r\nWet.\r\nVery.\r\n"
-    assert file.stat().st_mode & 0o777 == 0o755
+    assert file.stat().st_mode == mode
 
 
 def test_hand_edits_are_committed_on_their_own_first(vault, agent):
@@ -232,6 +234,7 @@ def test_a_verb_on_a_note_just_moved_by_hand_keeps_its_history(vault):
     assert vault.at("After", when=made.commit).path == made.path
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
 def test_a_rename_keeps_the_mode(vault):
     save(vault, "Key.md", "Text.\n").chmod(0o700)
     vault.revise("Key", rename="Spare key")

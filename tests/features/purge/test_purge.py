@@ -1,4 +1,5 @@
 import subprocess
+import sys
 
 import pytest
 
@@ -93,7 +94,7 @@ def test_staged_and_unstaged_work_stay_as_they_were(vault):
     assert git(vault, "status", "--porcelain") == status == "MM Essay.md\nA  New.md\nMM Other.md"
     assert git(vault, "show", ":Essay.md").split()[1:] == ["committed", "staged"]
     assert read(vault, "Essay.md").endswith("\r\ncommitted\r\nstaged\r\nunstaged\r\n")
-    assert (vault.root / "Essay.md").stat().st_mode & 0o100
+    assert sys.platform == "win32" or (vault.root / "Essay.md").stat().st_mode & 0o100
 
 
 def test_a_note_goes_under_all_its_names_and_its_old_path_keeps_its_new_owner(vault, agent):

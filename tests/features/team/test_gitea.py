@@ -1,4 +1,4 @@
-"""Two teams on a real git host. VAULTKIT_TEST_GITEA names the gitea program."""
+"""Two teams on a real git host. VAULTKIT_TEST_GITEA names the gitea program, if it is not on PATH."""
 
 import os
 import secrets
@@ -15,7 +15,7 @@ import pytest
 
 from tests.by_hand import git, names, refused
 
-GITEA = os.environ.get("VAULTKIT_TEST_GITEA")
+GITEA = os.environ.get("VAULTKIT_TEST_GITEA") or shutil.which("gitea")
 PASSWORD = secrets.token_hex(12)
 SETTINGS = """\
 WORK_PATH = {folder}
@@ -33,23 +33,25 @@ INSTALL_LOCK = true
 ENABLED = false
 """
 
-pytestmark = pytest.mark.skipif(not GITEA, reason="VAULTKIT_TEST_GITEA does not name a gitea program")
-
 
 @pytest.fixture
 def gitea():
     """Its address. It has the users ann, bob and cyd."""
+    if not GITEA:
+        pytest.skip("needs gitea")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     # Not pytest's folder, which only its owner may enter: Gitea refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
         settings = Path(folder, "app.ini")
-        settings.write_text(SETTINGS.format(folder=folder, port=port))
+        settings.write_text(SETTINGS.format(folder=Path(folder).as_posix(), port=port))
         how = {
             "cwd": folder,
             "env": {"HOME": folder, "PATH": f"{Path(GITEA).parent}{os.pathsep}{os.defpath}"},
         }
-        if os.geteuid() == 0:
+        if os.name == "nt":
+            how["env"] = os.environ | {"HOME": folder}
+        elif os.geteuid() == 0:
             how |= {"user": "nobody", "extra_groups": []}
             how["env"]["USER"] = "nobody"
             for path in (folder, settings):
