@@ -1,7 +1,9 @@
-"""What programs may rely on, as one line for each fact. `python -m tests.surface` records the new ones."""
+"""What the user docs promise to programs, one line for each fact. `python -m tests.surface` records it."""
 
 import inspect
 import json
+import re
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +17,7 @@ from tests.surfaces import served
 from vaultkit import Listing, NoteRef, Vault, VaultError, Written
 from vaultkit.cli import words
 from vaultkit.declare.arguments import ALIASES
-from vaultkit.declare.registry import all_commands, all_verbs, spelling
+from vaultkit.declare.registry import all_commands, all_verbs
 from vaultkit.declare.schema import choices, input_schema
 from vaultkit.errors import Code
 from vaultkit.results import Item, Result
@@ -23,6 +25,8 @@ from vaultkit.server import tools
 from vaultkit.web import app
 
 RECORD = Path(__file__).with_suffix(".json")
+CHECKOUT = Path(__file__).resolve().parents[1]
+NOT_FOR_USERS = ("architecture.md", "contributing.md", "performance.md")
 MODULES = ("vaultkit", "vaultkit.canon", "vaultkit.integrations.langchain")
 # A fact is "OWNER" or "OWNER: something". One of this form breaks callers, unless its owner is new too.
 REQUIRES = ": requires "
@@ -33,17 +37,64 @@ def recorded():
 
 
 def broken(promised, present):
-    """What would break a program that was written against `promised`."""
+    """The facts whose loss or arrival would break a program that was written against `promised`."""
     demands = {fact for fact in present - promised if REQUIRES in fact and fact.split(": ")[0] in promised}
-    return sorted({f"gone or changed: {it}" for it in promised - present} | {f"new: {it}" for it in demands})
+    return sorted((promised - present) | demands)
 
 
 def record(present):
-    promised = recorded()
-    if faults := broken(promised, present):
-        sys.exit("\n".join(("Nothing was recorded, since this would break programs:", *faults)))
-    RECORD.write_bytes(json.dumps(sorted(present), indent=0).encode() + b"\n")
-    print(f"{len(present - promised)} new facts in {RECORD.name}.")
+    promised, steps = recorded(), new_upgrade_steps()
+    if faults := [fact for fact in broken(promised, present) if not _has_step(fact, present, steps)]:
+        advice = 'These break programs. Name each in backticks, in a new "Upgrading" step of CHANGELOG.md:'
+        sys.exit("\n".join((f"Nothing was recorded. {advice}", *faults)))
+    kept = (promised & present) | documented(present)
+    RECORD.write_bytes(json.dumps(sorted(kept), indent=0).encode() + b"\n")
+    print(f"{len(kept - promised)} facts added to {RECORD.name}, and {len(promised - kept)} removed.")
+
+
+def new_upgrade_steps():
+    """Those not committed yet: an older step that names the same verb is about something else."""
+    git = ["git", "-C", CHECKOUT, "show", "HEAD:./CHANGELOG.md"]
+    committed = subprocess.run(git, capture_output=True, check=True, encoding="utf-8").stdout
+    return _steps((CHECKOUT / "CHANGELOG.md").read_text(encoding="utf-8")) - _steps(committed)
+
+
+def _steps(changelog):
+    sections = re.findall(r"(?ms)^### Upgrading\n(.*?)(?=^#|\Z)", changelog)
+    return {" ".join(step.split()) for section in sections for step in re.split(r"(?m)^- ", section)}
+
+
+def _has_step(fact, present, steps):
+    owner = fact.split(": ")[0]
+    wanted = _names(fact if owner in present else owner)
+    return any(wanted <= _code_words(step) for step in steps)
+
+
+def documented(present):
+    """The reference shows every verb and argument. The other facts count if a page shows their names."""
+    pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs").glob("*.md")]
+    shown = [
+        _code_words(page.read_text(encoding="utf-8"))
+        for page in pages
+        if page.name not in (*NOT_FOR_USERS, "reference.md")
+    ]
+    optional = {fact for fact in present if ": result" in fact or fact.startswith(("python ", "web "))}
+    return (present - optional) | {it for it in optional if any(_names(it) <= words for words in shown)}
+
+
+def _names(fact):
+    """The name of what the fact is about, and of the argument or field within that."""
+    owner, _, detail = fact.partition(": ")
+    kinds = r"verb|command|error code|flag|argument alias|web \w+|mcp (lists the )?\w+"
+    owner = re.sub(rf"^({kinds}) |\.__\w+__\(\)|^python .*\.(?=[^\W_])", "", owner)
+    inner = re.match(r"(?:argument|field|alias|requires(?: method)?|- reads|.*position \d+ is) (\w+)", detail)
+    inner = inner or re.match(r"result\S*\.(\w+)", detail)
+    return {*re.findall(r"\w+", owner)[:1], *(inner.groups() if inner else ())}
+
+
+def _code_words(markdown):
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", markdown))
+    return set(re.findall(r"\w+", re.sub(r"(?<=\w)-(?=\w)", "_", code)))
 
 
 def facts():
@@ -56,7 +107,7 @@ def facts():
         own = [name for name, each in verb.parameters.items() if not each.common]
         found |= {f"verb {verb.name}: Python position {place} is {it}" for place, it in enumerate(own, 1)}
     for command in all_commands():
-        owner = f"command {spelling(command)}"
+        owner = f"command {command.spelling}"
         found |= {*verb_facts(owner, command), *_typed_in(owner, command)}
     return found
 
@@ -87,7 +138,7 @@ def _shape(place, hint, within=()):
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType) and _holds_struct(hint):
         for each in (each for each in arguments if each is not NoneType):
-            yield from _shape(place + "?" * (NoneType in arguments), each, within)
+            yield from _shape(f"{place}?" if NoneType in arguments else place, each, within)
     elif origin in (list, tuple) and _holds_struct(arguments[0]):
         yield from _shape(f"{place}[]", arguments[0], within)
     elif not _is_struct(hint):
@@ -168,7 +219,8 @@ def _class(owner, kind):
     if is_built and (issubclass(kind, Struct) or hasattr(kind, "model_fields")):
         given = inspect.signature(kind).parameters if issubclass(kind, Struct) else kind.model_fields
         for place, name in enumerate(fields, 1):
-            yield from [f"{owner}: position {place} is {name}"] * issubclass(kind, Struct)
+            if issubclass(kind, Struct):
+                yield f"{owner}: position {place} is {name}"
             default = given[name].default
             is_required = default is inspect.Parameter.empty or repr(default) == "PydanticUndefined"
             yield f"{owner}{REQUIRES}{name}" if is_required else f"{owner}: field {name} = {default!r}"
@@ -199,7 +251,7 @@ def _mcp():
     with TemporaryDirectory() as folder, served(Path(folder, "vault"), "--git", folder) as client:
         for name, tool in client.tools().items():
             kind = "read" if tool["annotations"]["readOnlyHint"] else "write"
-            yield f"mcp lists the {kind} {name}" + " if there is a live source" * (name not in default)
+            yield f"mcp lists the {kind} {name}" + ("" if name in default else " if there is a live source")
         yield from (f"mcp resource {each.uri}" for each in client.list_resources().resources)
         templates = client.list_resource_templates().resource_templates
         yield from (f"mcp resource {each.uri_template}" for each in templates)

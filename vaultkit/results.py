@@ -1,4 +1,7 @@
-"""The shapes that verbs share, and how each reads as compact text."""
+"""The shapes that verbs share, and how each reads as compact text.
+
+Field names are the public JSON. Subclasses override the methods with an underscore; surfaces call the others.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -29,6 +32,9 @@ class Item(Struct, frozen=True, kw_only=True):
     def _text(self) -> str:
         return " · ".join(cell for cell in self._cells().values() if cell)
 
+    def as_text(self) -> str:
+        return self._text()
+
 
 class Result(Struct, frozen=True, kw_only=True):
     """What a verb returns. Each has `notices`, declared below since only one base may have fields."""
@@ -41,6 +47,9 @@ class Result(Struct, frozen=True, kw_only=True):
         for name in self.__struct_fields__:
             if name != "notices" and (value := getattr(self, name)) not in (None, "", (), [], {}):
                 yield f"{name}: {', '.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+
+    def text_lines(self) -> list[str]:
+        return list(self._lines())
 
     def failed(self) -> bool:
         """Whether this is a check that did not pass, which a command reports as exit status 1."""
@@ -139,6 +148,15 @@ class Listing(Report, Generic[ItemT], frozen=True, kw_only=True):
     def _lines(self) -> Iterator[str]:
         yield self._heading(len(self.items))
         yield from (item._text() for item in self.items)
+
+    def rows(self) -> list[dict[str, str]]:
+        """Its items as a table. Empty if the list or its items have a text that may say more than cells."""
+        if not self.items or not isinstance(self.items[0], Item):
+            return []
+        kinds = type(self.items[0]).__mro__
+        nearest = next(vars(kind) for kind in kinds if {"_cells", "_text"} & vars(kind).keys())
+        is_plain = self.text_lines()[: len(self.items) + 1] == list(Listing._lines(self))
+        return [item._cells() for item in self.items] if is_plain and "_cells" in nearest else []
 
     def _fitted(self, size: int) -> str:
         room, kept = size - CUT_NOTICE_BYTES, list[str]()

@@ -9,17 +9,16 @@ from vaultkit.config import locate_vault
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
 from vaultkit.core.workspace import Workspace
-from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Verb
 from vaultkit.declare.dispatch import dispatch
-from vaultkit.declare.registry import all_verbs, find_command, find_verb
+from vaultkit.declare.registry import all_verbs, find_verb
 from vaultkit.errors import VaultError
 from vaultkit.results import Result
 from vaultkit.verb_methods import VerbMethods
 
 
 class Vault(VerbMethods):
-    """A vault as one caller uses it. Threads may share it; their calls take turns."""
+    """A vault as one caller uses it. Threads may share it; their calls run one at a time."""
 
     def __init__(
         self, workspace: Workspace, caller: Caller, initiative: str | None, sources: Mapping[str, Any]
@@ -70,18 +69,8 @@ class Vault(VerbMethods):
 
     def run(self, command: str | Verb, args: Mapping[str, Any] | None = None) -> Result:
         """Runs whatever the command line can: a verb, or a command such as `init` or `cloud add`."""
-        verb = find_command(command) if isinstance(command, str) else command
-        values = checked_arguments(verb, args or {})
-        initiative = values.get("initiative", self._initiative or "").strip()
-        call = Call(
-            self.workspace,
-            self.caller,
-            verb.name,
-            initiative=None if initiative in ("", "*") else initiative,
-            why=values.get("why", ""),
-            sources=self._sources,
-        )
-        return dispatch(verb, call, values)
+        context = Call(self.workspace, self.caller, "", self._initiative, sources=self._sources)
+        return dispatch(context, command, args)
 
     _run = run
 

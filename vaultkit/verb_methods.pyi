@@ -33,32 +33,6 @@ import vaultkit.showing.entries
 import vaultkit.showing.reading
 
 class VerbMethods:
-    def search(
-        self, query: str, type: str | None = ..., tag: str | None = ..., folder: str | None = ..., *,
-        when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.features.search.verbs.Hits:
-        'Find notes by what they say, best first, with snippets.\n\nAlso takes "a phrase", -word, word*, AND, OR, NOT, tag:x, path:x and [property:value].'
-    def at(
-        self, name: str, heading: str | None = ..., offset: int | None = ..., *,
-        when: str | date | None = ..., valid_at: str | date | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.showing.reading.Reading:
-        "Read a note in full. With valid_at, reads the version of the fact that was true then.\n\nAlso reads a template, a base, a canvas, an image, a PDF's text, a daily note (@today) or a commit."
-    def recall(
-        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.features.recall.one_note.Recalled:
-        'Turn an exact name into its id and path.'
-    def drill(
-        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.features.recall.one_note.Drilled:
-        'An excerpt of a note and its links and backlinks, by edge type.'
-    def history(
-        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.recall.one_note.Version]:
-        'Each version of a note, newest first: when, who, why, what changed. Works on forgotten notes too.'
     def jot(
         self, body: str, *, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
@@ -135,14 +109,60 @@ class VerbMethods:
         initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Remove the edges from one note to another: of one type, or all. A link in prose stays.'
-    def hide(
-        self, path: str, *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Hide a folder or a note from agents, by a rule in vaultkit.toml.'
-    def reveal(
-        self, name: str, *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Open a note to agents that is restricted because of where it was or what it was made from.\n\nIts earlier versions stay hidden. The commit tells every clone.'
+    def find(
+        self, type: str | None = ..., where: dict[str, Any] | None = ..., sort: str | None = ...,
+        folder: str | None = ..., fields: list[str] | None = ..., *, when: str | date | None = ...,
+        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.features.recall.find.Found:
+        'List notes by type, property or folder.'
+    def recent(
+        self, since: str | date | None = ..., *, when: str | date | None = ...,
+        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.recall.lists.Recent]:
+        'What changed lately: notes by their latest change, newest first, with who made it.'
+    def tagged(
+        self, tag: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
+        "Notes with a tag, nested ones included, or with a property's value."
+    def ideas(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
+        'Notes of type idea, the most recently changed first.'
+    def outcomes(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
+        'Decisions and results: notes of type outcome, the most recently changed first.'
+    def surface(
+        self, layers: list[str] | None = ..., *, when: str | date | None = ...,
+        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
+        'Notes by layer: those that awake leaves out.'
+    def at(
+        self, name: str, heading: str | None = ..., offset: int | None = ..., *,
+        when: str | date | None = ..., valid_at: str | date | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.showing.reading.Reading:
+        "Read a note in full. With valid_at, reads the version of the fact that was true then.\n\nAlso reads a template, a base, a canvas, an image, a PDF's text, a daily note (@today) or a commit."
+    def recall(
+        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.features.recall.one_note.Recalled:
+        'Turn an exact name into its id and path.'
+    def drill(
+        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.features.recall.one_note.Drilled:
+        'An excerpt of a note and its links and backlinks, by edge type.'
+    def history(
+        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.recall.one_note.Version]:
+        'Each version of a note, newest first: when, who, why, what changed. Works on forgotten notes too.'
     def layer(
         self, name: str, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'], *,
         if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
@@ -157,29 +177,52 @@ class VerbMethods:
         self, name: str, *, if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         "Take a note's pin away."
-    def audit(
-        self, since: str | date | None = ..., actor: str | None = ..., verb: str | None = ...,
-        name: str | None = ..., query: str | None = ..., *, when: str | date | None = ...,
-        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.review.audit.AuditEvent]:
-        'Commits as events, newest first, hand edits included. `at` on a commit id shows one in full.'
-    def diff(
-        self, since: str | date, until: str | date | None = ..., name: str | None = ...,
-        actor: str | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.review.differences.NoteChange]:
-        'What changed in meaning: notes, properties, edges and validity, with word diffs of bodies.'
-    def blame(
-        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.review.audit.BlamedLine]:
-        'Who wrote each line of a note, when and why. Follows renames.'
     def awake(
         self, budget: int | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ...,
     ) -> vaultkit.features.briefing.awake.Awakening:
         'Call this first: the last handoff, core notes, open tasks and reviews, and what changed lately.'
+    def handoff(
+        self, body: str, topic: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Say where work stands, for whoever comes next. It supersedes the last one, and awake shows it.'
+    def overview(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.features.briefing.overview.Overview:
+        'A map for a newcomer: what this is, where to start, what is settled and what is open.'
+    def search(
+        self, query: str, type: str | None = ..., tag: str | None = ..., folder: str | None = ..., *,
+        when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.features.search.verbs.Hits:
+        'Find notes by what they say, best first, with snippets.\n\nAlso takes "a phrase", -word, word*, AND, OR, NOT, tag:x, path:x and [property:value].'
+    def config(
+        self, *, initiative: str | None = ...,
+    ) -> vaultkit.features.upkeep.config.Settings:
+        "The vault's place and settings, defaults included. A person changes them in vaultkit.toml."
+    def status(
+        self, *, initiative: str | None = ...,
+    ) -> vaultkit.features.upkeep.status.Status:
+        "Counts, the index's state, uncommitted edits, and files with problems."
+    def initiatives(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.upkeep.status.Initiative]:
+        'Each initiative, with its counts and last activity.'
+    def hide(
+        self, path: str, *, initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Hide a folder or a note from agents, by a rule in vaultkit.toml.'
+    def reveal(
+        self, name: str, *, initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Open a note to agents that is restricted because of where it was or what it was made from.\n\nIts earlier versions stay hidden. The commit tells every clone.'
     def state_onboard(
         self, *, initiative: str | None = ...,
     ) -> vaultkit.canon.digest.Digest:
@@ -230,40 +273,6 @@ class VerbMethods:
         why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Refresh a chain to the strongest path between its ends, or extend it.'
-    def config(
-        self, *, initiative: str | None = ...,
-    ) -> vaultkit.features.upkeep.config.Settings:
-        "The vault's place and settings, defaults included. A person changes them in vaultkit.toml."
-    def flag(
-        self, target: str, reason: str, *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Doubt a note that may be wrong: put it under review without changing it.'
-    def resolve(
-        self, question: str, by: str, *, if_hash: str | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'An existing note answers a question or replaces a doubted note: it supersedes that from now.'
-    def close_review(
-        self, target: str, resolution: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        "End a note's review and let it stand. Each contradicts edge ends now, and stays for the past."
-    def find(
-        self, type: str | None = ..., where: dict[str, Any] | None = ..., sort: str | None = ...,
-        folder: str | None = ..., fields: list[str] | None = ..., *, when: str | date | None = ...,
-        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.features.recall.find.Found:
-        'List notes by type, property or folder.'
     def walk(
         self, name: str, edge_types: list[str] | None = ...,
         direction: Literal['both', 'outgoing', 'incoming', 'out', 'in'] | None = ..., depth: int | None = ...,
@@ -291,80 +300,11 @@ class VerbMethods:
         initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Change how strong an existing edge is, and so which paths are the strongest.'
-    def handoff(
-        self, body: str, topic: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Say where work stands, for whoever comes next. It supersedes the last one, and awake shows it.'
-    def claim(
-        self, body: str, about: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'State a hypothesis: a guess that is open until it is confirmed or refuted.'
-    def test(
-        self, hypothesis: str, method: str, *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Record an experiment that targets a hypothesis.'
-    def confirm(
-        self, hypothesis: str, by: str, *, if_hash: str | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Mark a hypothesis as supported, and link the evidence that verifies it.'
-    def refute(
-        self, hypothesis: str, by: str, *, if_hash: str | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Mark a hypothesis as refuted, and link the evidence that falsifies it.'
-    def lint(
+    def graph(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.features.lint.findings.Findings:
-        'A health check: broken and ambiguous links, orphans, bad YAML and dates, twin ids, forks, conflicts.\n\nOpen reviews too. Each finding has the call that fixes it or, if that takes judgement, one that shows it.'
-    def reflect(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.features.lint.findings.Findings:
-        "What to clean up: lint's findings, overdue tasks, stale chains, notes to settle, near-duplicates.\n\nEach finding has the call that fixes it. Near-duplicates are sought for the 200 latest notes."
-    def recent(
-        self, since: str | date | None = ..., *, when: str | date | None = ...,
-        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.recall.lists.Recent]:
-        'What changed lately: notes by their latest change, newest first, with who made it.'
-    def tagged(
-        self, tag: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
-        "Notes with a tag, nested ones included, or with a property's value."
-    def ideas(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
-        'Notes of type idea, the most recently changed first.'
-    def outcomes(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
-        'Decisions and results: notes of type outcome, the most recently changed first.'
-    def surface(
-        self, layers: list[str] | None = ..., *, when: str | date | None = ...,
-        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.showing.entries.Entry]:
-        'Notes by layer: those that awake leaves out.'
+    ) -> vaultkit.results.Listing[vaultkit.features.graph.whole_graph.GraphNote]:
+        'Every note, numbered, with its initiatives and its live edges to the others by number.\n\nFor the surroundings of one note, drill and walk cost less.'
     def attach(
         self, node: str, to: str, *, if_hash: str | None = ..., initiative: str | None = ...,
         why: str | None = ...,
@@ -384,11 +324,16 @@ class VerbMethods:
         self, name: str, cloud: str | None = ..., *, initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'End an initiative (a project), and forget the notes that belong nowhere else.\n\nReads of the past still see them. Notes that its hub took in by folder or tag stay, and so does a hub that is a note of another type.'
-    def overview(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.features.briefing.overview.Overview:
-        'A map for a newcomer: what this is, where to start, what is settled and what is open.'
+    def lint(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.features.lint.findings.Findings:
+        'A health check: broken and ambiguous links, orphans, bad YAML and dates, twin ids, forks, conflicts.\n\nOpen reviews too. Each finding has the call that fixes it or, if that takes judgement, one that shows it.'
+    def reflect(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.features.lint.findings.Findings:
+        "What to clean up: lint's findings, overdue tasks, stale chains, notes to settle, near-duplicates.\n\nEach finding has the call that fixes it. Near-duplicates are sought for the 200 latest notes."
     def proposals(
         self, *, limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.results.Listing[vaultkit.features.review.approval.Proposal]:
@@ -401,6 +346,24 @@ class VerbMethods:
         self, id: str, *, initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.features.review.approval.Rejected:
         'Drop a proposal. No note changes.'
+    def audit(
+        self, since: str | date | None = ..., actor: str | None = ..., verb: str | None = ...,
+        name: str | None = ..., query: str | None = ..., *, when: str | date | None = ...,
+        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.review.audit.AuditEvent]:
+        'Commits as events, newest first, hand edits included. `at` on a commit id shows one in full.'
+    def diff(
+        self, since: str | date, until: str | date | None = ..., name: str | None = ...,
+        actor: str | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.review.differences.NoteChange]:
+        'What changed in meaning: notes, properties, edges and validity, with word diffs of bodies.'
+    def blame(
+        self, name: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.review.audit.BlamedLine]:
+        'Who wrote each line of a note, when and why. Follows renames.'
     def review(
         self, since: str | date | None = ..., actor: str | None = ..., markdown: bool | None = ..., *,
         when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
@@ -412,51 +375,16 @@ class VerbMethods:
         if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.features.review.review.Accepted:
         "Mark agents' changes as reviewed: all of them, or those of one note, one session or up to a time."
-    def synthesise(
-        self, from_: list[str], name: str, body: str, type: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+    def undo(
+        self, commit: str | None = ..., session: str | None = ..., since: str | date | None = ...,
+        dry_run: bool | None = ..., *, initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.features.review.undo.Undone:
+        'Reverse a commit, a session or recent writes with a new commit, keeping later edits.\n\nOn a conflict nothing changes. A person who names none undoes the latest write not yet undone.'
+    def restore(
+        self, name: str, when: str | date, *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
     ) -> vaultkit.results.Written:
-        'Summarise or merge several notes in a new one, derived_from each of them.'
-    def settle(
-        self, source: str, name: str | None = ..., body: str | None = ..., type: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Make a decision final: move a working note to the archival tier, where awake shows it as settled.'
-    def consolidate_out(
-        self, source: str, name: str | None = ..., body: str | None = ..., type: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Make a decision final: move a working note to the archival tier, where awake shows it as settled.'
-    def reopen(
-        self, source: str, name: str | None = ..., body: str | None = ..., type: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Bring a settled note back to the operational tier, to work on it again.'
-    def initiatives(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.upkeep.status.Initiative]:
-        'Each initiative, with its counts and last activity.'
-    def status(
-        self, *, initiative: str | None = ...,
-    ) -> vaultkit.features.upkeep.status.Status:
-        "Counts, the index's state, uncommitted edits, and files with problems."
+        'Bring back one note as it was, even a forgotten one. A note that was renamed keeps its new name.'
     def task(
         self, body: str, due: str | date | None = ..., into: str | None = ..., *,
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
@@ -515,6 +443,93 @@ class VerbMethods:
         offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.features.team.verbs.Candidates:
         'Split the notes that are still local into "could share" and "keep local", with reasons.'
+    def flag(
+        self, target: str, reason: str, *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Doubt a note that may be wrong: put it under review without changing it.'
+    def resolve(
+        self, question: str, by: str, *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'An existing note answers a question or replaces a doubted note: it supersedes that from now.'
+    def close_review(
+        self, target: str, resolution: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        "End a note's review and let it stand. Each contradicts edge ends now, and stays for the past."
+    def claim(
+        self, body: str, about: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'State a hypothesis: a guess that is open until it is confirmed or refuted.'
+    def test(
+        self, hypothesis: str, method: str, *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Record an experiment that targets a hypothesis.'
+    def confirm(
+        self, hypothesis: str, by: str, *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Mark a hypothesis as supported, and link the evidence that verifies it.'
+    def refute(
+        self, hypothesis: str, by: str, *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Mark a hypothesis as refuted, and link the evidence that falsifies it.'
+    def synthesise(
+        self, from_: list[str], name: str, body: str, type: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Summarise or merge several notes in a new one, derived_from each of them.'
+    def settle(
+        self, source: str, name: str | None = ..., body: str | None = ..., type: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Make a decision final: move a working note to the archival tier, where awake shows it as settled.'
+    def consolidate_out(
+        self, source: str, name: str | None = ..., body: str | None = ..., type: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Make a decision final: move a working note to the archival tier, where awake shows it as settled.'
+    def reopen(
+        self, source: str, name: str | None = ..., body: str | None = ..., type: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Bring a settled note back to the operational tier, to work on it again.'
     def import_(
         self, path: str | None = ..., dry_run: bool | None = ..., yes: bool | None = ..., *,
         initiative: str | None = ..., why: str | None = ...,
@@ -525,18 +540,3 @@ class VerbMethods:
         initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.features.transfer.verbs.Exported:
         "Copy an initiative, or the whole vault, to a folder that opens alone in Obsidian, attachments included.\n\nWith `when`, as it was then. An agent's path lies under the export folder of vaultkit.toml."
-    def undo(
-        self, commit: str | None = ..., session: str | None = ..., since: str | date | None = ...,
-        dry_run: bool | None = ..., *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.features.review.undo.Undone:
-        'Reverse a commit, a session or recent writes with a new commit, keeping later edits.\n\nOn a conflict nothing changes. A person who names none undoes the latest write not yet undone.'
-    def restore(
-        self, name: str, when: str | date, *, if_hash: str | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Bring back one note as it was, even a forgotten one. A note that was renamed keeps its new name.'
-    def graph(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.graph.whole_graph.GraphNote]:
-        'Every note, numbered, with its initiatives and its live edges to the others by number.\n\nFor the surroundings of one note, drill and walk cost less.'

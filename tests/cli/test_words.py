@@ -6,7 +6,7 @@ from vaultkit import VaultError
 from vaultkit.cli.help import overview, verb_help
 from vaultkit.cli.words import Invocation
 from vaultkit.declare.arguments import checked_arguments
-from vaultkit.declare.registry import all_commands, all_verbs, spelling
+from vaultkit.declare.registry import all_commands, all_verbs
 
 
 def understood(*words):
@@ -91,7 +91,7 @@ def test_help_covers_every_verb_command_and_argument():
     everything = overview()
     for verb in (*all_verbs(), *all_commands()):
         assert verb.description, verb.name
-        assert f"\n  {spelling(verb)} " in everything
+        assert f"\n  {verb.spelling} " in everything
         text = verb_help(verb).lower().replace("-", "_")
         assert [name for name in verb.parameters if name not in text] == []
 

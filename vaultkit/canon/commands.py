@@ -9,7 +9,7 @@ import msgspec
 from vaultkit.canon.settings import Declaration, read_settings
 from vaultkit.canon.trust import Trust
 from vaultkit.core.call import Call
-from vaultkit.declare.declaration import Consent, verb
+from vaultkit.declare.declaration import Consent, command
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Report
 
@@ -26,7 +26,7 @@ class Trusted(Report, frozen=True, kw_only=True):
             yield "vaultkit.toml declares no source that needs trust."
 
 
-@verb(for_people=True)
+@command(for_people=True)
 def trust(
     call: Call,
     source: Annotated[str | None, "Only this one"] = None,

@@ -8,6 +8,7 @@ from vaultkit.canon.checks import Check, read_check, run_check
 from vaultkit.canon.verdicts import LastVerdict
 from vaultkit.core.call import Call
 from vaultkit.core.view import Grounding, View
+from vaultkit.declare.hooks import grounder
 from vaultkit.errors import VaultError
 from vaultkit.index.read.node import Node
 
@@ -15,6 +16,7 @@ BUDGET_SECONDS = 0.2
 _RESERVE_SECONDS = 0.04  # what one slow check leaves for the quick ones after it
 
 
+@grounder
 def grounding_for(call: Call) -> Grounding:
     return _Grounding(call)
 

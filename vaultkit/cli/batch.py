@@ -9,11 +9,11 @@ import msgspec
 
 from vaultkit.cli.output import as_refusal, print_envelope
 from vaultkit.core.call import Call
-from vaultkit.declare.declaration import verb
-from vaultkit.declare.registry import LASTING, find_command
+from vaultkit.declare.declaration import Command, command
+from vaultkit.declare.dispatch import dispatch
+from vaultkit.declare.registry import find_command
 from vaultkit.errors import VaultError
 from vaultkit.results import Report, Result
-from vaultkit.vault import Vault
 
 _SHAPE = '{"verb": ..., "args": {...}}'
 
@@ -30,19 +30,18 @@ class _Line(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     args: dict[str, Any] | None = None
 
 
-@verb
+@command(lasting=True)
 def batch(call: Call) -> Batched:
     """Read lines of {"verb": ..., "args": {...}} from stdin, and answer each with a line of JSON.
 
     The writes are one session. It goes on after a bad line, and exits with 1 if any call failed.
     """
-    vault = Vault(call.workspace, call.caller, call.initiative, call.sources)
     failures = 0
     with suppress(BrokenPipeError):  # With no reader left, no further line is run.
         for line in sys.stdin.buffer:
             if line := line.removeprefix(BOM_UTF8).strip():
                 try:
-                    result = _answer(vault, line)
+                    result = _answer(call, line)
                     print_envelope(result)
                     failures += result.failed()
                 except Exception as error:
@@ -51,12 +50,12 @@ def batch(call: Call) -> Batched:
     return Batched(failures=failures)
 
 
-def _answer(vault: Vault, line: bytes) -> Result:
+def _answer(call: Call, line: bytes) -> Result:
     try:
         asked = msgspec.json.decode(line, type=_Line)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise VaultError("usage", f"This line is not {_SHAPE} in UTF-8: {error}.") from error
-    command = find_command(asked.verb)
-    if command.name in LASTING:
-        raise VaultError("usage", f"{command.name} cannot run inside a batch.")
-    return vault.run(command, asked.args or {})
+    wanted = find_command(asked.verb)
+    if isinstance(wanted, Command) and wanted.lasting:
+        raise VaultError("usage", f"{wanted.name} cannot run inside a batch.")
+    return dispatch(call, wanted, asked.args)

@@ -6,22 +6,27 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any, Literal, get_args, get_origin
 
-from vaultkit.cli.help import CONVENTIONS, GLOBAL_OPTIONS, USAGE, families
+import msgspec
+
+from vaultkit.cli.help import CONVENTIONS, GLOBAL_OPTIONS, USAGE, groups
 from vaultkit.declare.declaration import BROUGHT_BY, IF_HASH, INITIATIVE, WHY, NoteName, Parameter, Text, Verb
-from vaultkit.declare.registry import all_verbs, spelling
+from vaultkit.declare.discovery import discover
+from vaultkit.declare.registry import TABLE_FILE, all_verbs
 from vaultkit.declare.schema import described
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 _NOTICE = "Written by `python -m vaultkit.cli.generate`; do not edit."
 _TIMES = ("when", "valid_at", "valid_from", "valid_to", "since", "until", "due")
 _SAID_ONCE = [get_args(hint)[1] for hint in (NoteName, Text)]
-_GROUP_NAMES = {"View": "times", "Page": "paging", "Capture": "new note"}
-_GROUPS = {_GROUP_NAMES[need.__name__]: brought for need, brought in BROUGHT_BY.items() if brought}
+_COMMON_NAMES = {"View": "times", "Page": "paging", "Capture": "new note"}
+_COMMON = {_COMMON_NAMES[need.__name__]: brought for need, brought in BROUGHT_BY.items() if brought}
 
 
-def generated() -> dict[str, str]:
-    """The text of each file, by its path in the checkout."""
-    return {"vaultkit/verb_methods.pyi": _stub(), "docs/reference.md": "\n".join(_reference()) + "\n"}
+def generated() -> Iterator[tuple[Path, str]]:
+    """Each file with its text. The table is first, since the others are made from what it lists."""
+    yield TABLE_FILE, msgspec.json.format(msgspec.json.encode(discover())).decode() + "\n"
+    yield CHECKOUT / "vaultkit/verb_methods.pyi", _stub()
+    yield CHECKOUT / "docs/reference.md", "\n".join(_reference()) + "\n"
 
 
 def _stub() -> str:
@@ -52,8 +57,12 @@ def _python_name(name: str) -> str:
 
 
 def _typed(parameter: Parameter, modules: set[str]) -> str:
-    kind = _type_text(parameter.type, modules) + " | date" * (parameter.name in _TIMES)
-    return f"{_python_name(parameter.name)}: {kind}" + " | None = ..." * (not parameter.required)
+    kind = _type_text(parameter.type, modules)
+    if parameter.name in _TIMES:
+        kind += " | date"
+    if not parameter.required:
+        kind += " | None = ..."
+    return f"{_python_name(parameter.name)}: {kind}"
 
 
 def _type_text(hint: Any, modules: set[str]) -> str:
@@ -80,24 +89,22 @@ def _reference() -> Iterator[str]:
     yield "A note is named by its name, path, alias or id, and a body is Markdown.\n"
     yield "| Taken by | Arguments |\n|---|---|"
     takers = {"every verb": (INITIATIVE,), "every *write*": (WHY,), "*if_hash*": (IF_HASH,)}
-    for taker, parameters in (takers | {f"*{name}*": group for name, group in _GROUPS.items()}).items():
+    for taker, parameters in (takers | {f"*{name}*": group for name, group in _COMMON.items()}).items():
         yield f"| {taker} | {_meanings(parameters)} |"
-    for title, verbs in families().items():
+    for title, verbs in groups().items():
         yield f"\n## {title}\n\n| Call | Does | Marks |\n|---|---|---|"
         yield from map(_row, verbs)
 
 
 def _row(verb: Verb) -> str:
     own = tuple(each for each in verb.parameters.values() if not each.common)
-    call = " ".join((spelling(verb), *(each.name + "?" * (not each.required) for each in own)))
+    call = " ".join((verb.spelling, *(each.name if each.required else f"{each.name}?" for each in own)))
     does = _cell(" ".join(verb.description.split())) + "".join(f" Also `{each}`." for each in verb.aliases)
     common = {each.name for each in verb.parameters.values() if each.common}
-    marks = [
-        *["write"] * verb.writes,
-        *["for people"] * verb.for_people,
-        *(name for name, group in _GROUPS.items() if common & {each.name for each in group}),
-        *common & {IF_HASH.name},
-    ]
+    applies = {"write": verb.writes, "for people": verb.for_people}
+    applies |= {name: any(each.name in common for each in group) for name, group in _COMMON.items()}
+    applies[IF_HASH.name] = IF_HASH.name in common
+    marks = [mark for mark in applies if applies[mark]]
     special = _meanings(tuple(each for each in own if each.type is not str or each.help not in _SAID_ONCE))
     return f"| `{call}` | {'<br>'.join(filter(None, (does, special)))} | {', '.join(marks)} |"
 
@@ -111,5 +118,5 @@ def _cell(text: str) -> str:
 
 
 if __name__ == "__main__":
-    for path, text in generated().items():
-        (CHECKOUT / path).write_bytes(text.encode())
+    for path, text in generated():
+        path.write_bytes(text.encode())

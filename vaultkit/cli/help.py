@@ -1,13 +1,12 @@
 """What --help prints."""
 
-import sys
 from shutil import get_terminal_size
 from textwrap import fill
 from typing import get_origin
 
 from vaultkit.cli.words import positionals
 from vaultkit.declare.declaration import Parameter, Verb
-from vaultkit.declare.registry import all_commands, all_verbs, find_command, spelling
+from vaultkit.declare.registry import all_commands, all_verbs
 from vaultkit.declare.schema import about, choices, gist
 
 USAGE = "vaultkit [--vault DIR] [--as NAME] [--agent] VERB REQUIRED... [--option VALUE] [--json]"
@@ -24,27 +23,27 @@ CONVENTIONS = (
     "an object is JSON. The exit status is 0, 1 for a refusal or a failed check, or 2 for a usage error."
 )
 _COLUMN = 22
-_FIRST_STEPS = ("demo", "init", "connect", "ui")
-_FIRST_FAMILIES = ("Capture", "Edit", "Recall", "Work", "Think", "Graph", "Initiatives", "Upkeep", "Review")
 
 
-def families() -> dict[str, list[Verb]]:
-    """The verbs under the first word of their module's docstring, then the commands."""
-    grouped: dict[str, list[Verb]] = {title: [] for title in _FIRST_FAMILIES}
-    for verb in all_verbs():
-        title = (sys.modules[verb.function.__module__].__doc__ or "").partition(":")[0]
-        grouped.setdefault(title, []).append(verb)
-    return grouped | {"Commands that are not verbs": all_commands()}
+def groups() -> dict[str, list[Verb]]:
+    """The verbs, then the commands, under their headings."""
+    grouped: dict[str, list[Verb]] = {}
+    for verb in (*all_verbs(), *all_commands()):
+        grouped.setdefault(verb.group, []).append(verb)
+    return grouped
 
 
 def overview() -> str:
     parts = ["vaultkit: memory for AI agents that people can read.", f"Usage: {USAGE}"]
-    first = [find_command(name) for name in _FIRST_STEPS]
-    others = {title: [it for it in verbs if it not in first] for title, verbs in families().items()}
+    steps = {each.first_step: each for each in all_commands() if each.first_step}
+    first: list[Verb] = [steps[number] for number in sorted(steps)]
+    others = {title: [it for it in verbs if it not in first] for title, verbs in groups().items()}
     for title, verbs in ({"Start here": first} | others).items():
-        parts.append(_section(title, {spelling(verb): gist(verb) for verb in verbs}))
+        parts.append(_section(title, {verb.spelling: gist(verb) for verb in verbs}))
     parts += [_section("Global options", GLOBAL_OPTIONS), _wrapped(CONVENTIONS)]
-    parts.append("New here? Try `vaultkit demo`. `vaultkit VERB --help` gives a verb's arguments.")
+    parts.append(
+        f"New here? Try `vaultkit {first[0].spelling}`. `vaultkit VERB --help` gives a verb's arguments."
+    )
     return "\n\n".join(parts)
 
 
@@ -57,9 +56,10 @@ def verb_help(verb: Verb) -> str:
         "Options": {_option(each): _explained(each) for each in named if not each.common},
         "Common options": {_option(each): _explained(each) for each in named if each.common},
     }
-    parts = [" ".join(("Usage: vaultkit", spelling(verb), *usage, "[--option VALUE] [--json]"))]
+    parts = [" ".join(("Usage: vaultkit", verb.spelling, *usage, "[--option VALUE] [--json]"))]
     parts += map(_wrapped, verb.description.split("\n\n"))
-    parts += [f"Also called {', '.join(verb.aliases)}."] * bool(verb.aliases)
+    if verb.aliases:
+        parts.append(f"Also called {', '.join(verb.aliases)}.")
     parts += [_section(title, rows) for title, rows in sections.items() if rows]
     return "\n\n".join(parts)
 
@@ -76,8 +76,8 @@ def _explained(parameter: Parameter) -> str:
     facts = [
         about(parameter),
         " | ".join(choices(parameter)),
-        "a list" * (get_origin(parameter.type) is list),
-        "- reads stdin" * parameter.from_stdin,
+        "a list" if get_origin(parameter.type) is list else "",
+        "- reads stdin" if parameter.from_stdin else "",
         f"default {parameter.default}" if parameter.default and parameter.type is not bool else "",
     ]
     return "; ".join(filter(None, facts))

@@ -6,13 +6,9 @@ import sys
 
 import msgspec
 
+from vaultkit.cli.printable import printable
 from vaultkit.errors import VaultError
 from vaultkit.results import Result
-
-
-def printable(text: str) -> str:
-    """Without the control characters by which a note could drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
 
 
 def as_refusal(error: Exception) -> VaultError:

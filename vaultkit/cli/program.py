@@ -8,13 +8,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from vaultkit.cli.output import as_refusal, print_envelope, print_error, print_result, printable
+from vaultkit.cli.output import as_refusal, print_envelope, print_error, print_result
+from vaultkit.cli.printable import printable
 from vaultkit.cli.progress import ProgressBar
 from vaultkit.cli.words import Invocation
 from vaultkit.config import locate_vault
 from vaultkit.declare.arguments import checked_arguments
-from vaultkit.declare.declaration import Verb
-from vaultkit.declare.registry import LASTING, spelling
+from vaultkit.declare.declaration import Command, Verb
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Result
 from vaultkit.vault import Vault
@@ -59,18 +59,22 @@ def _answer(invocation: Invocation) -> int:
             raise VaultError("usage", "Name a verb. `vaultkit --help` lists them.")
         args, understood = checked_arguments(verb, invocation.arguments(verb)), True
         result = _run(invocation, verb, args)
-        if verb.name not in LASTING:
+        if not _is_lasting(verb):
             (print_envelope if as_json else print_result)(result)
     except Exception as error:
         refusal = as_refusal(error)
         if as_json:
             print_envelope(refusal)
         elif invocation.verb and not understood:
-            print_error(refusal, f"\nSee `vaultkit {spelling(invocation.verb)} --help`.")
+            print_error(refusal, f"\nSee `vaultkit {invocation.verb.spelling} --help`.")
         else:
             print_error(refusal)
         return 2 if refusal.code == "usage" else 1
     return int(result.failed())
+
+
+def _is_lasting(verb: Verb) -> bool:
+    return isinstance(verb, Command) and verb.lasting
 
 
 def _explain(invocation: Invocation) -> int:
@@ -88,8 +92,8 @@ def _explain(invocation: Invocation) -> int:
 def _chosen_vault(invocation: Invocation, verb: Verb) -> Path:
     """Says so when it is the default one, since a person may take that for the project's."""
     given = invocation.settings.get("vault")
-    root = locate_vault(given, else_here=verb.name == "init")
-    is_quiet = "json" in invocation.switches or verb.name in ("serve", "demo")
+    root = locate_vault(given, else_here=isinstance(verb, Command) and verb.defaults_to_here)
+    is_quiet = "json" in invocation.switches or (isinstance(verb, Command) and verb.quiet)
     if not is_quiet and root != locate_vault(given, else_here=True):
         print(f"Using the default vault, {root}. --vault DIR names another.", file=sys.stderr)
     return root
@@ -102,7 +106,7 @@ def _run(invocation: Invocation, verb: Verb, args: dict[str, Any]) -> Result:
         Vault.open(root, agent=agent, actor=settings.get("as"), sources=invocation.sources) as vault,
         closing(ProgressBar()) as bar,
     ):
-        if sys.stderr.isatty() and verb.name not in LASTING:
+        if sys.stderr.isatty() and not _is_lasting(verb):
             vault.workspace.progress = bar
         try:
             return vault.run(verb, args)

@@ -1,22 +1,20 @@
 """Tables and colour. Only a terminal gets them, so only a terminal pays for importing rich."""
 
-from typing import Any
-
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vaultkit.cli.output import printable
-from vaultkit.results import Item, Listing, Result
+from vaultkit.cli.printable import printable
+from vaultkit.results import Listing, Result
 
 _WARNINGS = r"NOT VALID|UNDER REVIEW|check FAILS|DOES NOT HOLD"
 
 
 def show(result: Result) -> None:
     console = Console(highlight=False)
-    lines = list(result._lines())
-    if isinstance(result, Listing) and _is_tabular(result, lines):
-        console.print(_table(result))
+    lines = result.text_lines()
+    if isinstance(result, Listing) and (rows := result.rows()):
+        console.print(_table(rows))
         for line in (*lines[len(result.items) + 1 :], lines[0]):
             console.print(_text(line, "dim"), soft_wrap=True)
     elif lines:
@@ -38,20 +36,7 @@ def _text(text: str, style: str = "") -> Text:
     return styled
 
 
-def _is_tabular(listing: Listing[Any], lines: list[str]) -> bool:
-    """Not if the list or its items word themselves, since they may then say more than the cells do."""
-    if not (listing.items and isinstance(listing.items[0], Item) and _has_cells(listing.items[0])):
-        return False
-    return lines[: len(listing.items) + 1] == list(Listing._lines(listing))
-
-
-def _has_cells(item: Item) -> bool:
-    nearest = next(vars(kind) for kind in type(item).__mro__ if {"_cells", "_text"} & vars(kind).keys())
-    return "_cells" in nearest
-
-
-def _table(listing: Listing[Any]) -> Table:
-    rows = [item._cells() for item in listing.items]
+def _table(rows: list[dict[str, str]]) -> Table:
     titles = dict.fromkeys(title for row in rows for title in row)
     filled = [title for title in titles if any(row.get(title) for row in rows)]
     table = Table(box=None, pad_edge=False, header_style="bold dim")

@@ -11,7 +11,7 @@ from typing import Any, get_origin
 
 from vaultkit.declare.arguments import checked_arguments, converted, parameter_named
 from vaultkit.declare.declaration import Parameter, Verb
-from vaultkit.declare.registry import COMMANDS, find_command, spelling
+from vaultkit.declare.registry import find_command, is_verb, second_words
 from vaultkit.errors import VaultError
 
 SOURCES = ("state", "sqlite", "git", "instance")
@@ -54,7 +54,7 @@ class Invocation:
         free = [each.name for each in positionals(verb) if each.name not in self._named]
         if extra := self._unnamed[len(free) :]:
             hint = "Put quotes around text with spaces." if free else "Name a folder with --vault."
-            raise VaultError("usage", f'{spelling(verb)} has no place for "{extra[0][:50]}". {hint}')
+            raise VaultError("usage", f'{verb.spelling} has no place for "{extra[0][:50]}". {hint}')
         given = self._named | dict(zip(free, self._unnamed, strict=False))
         piped = [name for name, value in given.items() if value == "-" and verb.parameters[name].from_stdin]
         if len(piped) > 1:
@@ -68,10 +68,12 @@ class Invocation:
         if self.verb:
             self._unnamed.append(word)
             return
-        if self._words and f"{word}_{self._words[0]}" in COMMANDS:
+        following = second_words(word)
+        wants_help = "help" in self.switches or {"--help", "-h"} & {*self._words}
+        if self._words and self._words[0] in following:
             word = f"{word}_{self._words.popleft()}"
-        if word == "cloud" and ("help" in self.switches or {"--help", "-h"} & {*self._words}):
-            return
+        elif following and wants_help and not is_verb(word):
+            return  # The overview lists the commands that start with this word.
         self.verb = find_command(word)
 
     def _option(self, name: str, value: str | None) -> None:
@@ -104,7 +106,7 @@ class Invocation:
         if get_origin(parameter.type) is list:
             self._named.setdefault(parameter.name, []).extend(converted(parameter, value))
         elif parameter.name in self._named:
-            raise VaultError("usage", f"{spelling(verb)} was given {parameter.name} twice.")
+            raise VaultError("usage", f"{verb.spelling} was given {parameter.name} twice.")
         else:
             self._named[parameter.name] = value
 

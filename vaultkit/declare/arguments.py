@@ -11,7 +11,7 @@ import msgspec
 from vaultkit.declare.declaration import Parameter, Verb
 from vaultkit.errors import VaultError
 
-# Spellings that prompts written for kaeru use.
+# Spellings that prompts written for kaeru use, in any verb.
 ALIASES = {
     "text": "body",
     "new_name": "name",
@@ -25,8 +25,7 @@ _LARGEST_COUNT = 2**31
 
 def parameter_named(verb: Verb, spelling: str) -> Parameter:
     name = spelling.replace("-", "_").removesuffix("_")
-    if name == "new_name" and "rename" in verb.parameters:
-        name = "rename"
+    name = next((each.name for each in verb.parameters.values() if name in each.aliases), name)
     if parameter := verb.parameters.get(name) or verb.parameters.get(ALIASES.get(name, "")):
         return parameter
     raise VaultError(
@@ -39,8 +38,7 @@ def checked_arguments(verb: Verb, given: Mapping[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for spelling, value in given.items():
         parameter = parameter_named(verb, spelling)
-        # kaeru says `cloud: false` for "here only".
-        if value is None or (value is False and parameter.name == "cloud"):
+        if value is None or (value is False and parameter.false_omits):
             continue
         if parameter.name in values:
             raise VaultError("usage", f"{verb.name} was given {parameter.name} twice.")

@@ -1,10 +1,12 @@
 """`@verb`: a plain typed function becomes an MCP tool, a command, a Python method and a reference entry.
+`@command` declares what only the command line and `Vault.run` offer.
 
 Leading parameters name what the function needs; the dispatcher supplies them. Each need brings
 arguments of its own, so no verb declares `when`, `limit` or `why` itself.
 """
 
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, overload
@@ -18,8 +20,23 @@ from vaultkit.editing.capture import Capture
 from vaultkit.index.read.page import Page
 from vaultkit.results import Result
 
-NoteName = Annotated[str, "Name, path, alias or id", "names a note"]
-Text = Annotated[str, "Markdown", "may come from stdin"]
+
+class Trait(Enum):
+    """What an argument's `Annotated` may say beside its help text."""
+
+    NAMES_NOTE = auto()
+    FROM_STDIN = auto()
+    FALSE_OMITS = auto()  # `false` counts as leaving the argument out
+
+
+class Also(Struct, frozen=True):
+    """Another name for an argument, in its `Annotated`."""
+
+    name: str
+
+
+NoteName = Annotated[str, "Name, path, alias or id", Trait.NAMES_NOTE]
+Text = Annotated[str, "Markdown", Trait.FROM_STDIN]
 Time = Annotated[str, "A date, date-time, or 3d for 3 days ago"]
 Layer = Literal["core", "hot", "warm", "cold", "frozen"]
 Consent = Annotated[bool, "Go ahead without asking"]
@@ -34,6 +51,8 @@ class Parameter(Struct, frozen=True):
     common: bool = False  # brought by a need, not declared by the function
     names_note: bool = False
     from_stdin: bool = False
+    false_omits: bool = False
+    aliases: tuple[str, ...] = ()
     python_name: str = ""
 
 
@@ -78,6 +97,7 @@ class Verb:
         destructive: bool = False,
         reaches_out: bool = False,
         any_initiative: bool = False,
+        counts_outside: bool = False,
         cost: Literal["cheap", "moderate", "costly"] = "cheap",
     ) -> None:
         self.function = function
@@ -89,8 +109,19 @@ class Verb:
         self.destructive = destructive
         self.reaches_out = reaches_out  # talks to a live system or a remote
         self.any_initiative = any_initiative  # an unknown initiative is no error
+        self.counts_outside = counts_outside  # its result says what the initiative left out
         self.cost = cost
         self._writes = writes
+
+    @property
+    def spelling(self) -> str:
+        """Its name as it is typed."""
+        return self.name
+
+    @property
+    def group(self) -> str:
+        """Its heading in the help and the reference: the name of its folder."""
+        return self.function.__module__.replace(".features.", ".").split(".")[1].capitalize()
 
     @cached_property
     def description(self) -> str:
@@ -134,6 +165,34 @@ class Verb:
         return get_type_hints(self.function, include_extras=True)
 
 
+class Command(Verb):
+    """No MCP tool and no method of Vault. An underscore in its name is typed as a space."""
+
+    def __init__(
+        self,
+        function: Callable[..., Result],
+        *,
+        lasting: bool = False,
+        first_step: int | None = None,
+        defaults_to_here: bool = False,
+        quiet: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(function, **options)
+        self.lasting = lasting  # runs until it is stopped, and writes its own output
+        self.first_step = first_step  # its place under "Start here" in the help
+        self.defaults_to_here = defaults_to_here  # the current folder stands in for the default vault
+        self.quiet = quiet  # does not say that the default vault is being used
+
+    @property
+    def spelling(self) -> str:
+        return self.name.replace("_", " ")
+
+    @property
+    def group(self) -> str:
+        return "Commands that are not verbs"
+
+
 @overload
 def verb(function: Callable[..., Result], /) -> Verb: ...
 @overload
@@ -143,22 +202,28 @@ def verb(function: Callable[..., Result] | None = None, /, **options: Any) -> An
     return Verb(function) if function else lambda function: Verb(function, **options)
 
 
+def command(**options: Any) -> Callable[[Callable[..., Result]], Command]:
+    """Declares a command; the options are those of `Command` and of `Verb`."""
+    return lambda function: Command(function, **options)
+
+
 def _parameter(python_name: str, hint: Any, default_of: dict[str, Any]) -> Parameter:
-    labels: list[str] = []
+    labels: list[str | Trait | Also] = []
     while (origin := get_origin(hint)) in (Annotated, Union, UnionType):
         arguments = [argument for argument in get_args(hint) if argument is not NoneType]
         hint = arguments[0]
         if origin is Annotated:
             labels += arguments[1:]
-    traits = {"names a note", "may come from stdin"}
-    helps = [label for label in labels if label not in traits]
+    helps = [label for label in labels if isinstance(label, str)]
     return Parameter(
         name=python_name.removesuffix("_"),
         type=hint,
         help=helps[-1] if helps else "",
         required=python_name not in default_of,
         default=default_of.get(python_name),
-        names_note="names a note" in labels,
-        from_stdin="may come from stdin" in labels,
+        names_note=Trait.NAMES_NOTE in labels,
+        from_stdin=Trait.FROM_STDIN in labels,
+        false_omits=Trait.FALSE_OMITS in labels,
+        aliases=tuple(label.name for label in labels if isinstance(label, Also)),
         python_name=python_name,
     )

@@ -1,7 +1,9 @@
 """Runs a declared function: supplies what it needs, and turns failures into VaultErrors."""
 
 import sqlite3
+from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,7 +11,9 @@ from msgspec.structs import replace
 from vaultkit.core.call import Call
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import Grounding, View
+from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Verb
+from vaultkit.declare.registry import find_command, find_grounder, triggered_by
 from vaultkit.editing.capture import Capture
 from vaultkit.errors import VaultError
 from vaultkit.index.read.node import Node
@@ -22,7 +26,19 @@ AGENT_PAGE_SIZE = 50
 _ATTEMPTS = 5
 
 
-def dispatch(verb: Verb, call: Call, values: dict[str, Any]) -> Result:
+def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None = None) -> Result:
+    """`context` gives the vault, the caller, the sources and the default initiative."""
+    verb = find_command(wanted) if isinstance(wanted, str) else wanted
+    values = checked_arguments(verb, args or {})
+    initiative = values.get("initiative", context.initiative or "").strip()
+    call = Call(
+        context.workspace,
+        context.caller,
+        verb.name,
+        initiative=None if initiative in ("", "*") else initiative,
+        why=values.get("why", ""),
+        sources=context.sources,
+    )
     if verb.for_people and call.caller.agent:
         raise VaultError("forbidden", f"{verb.name} is for people. Ask a person to run it.")
     if verb.writes:
@@ -44,14 +60,12 @@ def dispatch(verb: Verb, call: Call, values: dict[str, Any]) -> Result:
 
 
 def _grounding(call: Call) -> Grounding:
-    """The canon is loaded only when a read meets a note that has a check."""
+    """The grounder is loaded only when a read meets a note that has a check."""
     loaded: Grounding | None = None
 
     def verdict(view: View, node: Node) -> tuple[str | None, float | None]:
-        from vaultkit.canon.grounding import grounding_for
-
         nonlocal loaded
-        loaded = loaded or grounding_for(call)
+        loaded = loaded or find_grounder().function(call)
         return loaded(view, node)
 
     return verdict
@@ -65,10 +79,9 @@ def _run(verb: Verb, call: Call, values: dict[str, Any]) -> Result:
     }
     with ExitStack() as opened:
         result = verb.function(*(_supply(need, verb, call, values, opened) for need in verb.needs), **own)
-    if values.get("visibility") == "shared" and isinstance(result, Written):
-        from vaultkit.features.team.verbs import share_captured
-
-        return share_captured(call, result)
+    if isinstance(result, Written):
+        for trigger in triggered_by(values):
+            result = trigger.function(call, result)
     if not verb.writes and (notice := call.workspace.missing_notice or _scope_notice(verb, call, result)):
         return replace(result, notices=(*result.notices, notice))
     return result
@@ -76,15 +89,21 @@ def _run(verb: Verb, call: Call, values: dict[str, Any]) -> Result:
 
 def _scope_notice(verb: Verb, call: Call, result: Result) -> str | None:
     """An agent whose initiative was set for it would take an empty list for an empty vault."""
-    is_empty = isinstance(result, Listing) and not result.total and not hasattr(result, "elsewhere")
     if (
-        is_empty
+        isinstance(result, Listing)
+        and not result.total
+        and not verb.counts_outside
         and call.initiative
         and View in verb.needs
         and not any(each.names_note for each in verb.parameters.values())
     ):
         return f'Only the initiative "{call.initiative}" was read; initiative=* reads all.'
     return None
+
+
+def _require_preconditions(values: dict[str, Any], tx: Transaction, path: str) -> None:
+    for trigger in triggered_by(values):
+        trigger.precondition(tx, path)
 
 
 def _supply(need: Any, verb: Verb, call: Call, values: dict[str, Any], opened: ExitStack) -> object:
@@ -102,10 +121,7 @@ def _supply(need: Any, verb: Verb, call: Call, values: dict[str, Any], opened: E
             if not named:
                 raise VaultError("usage", "if_hash needs a note to be named.")
             tx.expect(named[0][0] if isinstance(named[0], list) else named[0], values["if_hash"])
-        if values.get("visibility") == "shared":
-            from vaultkit.features.team.gates import require_capture_may_be_shared
-
-            tx.precondition = require_capture_may_be_shared
+        tx.precondition = partial(_require_preconditions, values)
         return tx
     if need is Page:
         return Page(

@@ -1,116 +1,93 @@
-"""Finds the verbs. Every surface derives from what is declared here."""
+"""Finds declarations by the generated table.json, so that a call imports only the module that it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
-from vaultkit.declare.declaration import Verb
+import msgspec
+
+from vaultkit.declare.declaration import Command, Verb
+from vaultkit.declare.hooks import Grounder, Trigger
 from vaultkit.errors import VaultError
 
-# They load in this order until the verb is found, so the everyday ones start fast.
-_MODULES = (
-    "features.search.verbs",
-    "features.recall.one_note",
-    "features.capture.verbs",
-    "features.edit.verbs",
-    "features.access.verbs",
-    "features.briefing.attention",
-    "features.review.audit",
-    "features.briefing.awake",
-    "canon.verbs",
-    "features.graph.chains",
-    "features.upkeep.config",
-    "features.thinking.doubts",
-    "features.recall.find",
-    "features.graph.walks",
-    "features.briefing.handoff",
-    "features.thinking.hypotheses",
-    "features.lint.verbs",
-    "features.recall.lists",
-    "features.initiatives.membership",
-    "features.briefing.overview",
-    "features.review.approval",
-    "features.review.review",
-    "features.thinking.settle",
-    "features.upkeep.status",
-    "features.tasks.verbs",
-    "features.team.verbs",
-    "features.transfer.verbs",
-    "features.review.undo",
-    "features.graph.whole_graph",
-)
+TABLE_FILE = Path(__file__).with_name("table.json")
+
+
+class Table(msgspec.Struct):
+    """Where each declaration is, as "module:name". `python -m vaultkit.cli.generate` writes it."""
+
+    verbs: dict[str, str] = {}  # in the order in which they are listed
+    aliases: dict[str, str] = {}
+    commands: dict[str, str] = {}
+    triggers: dict[str, dict[str, str]] = {}  # by argument, then by value
+    grounder: str = ""
 
 
 def all_verbs() -> list[Verb]:
-    return list(_declared())
+    return [_load(place) for place in _table().verbs.values()]
 
 
-@cache
+def all_commands() -> list[Command]:
+    return [_load(place) for place in _table().commands.values()]
+
+
 def find_verb(name: str) -> Verb:
-    wanted = name.replace("-", "_").removesuffix("_")
-    for declared in _declared():
-        if wanted == declared.name or wanted in declared.aliases:
-            return declared
-    from difflib import get_close_matches
-
-    near = get_close_matches(wanted[:50], [declared.name for declared in _declared()])
-    hint = f" Did you mean {' or '.join(near)}?" if near else ""
-    raise VaultError("usage", f'There is no verb "{name[:50]}".{hint}')
-
-
-def _declared() -> Iterator[Verb]:
-    for family in _MODULES:
-        module = import_module(f"vaultkit.{family}")
-        for value in vars(module).values():
-            if isinstance(value, Verb) and value.function.__module__ == module.__name__:
-                yield value
-
-
-COMMANDS = {
-    "init": "features.upkeep.commands",
-    "demo": "features.demo.command",
-    "connect": "features.connect.command",
-    "awake_hook": "features.connect.hook",
-    "serve": "server.commands",
-    "watch": "server.commands",
-    "ui": "web.command",
-    "batch": "cli.batch",
-    "snapshot": "features.upkeep.commands",
-    "reindex": "features.upkeep.commands",
-    "doctor": "features.upkeep.doctor",
-    "purge": "features.purge.command",
-    "trust": "canon.commands",
-    "cloud_add": "features.team.commands",
-    "cloud_list": "features.team.commands",
-    "cloud_remove": "features.team.commands",
-    "sync": "features.sync.command",
-}
-# These run until they are stopped, and write their own output.
-LASTING = frozenset({"serve", "watch", "ui", "batch"})
+    table, wanted = _table(), name.replace("-", "_").removesuffix("_")
+    if not (place := table.verbs.get(wanted) or table.aliases.get(wanted)):
+        raise VaultError("usage", f'There is no verb "{name[:50]}". {_near(wanted, table.verbs)}'.strip())
+    found: Verb = _load(place)
+    return found
 
 
 def find_command(name: str) -> Verb:
     """A command or a verb."""
-    wanted = name.replace("-", "_").replace(" ", "_")
-    if wanted in COMMANDS:
-        command: Verb = getattr(import_module(f"vaultkit.{COMMANDS[wanted]}"), wanted)
-        return command
-    if wanted == "cloud":
-        raise VaultError("usage", "cloud needs one of add, list, remove.")
-    try:
-        return find_verb(name)
-    except VaultError:
-        from difflib import get_close_matches
-
-        near = get_close_matches(wanted[:50], [*COMMANDS, *(verb.name for verb in all_verbs())])
-        hint = f"Did you mean {' or '.join(near)}?" if near else "`vaultkit --help` lists them."
-        raise VaultError("usage", f'There is no verb or command "{name[:50]}". {hint}') from None
+    table, wanted = _table(), name.replace("-", "_").replace(" ", "_").removesuffix("_")
+    if place := table.commands.get(wanted) or table.verbs.get(wanted) or table.aliases.get(wanted):
+        found: Verb = _load(place)
+        return found
+    if following := second_words(wanted):
+        raise VaultError("usage", f"{wanted} needs one of {', '.join(following)}.")
+    hint = _near(wanted, table.commands | table.verbs) or "`vaultkit --help` lists them."
+    raise VaultError("usage", f'There is no verb or command "{name[:50]}". {hint}')
 
 
-def all_commands() -> list[Verb]:
-    return [find_command(name) for name in COMMANDS]
+def second_words(first: str) -> list[str]:
+    """What may follow this word in a command of two words."""
+    return [name.removeprefix(f"{first}_") for name in _table().commands if name.startswith(f"{first}_")]
 
 
-def spelling(verb: Verb) -> str:
-    """As it is typed."""
-    return verb.name.replace("_", " ") if verb.name in COMMANDS else verb.name
+def is_verb(name: str) -> bool:
+    return name in _table().verbs
+
+
+def triggered_by(arguments: Mapping[str, Any]) -> list[Trigger]:
+    return [
+        _load(place)
+        for argument, places in _table().triggers.items()
+        for value, place in places.items()
+        if arguments.get(argument) == value
+    ]
+
+
+def find_grounder() -> Grounder:
+    found: Grounder = _load(_table().grounder)
+    return found
+
+
+@cache
+def _table() -> Table:
+    return msgspec.json.decode(TABLE_FILE.read_bytes(), type=Table)
+
+
+def _load(place: str) -> Any:
+    module, name = place.split(":")
+    return getattr(import_module(module), name)
+
+
+def _near(wanted: str, known: Mapping[str, str]) -> str:
+    from difflib import get_close_matches
+
+    near = get_close_matches(wanted[:50], list(known))
+    return f"Did you mean {' or '.join(near)}?" if near else ""

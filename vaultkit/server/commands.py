@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Annotated, Literal
 
 from vaultkit.core.call import Call
-from vaultkit.declare.declaration import verb
+from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
 from vaultkit.features.watching import watching_until_stopped
 from vaultkit.results import Report
@@ -18,7 +18,7 @@ _SMALLEST_REPLY = 1024
 log = logging.getLogger("vaultkit")
 
 
-@verb
+@command(lasting=True, quiet=True)
 def serve(
     call: Call,
     tools: Annotated[Literal["everyday", "all"], "Which verbs to list as tools"] = "everyday",
@@ -53,7 +53,7 @@ def serve(
     return Report()
 
 
-@verb(for_people=True)
+@command(for_people=True, lasting=True)
 def watch(call: Call) -> Report:
     """Keep the index up to date and commit hand edits after a quiet spell, until stopped."""
     with watching_until_stopped(call.workspace, autocommit=True):

@@ -36,7 +36,7 @@ def handoff(call: Call) -> _Lines:
     """Where work stands."""
     with call.view() as view:
         latest = view.notes(one_of("type", "handoff"), Page(limit=1), "recent")
-        lines = [line for node in latest for line in (view.ref(node)._text(), view.body(node).strip())]
+        lines = [line for node in latest for line in (view.ref(node).as_text(), view.body(node).strip())]
     return _Lines(lines=lines or ["There is no handoff."])
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
-from vaultkit.declare.declaration import verb
+from vaultkit.declare.declaration import command
 from vaultkit.features.watching import start_watching
 from vaultkit.results import Report
 from vaultkit.server.admission import listening
@@ -20,7 +20,7 @@ from vaultkit.vault import Vault
 _LOOPBACK = "127.0.0.1"
 
 
-@verb(for_people=True)
+@command(for_people=True, lasting=True, first_step=4)
 def ui(
     call: Call,
     port: Annotated[int, "Default: any free one"] = 0,

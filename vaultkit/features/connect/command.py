@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec.structs import replace
 
 from vaultkit.core.call import Call
-from vaultkit.declare.declaration import Consent, verb
+from vaultkit.declare.declaration import Consent, command
 from vaultkit.editing.new_notes import ensure_hub
 from vaultkit.errors import NeedsConsent
 from vaultkit.features.connect.clients import CLIENTS, Client, find_client
@@ -37,7 +37,7 @@ class Connected(Report, frozen=True, kw_only=True):
         return self.by_hand
 
 
-@verb(for_people=True, writes=True)
+@command(for_people=True, writes=True, first_step=3)
 def connect(
     call: Call,
     client: Annotated[str, ", ".join(CLIENTS)],

@@ -11,12 +11,12 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from vaultkit.canon.commands import trust
 from vaultkit.config import load_config
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
 from vaultkit.core.workspace import Workspace
-from vaultkit.declare.declaration import verb
+from vaultkit.declare.declaration import command
+from vaultkit.declare.dispatch import dispatch
 from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
 from vaultkit.features.demo.sample_story import Visit, play, story_ending
@@ -24,7 +24,6 @@ from vaultkit.features.transfer.empty_folder import filling
 from vaultkit.results import Report, Result
 from vaultkit.shipped import shipped
 from vaultkit.showing.reading import Reading
-from vaultkit.vault import Vault
 
 # Holds the day that the demo was made. It is written last, and a clone does not get it.
 _MARK = ".git/vaultkit/demo"
@@ -65,7 +64,7 @@ class Tour(Report, frozen=True, kw_only=True):
         yield from (f"   {command:{width}}  # {purpose}" for command, purpose in _NEXT.items())
 
 
-@verb(for_people=True, writes=True)
+@command(for_people=True, writes=True, first_step=1, quiet=True)
 def demo(dir: Annotated[str, "A new or empty folder"] = "demo-vault") -> Tour:
     """Make a vault of invented notes with a few weeks of history, and give a short tour of it."""
     root = Path(dir).expanduser().resolve()
@@ -73,22 +72,23 @@ def demo(dir: Annotated[str, "A new or empty folder"] = "demo-vault") -> Tour:
     if created:
         _make(root)
     story = story_ending(date.fromisoformat((root / _MARK).read_text(encoding="utf-8")))
-    # Not Vault.open: the tour is the same whatever VAULTKIT_INITIATIVE says.
-    with Vault(Workspace(root), Caller(agent=False, read_only=True), None, {}) as vault:
-        return Tour(vault=str(root), created=created, stops=[_stop(vault, visit) for visit in story.tour])
+    # The tour is the same whoever calls, and whatever VAULTKIT_INITIATIVE says.
+    with closing(Workspace(root)) as workspace:
+        reader = Call(workspace, Caller(agent=False, read_only=True), "demo")
+        return Tour(vault=str(root), created=created, stops=[_stop(reader, visit) for visit in story.tour])
 
 
 def _make(root: Path) -> None:
     today = datetime.now(load_config(shipped("sample-vault")).zone).date()
     with filling(root), closing(Workspace(root)) as workspace:
         play(story_ending(today), workspace)
-        trust.function(Call(workspace, Caller(agent=False), "trust"), yes=True)
+        dispatch(Call(workspace, Caller(agent=False), "demo"), "trust", {"yes": True})
         (root / _MARK).write_text(str(today), encoding="utf-8")
 
 
-def _stop(vault: Vault, visit: Visit) -> Stop:
+def _stop(reader: Call, visit: Visit) -> Stop:
     try:
-        output = _shown(vault.call(visit.verb, visit.args))
+        output = _shown(dispatch(reader, visit.verb, visit.args))
     except VaultError as error:
         # The notes may have been changed since the first tour.
         output = error.message
@@ -106,7 +106,8 @@ def _command(visit: Visit) -> str:
     words = ["vaultkit", visit.verb]
     for name, parameter in find_verb(visit.verb).parameters.items():
         if name in visit.args:
-            words += [f"--{name.replace('_', '-')}"] * (not parameter.required)
+            if not parameter.required:
+                words.append(f"--{name.replace('_', '-')}")
             value = visit.args[name]
             words.append(_quoted(value if isinstance(value, str) else json.dumps(value)))
     return " ".join(words)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from vaultkit.core.lookup import resolve
 from vaultkit.core.transaction import Transaction
-from vaultkit.declare.declaration import NoteName, Text, Time, verb
+from vaultkit.declare.declaration import Also, NoteName, Text, Time, verb
 from vaultkit.editing.linking import drop_edges, set_edge
 from vaultkit.editing.new_notes import free_name, interval
 from vaultkit.editing.places import checked_folder, require_findable
@@ -54,7 +54,7 @@ def revise(
     tx: Transaction,
     name: NoteName,
     body: Text | None = None,
-    rename: str | None = None,
+    rename: Annotated[str | None, Also("new_name")] = None,
     folder: Annotated[str | None, "Move it here"] = None,
     properties: Annotated[dict[str, Any] | None, "To set; null removes one"] = None,
 ) -> Written:

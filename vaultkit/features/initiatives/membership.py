@@ -5,7 +5,7 @@ from typing import Annotated
 from vaultkit.core.lookup import resolve
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
-from vaultkit.declare.declaration import NoteName, verb
+from vaultkit.declare.declaration import NoteName, Trait, verb
 from vaultkit.editing.linking import link_to
 from vaultkit.editing.membership import replace_initiative, written_list
 from vaultkit.editing.new_notes import ensure_hub, free_name
@@ -20,7 +20,7 @@ from vaultkit.notes.resolution import name_key
 from vaultkit.results import Written, counted
 
 Initiative = Annotated[str, "An initiative"]
-TeamWide = Annotated[str | None, "For people: do it in this cloud too"]
+TeamWide = Annotated[str | None, "For people: do it in this cloud too", Trait.FALSE_OMITS]
 
 
 @verb

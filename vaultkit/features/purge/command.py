@@ -9,7 +9,7 @@ from typing import Annotated
 from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve_ever
 from vaultkit.core.view import View
-from vaultkit.declare.declaration import Consent, NoteName, Text, verb
+from vaultkit.declare.declaration import Consent, NoteName, Text, command
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.features.purge import rewriting
 from vaultkit.features.purge.copies import stands_for
@@ -63,7 +63,7 @@ class Purged(Report, frozen=True, kw_only=True):
         return bool(self.survivors or self.left)
 
 
-@verb(for_people=True, writes=True, destructive=True, cost="costly")
+@command(for_people=True, writes=True, destructive=True, cost="costly")
 def purge(
     call: Call,
     name: Annotated[NoteName | None, "The note to purge, in every version"] = None,

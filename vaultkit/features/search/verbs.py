@@ -39,7 +39,7 @@ class Hits(Listing[Hit], frozen=True, kw_only=True):
         )
 
 
-@verb(everyday=True)
+@verb(everyday=True, counts_outside=True)
 def search(
     view: View,
     page: Page,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vaultkit.core.call import Call
 from vaultkit.core.protections import uncommitted_settings
-from vaultkit.declare.declaration import verb
+from vaultkit.declare.declaration import command
 from vaultkit.features.team import Clouds
 from vaultkit.results import Report, counted
 
@@ -27,7 +27,7 @@ class Synced(Report, frozen=True, kw_only=True):
         yield from (f"Conflict in {path}: {what}" for path, what in self.conflicts.items())
 
 
-@verb(for_people=True, writes=True, reaches_out=True)
+@command(for_people=True, writes=True, reaches_out=True)
 def sync(call: Call, clouds: Clouds) -> Synced:
     """Bring this vault and its own git remote in step: snapshot, fetch, merge, push.
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from vaultkit.declare.declaration import verb
-from vaultkit.features.team import Clouds
+from vaultkit.declare.declaration import command
+from vaultkit.features.team.clouds import Clouds
 from vaultkit.features.team.remote import without_password
 from vaultkit.results import Item, Listing, Report, counted
 
@@ -22,7 +22,7 @@ class KnownCloud(Item, frozen=True, kw_only=True):
         return {"cloud": self.name, "url": self.url, "notes": notes, "fetched": self.fetched_at or ""}
 
 
-@verb(for_people=True, writes=True, reaches_out=True)
+@command(for_people=True, writes=True, reaches_out=True)
 def cloud_add(
     clouds: Clouds,
     name: Annotated[str, "What to call it on this machine"],
@@ -36,14 +36,14 @@ def cloud_add(
     return Listing(items=[_known(clouds.add(name, url))], total=1, notices=(next_step,))
 
 
-@verb
+@command()
 def cloud_list(clouds: Clouds) -> Listing[KnownCloud]:
     """The clouds that this vault knows on this machine, as of their last fetch."""
     items = [_known(cloud) for cloud in clouds.all()]
     return Listing(items=items, total=len(items))
 
 
-@verb(for_people=True, writes=True)
+@command(for_people=True, writes=True)
 def cloud_remove(clouds: Clouds, name: str) -> Report:
     """Forget a cloud on this machine. What was shared stays in it, and what was pulled stays here."""
     clouds.remove(name)

@@ -10,13 +10,14 @@ from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
-from vaultkit.declare.declaration import NoteName, verb
+from vaultkit.declare.declaration import NoteName, Trait, verb
+from vaultkit.declare.hooks import trigger
 from vaultkit.editing.new_notes import ensure_hub, new_id
 from vaultkit.errors import VaultError
 from vaultkit.features.search.ranking import rank
 from vaultkit.features.search.verbs import DEFAULT_LIMIT
-from vaultkit.features.team import Clouds
-from vaultkit.features.team.gates import policy_of, secret_in, why_private
+from vaultkit.features.team.clouds import Clouds
+from vaultkit.features.team.gates import policy_of, require_capture_may_be_shared, secret_in, why_private
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.text.keywords import Filters
@@ -28,7 +29,7 @@ from vaultkit.showing.entries import opening
 if TYPE_CHECKING:
     from vaultkit.features.team.exchange import Exchange
 
-CloudName = Annotated[str | None, "May be left out if there is only one"]
+CloudName = Annotated[str | None, "May be left out if there is only one", Trait.FALSE_OMITS]
 Hash = Annotated[str | None, "Refuse unless the note still has this hash"]
 
 _CLOUD_LINKS = "cloud_links"
@@ -285,6 +286,7 @@ def sync_review(view: View, clouds: Clouds, page: Page) -> Candidates:
     )
 
 
+@trigger("visibility", "shared", precondition=require_capture_may_be_shared)
 def share_captured(call: Call, written: Written) -> Written:
     """Shares the note that a capture has just written. If that fails, the capture stands and says so."""
     from vaultkit.features.team import exchange

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from vaultkit.core.lookup import resolve
 from vaultkit.core.transaction import Transaction
-from vaultkit.declare.declaration import NoteName, Text, verb
+from vaultkit.declare.declaration import NoteName, Text, Trait, verb
 from vaultkit.editing.capture import Capture
 from vaultkit.editing.linking import set_edge
 from vaultkit.editing.new_notes import create_note
@@ -28,7 +28,7 @@ NewBody = Annotated[Text | None, "Default: the source's"]
 def synthesise(
     tx: Transaction,
     capture: Capture,
-    from_: Annotated[list[str], "The notes that it draws on", "names a note"],
+    from_: Annotated[list[str], "The notes that it draws on", Trait.NAMES_NOTE],
     name: str,
     body: Text,
     type: str = "summary",

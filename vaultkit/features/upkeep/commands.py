@@ -12,7 +12,7 @@ from vaultkit.core.call import Call
 from vaultkit.core.creation import is_blank, make_vault
 from vaultkit.core.protections import rule_warnings
 from vaultkit.core.removals import HandEdits
-from vaultkit.declare.declaration import Consent, verb
+from vaultkit.declare.declaration import Consent, command
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Report, Written, counted
 from vaultkit.store import Message, run_git
@@ -29,7 +29,7 @@ class Indexed(Report, frozen=True, kw_only=True):
         )
 
 
-@verb(for_people=True, writes=True)
+@command(for_people=True, writes=True, first_step=2, defaults_to_here=True)
 def init(
     call: Call,
     own_repo: Annotated[bool, "Inside another repository: give the vault its own"] = False,
@@ -64,7 +64,7 @@ def init(
     return replace(_indexed(call), commit=done.commit, notices=tuple(notices))
 
 
-@verb(for_people=True, writes=True)
+@command(for_people=True, writes=True)
 def snapshot(
     call: Call,
     yes: Consent = False,
@@ -90,7 +90,7 @@ def snapshot(
     return Written(path=None, paths=done.paths, commit=done.commit, notices=(*done.notices(), *lapses))
 
 
-@verb
+@command()
 def reindex(call: Call) -> Indexed:
     """Build the sidecar anew from the files and the history."""
     call.workspace.discard_sidecar()

@@ -15,7 +15,7 @@ from vaultkit.config import CONFIG_FILE, load_config
 from vaultkit.core.call import Call
 from vaultkit.core.protections import rule_warnings, uncommitted_settings
 from vaultkit.core.workspace import Workspace
-from vaultkit.declare.declaration import verb
+from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.traces import unfinished_mark
 from vaultkit.index import health
@@ -67,7 +67,7 @@ class Diagnosis(Report, frozen=True, kw_only=True):
         return not self.healthy
 
 
-@verb(for_people=True, cost="costly")
+@command(for_people=True, cost="costly")
 def doctor(call: Call) -> Diagnosis:
     """Check git, the sidecar, the watcher's limits, synced folders and [access], and say what to do."""
     workspace, items = call.workspace, list[Check]()
