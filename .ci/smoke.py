@@ -1,4 +1,4 @@
-"""A quick trial of an installed vaultkit: every module loads, and init, a write, search and serve work."""
+"""A quick trial of an installation: the modules and the model load; init, cite, search and serve work."""
 
 import asyncio
 import os
@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from mcp import Client, StdioServerParameters
 
 import vaultkit
+from vaultkit.index.vectors.model import Model
 
 
 def run(*words):
@@ -29,6 +30,8 @@ async def search_through_a_server():
 for module in pkgutil.walk_packages(vaultkit.__path__, "vaultkit."):
     if not module.name.endswith("__main__"):
         import_module(module.name)
+
+assert Model().embed("A ferry").any()
 
 with TemporaryDirectory() as home:
     os.environ["HOME"] = home
