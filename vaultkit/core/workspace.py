@@ -1,7 +1,6 @@
 """Workspace: one store and its index."""
 
 import os
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -12,9 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from vaultkit.config import CONFIG_FILE, Config, load_config
 from vaultkit.core.creation import is_blank, make_vault
+from vaultkit.core.hand_edits import snapshot
 from vaultkit.errors import VaultError
-from vaultkit.index.build.files import Progress
-from vaultkit.index.indexer import Index
+from vaultkit.index.failures import IndexFailure
+from vaultkit.index.indexer import Index, Progress
 from vaultkit.store import Message, Store, create_repository
 
 if TYPE_CHECKING:
@@ -70,17 +70,12 @@ class Workspace:
         """
         with self.turn:
             index = self.index
-            if index.is_open and index.db.in_transaction:
+            if index.is_held_still:
                 yield index
                 return
             self._refresh(index, in_background=in_background)
-            db = index.db
-            db.execute("BEGIN")
-            try:
+            with index.held_still():
                 yield index
-            finally:
-                if index.is_open and index.db is db:
-                    db.rollback()
 
     @contextmanager
     def writing(self) -> Iterator[Index]:
@@ -96,7 +91,7 @@ class Workspace:
         """Indexes what was just committed. The write stands even if this fails; the next call catches up."""
         try:
             self.index.refresh(paths)
-        except (OSError, sqlite3.Error, VaultError):
+        except (OSError, IndexFailure, VaultError):
             self.sweep_next()
 
     def create_if_blank(self) -> None:
@@ -104,8 +99,6 @@ class Workspace:
             return
         self._require_in_place()
         from filelock import FileLock
-
-        from vaultkit.core.hand_edits import snapshot
 
         # The vault's own lock lies in a repository that does not exist yet.
         with self.turn, FileLock(self._users_file("lock")):
@@ -208,7 +201,7 @@ class Workspace:
         return folder
 
     def _require_in_place(self) -> None:
-        """A vault that was open and is gone has moved. A new one in its place would split the memory."""
+        """A vault that was open and is gone has moved. A new one in its place would split the notes."""
         store = self._index.store if self._index else None
         if store and store.root == self.root and not (self.root.is_dir() and store.git_dir.is_dir()):
             raise self._moved()

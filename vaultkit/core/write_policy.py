@@ -1,16 +1,17 @@
-"""The one check that every write passes. It judges the effect, whatever the verb."""
+"""The one check that every write passes. It goes by the effect, whatever the verb."""
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from vaultkit.config import CONFIG_FILE
+from vaultkit.core.stage import Stage
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.index.read.initiatives import is_shareable, membership
+from vaultkit.index.read.initiatives import is_shareable
+from vaultkit.index.read.links import is_named_by_supersedes
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.succession import Span, is_covered
 from vaultkit.index.read.where import marked, member_of
@@ -20,9 +21,6 @@ from vaultkit.notes.resolution import name_key
 from vaultkit.notes.secrets import find_secrets, new_secrets
 from vaultkit.notes.text import clean
 from vaultkit.store import Change
-
-if TYPE_CHECKING:
-    from vaultkit.core.transaction import Transaction
 
 _PROTECTED = r"(?im)^protected: *[\"']?(?:true|yes|on)\b"
 
@@ -35,7 +33,7 @@ class _Effect(Struct, frozen=True):
     after: Note
 
 
-def judge(tx: "Transaction", subject: str, *, merging: bool) -> str | None:
+def check_write(tx: Stage, subject: str, *, merging: bool) -> str | None:
     """Refuses what may not be written. Gives the reason if a person must approve it first."""
     changes = tx.changes
     own = {path: change for path, change in changes.items() if path not in tx.repairs}
@@ -49,12 +47,12 @@ def judge(tx: "Transaction", subject: str, *, merging: bool) -> str | None:
         for path, change in own.items()
         if path.lower().endswith(".md")
     ]
-    in_lines = [effect.path for effect in effects if _touches_a_line(tx.view, effect)]
-    masked = _newly_masked(tx, in_lines) if in_lines else []
+    superseding = [effect.path for effect in effects if _affects_supersession(tx.view, effect)]
+    masked = _newly_masked(tx, superseding) if superseding else []
     return next(_reasons(tx, effects, masked), None) if tx.caller.agent else None
 
 
-def _require_access(tx: "Transaction", changes: Mapping[str, Change]) -> None:
+def _require_access(tx: Stage, changes: Mapping[str, Change]) -> None:
     rules, access = tx.view.index.rules, tx.view.index.access
     for path in changes:
         if path == CONFIG_FILE or rules.kind(path) not in ("note", "template"):
@@ -65,7 +63,7 @@ def _require_access(tx: "Transaction", changes: Mapping[str, Change]) -> None:
             raise VaultError("forbidden", f"Agents may only read {path}, by [access] in {CONFIG_FILE}.")
 
 
-def _require_no_secret(tx: "Transaction", subject: str, changes: Mapping[str, Change]) -> None:
+def _require_no_secret(tx: Stage, subject: str, changes: Mapping[str, Change]) -> None:
     origins = {new: old for old, new in tx.renamed.items()}
     found = {
         "the name, the initiative or why": find_secrets(
@@ -85,7 +83,7 @@ def _require_no_secret(tx: "Transaction", subject: str, changes: Mapping[str, Ch
             )
 
 
-def _reasons(tx: "Transaction", effects: list[_Effect], masked: list[tuple[Node, bool]]) -> Iterator[str]:
+def _reasons(tx: Stage, effects: list[_Effect], masked: list[tuple[Node, bool]]) -> Iterator[str]:
     rules, access = tx.view.index.rules, tx.view.index.access
     for effect in effects:
         path, before, after = effect.path, effect.before, effect.after
@@ -103,24 +101,24 @@ def _reasons(tx: "Transaction", effects: list[_Effect], masked: list[tuple[Node,
             yield f"makes {path} a team initiative"
     for node, protected in masked:
         if protected or node.type == "rule" or access.level(node.path) != "write":
-            yield "supersedes a note that agents may not change" + f": {node.path}" * (not node.hidden)
+            reason = "supersedes a note that agents may not change"
+            yield reason if node.hidden else f"{reason}: {node.path}"
     if _makes_shareable(tx, effects):
         yield "makes an existing note shareable"
 
 
-def _touches_a_line(view: View, effect: _Effect) -> bool:
+def _affects_supersession(view: View, effect: _Effect) -> bool:
     """A note that comes or goes can also turn another's `supersedes` link to its namesake."""
-    named = "SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'"
     links = effect.before.links + effect.after.links
-    return any(link.edge_type == "supersedes" for link in links) or bool(
-        view.db.one(named, name_key(effect.path))
+    return any(link.edge_type == "supersedes" for link in links) or is_named_by_supersedes(
+        view, name_key(effect.path)
     )
 
 
-def _newly_masked(tx: "Transaction", paths: list[str]) -> list[tuple[Node, bool]]:
+def _newly_masked(tx: Stage, paths: list[str]) -> list[tuple[Node, bool]]:
     """The notes that lose some validity, and whether each is protected. Refuses a new cycle."""
 
-    def lines(view: View, paths: list[str]) -> tuple[dict[Node, list[Span]], set[str]]:
+    def supersession(view: View, paths: list[str]) -> tuple[dict[Node, list[Span]], set[str]]:
         masks: dict[Node, list[Span]] = {}
         cyclic: set[str] = set()
         successions = (view.lines.around(name_key(path), view.position) for path in paths)
@@ -133,9 +131,9 @@ def _newly_masked(tx: "Transaction", paths: list[str]) -> list[tuple[Node, bool]
 
     with tx.pending() as pending:
         pending = pending.but(hide=False)
-        masks, cyclic = lines(pending, paths)
+        masks, cyclic = supersession(pending, paths)
         guarded = {node.path for node in pending.files(marked("protected"))}
-    old_masks, old_cyclic = lines(tx.view.but(hide=False), [*paths, *(node.path for node in masks)])
+    old_masks, old_cyclic = supersession(tx.view.but(hide=False), [*paths, *(node.path for node in masks)])
     if cyclic.intersection(paths) - old_cyclic - set(tx.renamed.values()):
         raise VaultError(
             "conflict", "That would close a cycle of notes that supersede each other. Unlink one first."
@@ -148,7 +146,7 @@ def _newly_masked(tx: "Transaction", paths: list[str]) -> list[tuple[Node, bool]
     ]
 
 
-def _makes_shareable(tx: "Transaction", effects: list[_Effect]) -> bool:
+def _makes_shareable(tx: Stage, effects: list[_Effect]) -> bool:
     view = tx.view.but(hide=False)
     existing = [node for effect in effects if (node := view.file(effect.path))]
     hubs = [effect for effect in effects if effect.before.includes != effect.after.includes]
@@ -159,7 +157,7 @@ def _makes_shareable(tx: "Transaction", effects: list[_Effect]) -> bool:
         """These notes, and the members of those that take others in."""
         found = set(paths)
         for hub in hubs:
-            found.update(node.path for node in view.files(member_of(membership(view, hub.path))))
+            found.update(node.path for node in view.files(member_of(view.membership(hub.path))))
         return found
 
     affected = around(view, [node.path for node in existing])
@@ -175,7 +173,7 @@ def _makes_shareable(tx: "Transaction", effects: list[_Effect]) -> bool:
     )
 
 
-def _parsed(tx: "Transaction", data: bytes | None) -> Note:
+def _parsed(tx: Stage, data: bytes | None) -> Note:
     if data is None:
         return Note()
     note = parse_note(text := _lenient(data), tx.view.zone)

@@ -2,7 +2,8 @@
 
 import os
 
-from vaultkit.core.transaction import Transaction, require_inside
+from vaultkit.core.stage import require_inside
+from vaultkit.core.transaction import Transaction
 from vaultkit.errors import VaultError
 from vaultkit.notes.names import fold, legal_name
 

@@ -23,6 +23,8 @@ from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.store import Stamp, Store
 from vaultkit.store.sparse import require_whole_checkout
 
+__all__ = ["Index", "Progress"]
+
 # Up to this many new commits are read with the present; more wait until the past is wanted.
 _COMMITS_AT_ONCE = 500
 # Each stretch rewrites pages all over the catalog, so a caller who waits for all of it takes longer ones.
@@ -54,6 +56,26 @@ class Index:
     @property
     def has_past(self) -> bool:
         return bool(self.db.state("has_past"))
+
+    @property
+    def flush_mark(self) -> object:
+        """It changes whenever any process has flushed the text index."""
+        return self.db.state("flush")
+
+    @property
+    def is_held_still(self) -> bool:
+        return self.is_open and self.db.in_transaction
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """Reads see none of what other processes write meanwhile."""
+        db = self.db
+        db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            if self.is_open and self.db is db:
+                db.rollback()
 
     def refresh(self, places: Collection[str] | None) -> None:
         """Looks at HEAD, and at the files at or under `places` (None: all)."""
@@ -99,6 +121,10 @@ class Index:
             EXCEPT SELECT path FROM versions WHERE first = {NOW} AND blob = 'locked'"""
         )
         return {path for (path,) in rows}
+
+    def flush_text(self) -> None:
+        """Does now what the next search would have to."""
+        self.text_index()
 
     def text_index(self) -> TextIndex:
         """The text index, flushed so that it has everything that the catalog knows."""

@@ -6,7 +6,8 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.core.hand_edits import snapshot
 from vaultkit.core.lookup import ANY_FILE, lookup, resolve
 from vaultkit.core.protections import settings_with
-from vaultkit.core.transaction import Transaction, require_inside
+from vaultkit.core.stage import require_inside
+from vaultkit.core.transaction import Transaction
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
 from vaultkit.index.access import literal_pattern

@@ -2,9 +2,8 @@
 
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import among
+from vaultkit.index.read.search import notes_sharing_words
 from vaultkit.index.text.english import STOP_WORDS
-from vaultkit.index.text.keywords import sharing_words
 from vaultkit.index.text.words import tokens
 
 COMPARED_CHARACTERS = 1500
@@ -17,9 +16,8 @@ def similar(view: View, title: str, body: str, limit: int) -> list[Node]:
     """Valid notes of the view, the most alike first."""
     name, words = set(tokens(title)) - STOP_WORDS, set(tokens(body[:COMPARED_CHARACTERS]))
     telling = name | (words - STOP_WORDS)
-    candidates = sharing_words(view.index.text_index().reader, telling, view.scope, limit + 2)
     alike = []
-    for node in view.notes(among("v.id", candidates), order="any"):
+    for node in notes_sharing_words(view, telling, limit + 2):
         if node.type == "initiative":
             continue
         its_name = set(tokens(node.name)) - STOP_WORDS

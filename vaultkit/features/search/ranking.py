@@ -4,12 +4,12 @@ from msgspec import Struct
 
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import among
-from vaultkit.index.text.keywords import NAMED, Filters, KeywordSearch
+from vaultkit.index.read.search import keyword_search
+from vaultkit.index.read.where import with_versions
+from vaultkit.index.text.keywords import NAMED, Filters
 from vaultkit.index.text.reader import Scores
 from vaultkit.index.text.snippets import Snippet, Snippets
-from vaultkit.index.text.syntax import parse
-from vaultkit.index.vectors.meaning import Nearest, meaning_of
+from vaultkit.index.vectors.embedder import Nearest, meaning_of
 
 GIVERS = 20  # the best hits, which pass credit along their links
 MEANING_WEIGHT = 0.8  # of the nearest note in meaning, against the best match of words
@@ -31,8 +31,7 @@ class Ranking(Struct, frozen=True):
 
 
 def rank(view: View, query: str, filters: Filters, offset: int, limit: int) -> Ranking:
-    parsed = parse(query)
-    keywords = KeywordSearch(view.index.text_index().reader, parsed, view.scope, filters, view.zone)
+    keywords = keyword_search(view, query, filters)
     hits = keywords.best(max(offset + limit, GIVERS if keywords.is_question else 1))
     notices = ["Nothing matches exactly; these are near matches."] if hits.fuzzy else []
     scores, via, nearest = dict(hits.scores), dict[int, str](), Nearest()
@@ -43,7 +42,7 @@ def rank(view: View, query: str, filters: Filters, offset: int, limit: int) -> R
                 via[version] = sources[version]
             scores[version] = scores.get(version, own) + credits[version]
 
-    if keywords.has_several_words and (meaning := meaning_of(view)):
+    if keywords.has_several_words and (meaning := meaning_of(view.workspace, view.config)):
         nearest = meaning.nearest(view, keywords.gist(), keywords.scores_of)
         notices += nearest.notices
         worth = MEANING_WEIGHT * max((score % NAMED for score in scores.values()), default=1)
@@ -75,5 +74,5 @@ def _ranked(view: View, scores: Scores, limit: int) -> list[Node]:
     if not scores or not limit:
         return []
     least = sorted(scores.values())[-limit:][0]
-    nodes = view.files(among("v.id", [each for each, score in scores.items() if score >= least]), order="any")
+    nodes = view.files(with_versions(each for each, score in scores.items() if score >= least), order="any")
     return sorted(nodes, key=lambda node: (-scores[node.version], node.path))[:limit]

@@ -1,6 +1,6 @@
 """Share, unshare and pull.
 
-The vault's lock is never held over the network. A write is planned and judged under it, pushed without
+The vault's lock is never held over the network. A write is planned and checked under it, pushed without
 it, and committed only once the push has succeeded, so a failure leaves the vault as it was.
 """
 
@@ -14,7 +14,7 @@ from vaultkit.core.call import Call
 from vaultkit.core.lookup import lookup, resolve
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
-from vaultkit.core.write_policy import judge
+from vaultkit.core.write_policy import check_write
 from vaultkit.editing.linking import link_to
 from vaultkit.editing.new_notes import ensure_hub, new_id
 from vaultkit.errors import VaultError
@@ -137,7 +137,7 @@ def _carry_out(call: Call, cloud: Cloud, name: str, if_hash: str | None, make_pl
             subject = f"{call.verb}: {name_of(plan.path)}"
             _require_cloud_access(call, cloud, team, plan)
             tx.store.check_writable([plan.path])
-            if judge(tx, subject, merging=False):
+            if check_write(tx, subject, merging=False):
                 tx.notices.append(f"Nothing went to {cloud.label}. A person can run {call.verb} instead.")
                 return Exchange(tx.commit(subject, plan.path))
             if not plan.files:

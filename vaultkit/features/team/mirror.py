@@ -5,7 +5,6 @@ that say how to read them: no symlink, dot file, filter or canon of theirs has a
 """
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +14,7 @@ import msgspec
 from vaultkit.config import CONFIG_FILE, parse_config
 from vaultkit.core.view import View
 from vaultkit.core.workspace import Workspace
+from vaultkit.index.failures import IndexFailure
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
 from vaultkit.index.sidecar import is_damage
@@ -34,7 +34,7 @@ class Mirror(Workspace):
         try:
             with self.reading() as index:
                 yield View.at(self, index, None, None, None, hide)
-        except sqlite3.DatabaseError as error:
+        except IndexFailure as error:
             if is_damage(error):
                 self.discard_sidecar()
             raise

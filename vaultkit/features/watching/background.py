@@ -1,7 +1,6 @@
 """The background work of `serve` and `watch`: indexing, the past, and commits of hand edits."""
 
 import logging
-import sqlite3
 import threading
 from time import monotonic
 
@@ -10,9 +9,10 @@ from vaultkit.core.removals import HandEdits
 from vaultkit.core.view import View
 from vaultkit.core.workspace import Workspace
 from vaultkit.features.watching.allocator import return_freed_memory
+from vaultkit.index.failures import IndexFailure
 from vaultkit.index.indexer import Index
 from vaultkit.index.sidecar import is_damage
-from vaultkit.index.vectors.meaning import meaning_of
+from vaultkit.index.vectors.embedder import meaning_of
 from vaultkit.index.watcher import Watcher
 
 QUIET_SECONDS = 20.0
@@ -94,13 +94,13 @@ class _BackgroundWork(threading.Thread):
         self._next_sweep = started + max(_SWEEP_SECONDS, (monotonic() - started) / _SWEEP_SHARE)
 
     def _prepare_for_searches(self, index: Index) -> None:
-        index.text_index()
-        if (flush := index.db.state("flush")) != self._flush_seen:
+        index.flush_text()
+        if (flush := index.flush_mark) != self._flush_seen:
             self._flush_seen = flush
             return_freed_memory()
         view = View.at(self._workspace, index, None, None, None, hide=False)
         view.but(hide=True).lines.prepare(view.position)
-        if meaning := meaning_of(view):
+        if meaning := meaning_of(self._workspace, view.config):
             meaning.catch_up(view)
 
     def _commit_hand_edits(self, quiet: float) -> None:
@@ -114,7 +114,7 @@ class _BackgroundWork(threading.Thread):
                     log.info("Committed hand edits: %s", ", ".join(done.paths[:5]))
 
     def _recover(self, error: Exception) -> None:
-        if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
+        if isinstance(error, IndexFailure) and is_damage(error):
             self._workspace.discard_sidecar()
         elif str(error) != self._last_warning:
             self._last_warning = str(error)

@@ -1,23 +1,25 @@
 """Keeps a vector for each passage that a view can see: in the background under `serve`, else at once."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from vaultkit.core.view import View
-from vaultkit.core.workspace import Workspace
+from msgspec import Struct
+
+from vaultkit.config import Config
 from vaultkit.errors import VaultError
 from vaultkit.index.build.past_files import read_past
+from vaultkit.index.indexer import Index
 from vaultkit.index.read.node import Node
+from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, among
-from vaultkit.index.schema import NOW
-from vaultkit.index.vectors.meaning import Nearest
 from vaultkit.index.vectors.passages import Passage, passages
 from vaultkit.notes.text import decode
 from vaultkit.results import counted
@@ -27,11 +29,38 @@ if TYPE_CHECKING:
     from vaultkit.index.vectors.model import Model, Vector
     from vaultkit.index.vectors.table import Vectors
 
+T = TypeVar("T")
+
 NEAREST = 30
 UNRELATED = 0.15  # the cosine of texts that have nothing to do with each other
 BATCH = 16
 RETRY_SECONDS = 600
 log = logging.getLogger("vaultkit")
+
+
+class Nearest(Struct, frozen=True):
+    closeness: dict[int, float] = {}  # by version, from 0 to 1
+    offsets: dict[int, int] = {}  # of the passage that is nearest
+    notices: tuple[str, ...] = ()
+
+
+class Workspace(Protocol):
+    """What the embedder needs of the workspace that it lives in."""
+
+    @property
+    def watching(self) -> bool: ...
+    @property
+    def turn(self) -> AbstractContextManager[object]: ...
+    def reading(self, *, in_background: bool = False) -> AbstractContextManager[Index]: ...
+    def service(self, key: object, make: Callable[[], T]) -> T: ...
+
+
+def meaning_of(workspace: Workspace, config: Config) -> "Embedder | None":
+    """None unless search by meaning is on."""
+    switch = os.environ.get("VAULTKIT_SEMANTIC", "").strip().lower()
+    if not (switch in ("1", "true", "yes", "on") if switch else config.semantic):
+        return None
+    return workspace.service(Embedder, lambda: Embedder(workspace))
 
 
 class Embedder:
@@ -40,13 +69,13 @@ class Embedder:
         self._model: Model | None = None
         self._failure: tuple[float, str] | None = None
         self._vectors: tuple[Path, Vectors] | None = None
-        self._waiting: dict[str, Node] = {}  # by blob; touched only with the workspace's turn
+        self._waiting: dict[str, Node] = {}  # by blob; touched only under the workspace's mutex
         self._worker: threading.Thread | None = None
         self._closed = False
         self._running_model = threading.Lock()
 
     def nearest(
-        self, view: View, text: str, allowed: Callable[[Collection[int]], Collection[int]]
+        self, view: Reader, text: str, allowed: Callable[[Collection[int]], Collection[int]]
     ) -> Nearest:
         """The nearest among the versions that `allowed` lets through."""
         self.catch_up(view)
@@ -73,7 +102,7 @@ class Embedder:
         notices = [f"Search by meaning has yet to read {counted(behind, 'note')}."] if behind else []
         return Nearest(closeness, offsets, tuple(notices))
 
-    def catch_up(self, view: View) -> None:
+    def catch_up(self, view: Reader) -> None:
         if self._failure and time.monotonic() < self._failure[0] + RETRY_SECONDS:
             return
         if not self._workspace.watching:
@@ -105,7 +134,7 @@ class Embedder:
                     if self._closed:
                         return
                     with self._workspace.reading() as index:
-                        view = View.at(self._workspace, index, None, None, None, False)
+                        view = Reader(index, moment=time.time(), valid_at=None)
                         self._opened(view).add(embedded)
                         self._waiting = self._waiting or dict(self._missing(view))
                         batch = [self._waiting.pop(blob) for blob in list(islice(self._waiting, BATCH))]
@@ -135,18 +164,18 @@ class Embedder:
                 self._failure = time.monotonic(), error.message
         return self._model
 
-    def _opened(self, view: View) -> "Vectors":
+    def _opened(self, view: Reader) -> "Vectors":
         from vaultkit.index.vectors.table import Vectors
 
         folder = view.index.folder
         if not self._vectors or self._vectors[0] != folder:
             if self._vectors:
                 self._vectors[1].close()
-            known = {blob for (blob,) in view.db.execute("SELECT blob FROM contents")}
+            known = {blob for (blob,) in view.index.db.execute("SELECT blob FROM contents")}
             self._vectors = folder, Vectors(folder, keep=known if view.index.has_past else None)
         return self._vectors[1]
 
-    def _missing(self, view: View) -> dict[str, Node]:
+    def _missing(self, view: Reader) -> dict[str, Node]:
         done = self._opened(view).blobs()
 
         def lacking() -> dict[str, Node]:
@@ -159,18 +188,18 @@ class Embedder:
         return missing
 
 
-def _passages(view: View, nodes: list[Node]) -> dict[str, list[Passage]]:
+def _passages(view: Reader, nodes: list[Node]) -> dict[str, list[Passage]]:
     """By blob. A note that has changed since the index saw it is left for its next version."""
     store, found = view.index.store, {}
     for node in nodes:
-        data = (node.last == NOW and store.stamp(node.path) and store.read(node.path)) or b""
+        data = (node.is_present and store.stamp(node.path) and store.read(node.path)) or b""
         if blob_id(data) != node.blob:
-            if node.first == NOW:
+            if not node.is_committed:
                 continue
             data = b""  # A locked note has no passages, and is not tried again.
             with suppress(VaultError):
-                data = read_past(view.db, store, node.path, node.blob, node.first)
-        if view.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
+                data = read_past(view.index.db, store, node.path, node.blob, node.first)
+        if view.index.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
             try:
                 found[node.blob] = passages(view.note(node), decode(data))
             except UnicodeDecodeError:
