@@ -9,20 +9,24 @@ from vaultkit.editing.renaming import move_notes
 from vaultkit.errors import VaultError
 from vaultkit.features.team.cloud import Cloud
 from vaultkit.features.team.remote import attempts
-from vaultkit.index.read.initiatives import hub_of, initiative_key, membership
+from vaultkit.index.read.initiatives import hub_of, initiative_key
 from vaultkit.index.read.where import member_of, one_of
+from vaultkit.index.scope import Membership
 from vaultkit.notes.names import fold, legal_name
 from vaultkit.notes.resolution import name_key
 from vaultkit.results import counted
 
 
+class _TeamView(View):
+    def membership(self, initiative: str) -> Membership:
+        """A note that a hub includes does not name its initiative, so in a cloud only its folder tells."""
+        members = super().membership(initiative)
+        return replace(members, folders=(*members.folders, fold(_folder(self, initiative))))
+
+
 def within(team: View, initiative: str | None) -> View:
-    """A note that a hub includes does not name its initiative, so there only its folder tells."""
-    view = team.but(initiative=initiative)
-    if initiative:
-        members = membership(view, initiative)
-        view.members = replace(members, folders=(*members.folders, fold(_folder(team, initiative))))
-    return view
+    """The cloud's present notes, narrowed to the initiative."""
+    return _TeamView.at(team.workspace, team.index, None, None, initiative, team.hide)
 
 
 def change_team_wide(tx: Transaction, cloud: Cloud, old: str, new: str | None) -> None:
