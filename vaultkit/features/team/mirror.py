@@ -86,7 +86,7 @@ class Mirror(Workspace):
         aside.write_bytes(tomlkit.dumps({name: config[name] for name in _READING_SETTINGS}).encode())
         aside.replace(self.root / CONFIG_FILE)
 
-    def _refresh(self, index: Index) -> None:
+    def _refresh(self, index: Index, *, in_background: bool = False) -> None:
         # Only `follow` changes these files, and it tells the index, so a read need not look at them.
         index.refresh(())
 
