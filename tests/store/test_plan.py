@@ -10,9 +10,10 @@ from vaultkit.store import Change, Message
 def test_write_is_one_commit_and_git_has_nothing_left_to_check(box):
     box.write({"old/deep/a.md": b"a", "b.md": b"b", "empty.md": b""})
     (box.root / "b.md").chmod(0o750)
+    mode = (box.root / "b.md").stat().st_mode
     commit = box.write({"old/deep/a.md": None, "b.md": b"2", "new/c.md": b"c", "empty.md": b""})
     assert box.contents() == {"b.md": b"2", "new": None, "new/c.md": b"c", "empty.md": b""}
-    assert (box.root / "b.md").stat().st_mode & 0o777 == 0o750
+    assert (box.root / "b.md").stat().st_mode == mode
     # Unlike status, diff-files does not forgive stale stat data.
     assert box.git("diff-files", "--name-only") == ""
     assert box.git("reflog", "--format=%H").split() == box.git("rev-list", commit).split()
