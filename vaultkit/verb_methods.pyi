@@ -13,6 +13,7 @@ import vaultkit.features.graph.chains
 import vaultkit.features.graph.hops
 import vaultkit.features.graph.walks
 import vaultkit.features.graph.whole_graph
+import vaultkit.features.initiatives.listing
 import vaultkit.features.lint.findings
 import vaultkit.features.recall.find
 import vaultkit.features.recall.lists
@@ -210,11 +211,6 @@ class VerbMethods:
         self, *, initiative: str | None = ...,
     ) -> vaultkit.features.upkeep.status.Status:
         "Counts, the index's state, uncommitted edits, and files with problems."
-    def initiatives(
-        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
-        offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.upkeep.status.Initiative]:
-        'Each initiative, with its counts and last activity.'
     def hide(
         self, path: str, *, initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
@@ -305,6 +301,11 @@ class VerbMethods:
         offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.results.Listing[vaultkit.features.graph.whole_graph.GraphNote]:
         'Every note, numbered, with its initiatives and its live edges to the others by number.\n\nFor the surroundings of one note, drill and walk cost less.'
+    def initiatives(
+        self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.results.Listing[vaultkit.features.initiatives.listing.Initiative]:
+        'Each initiative, with its counts and last activity.'
     def attach(
         self, node: str, to: str, *, if_hash: str | None = ..., initiative: str | None = ...,
         why: str | None = ...,

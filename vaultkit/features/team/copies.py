@@ -74,10 +74,6 @@ def is_twin(view: View, node: Node) -> bool:
     return bool(node.id) and lookup(view.but(hide=False), node.id or "") != node
 
 
-def is_pulled(node: Node) -> bool:
-    return node.is_pulled
-
-
 def arriving(text: str) -> str:
     """A cloud's note without what only this vault may say."""
     return set_properties(

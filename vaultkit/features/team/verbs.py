@@ -259,14 +259,13 @@ def cloud_links(call: Call, clouds: Clouds, page: Page, name: NoteName) -> Listi
 @verb(cost="costly")
 def sync_review(view: View, clouds: Clouds, page: Page) -> Candidates:
     """Split the notes that are still local into "could share" and "keep local", with reasons."""
-    from vaultkit.features.team.copies import is_pulled
     from vaultkit.features.team.exchange import is_in
 
     known, found = clouds.all(), view.select()
     verdicts = []
     for node in found.nodes:
         is_marked = view.note(node).visibility == "shared"
-        if is_pulled(node) or (is_marked and any(is_in(view, node, cloud) for cloud in known)):
+        if node.is_pulled or (is_marked and any(is_in(view, node, cloud) for cloud in known)):
             continue
         obstacle = why_private(view, node) or secret_in(node.path, view.data(node))
         passes = "it is marked shared, but no cloud has it" if is_marked else "it passes both gates"
