@@ -64,6 +64,7 @@ def _described(name: str, source: Declaration, ledger: Trust) -> str:
     lines = [
         f"  {name} {_WHAT_IT_DOES.get(source.kind, 'reads files')}: {json.dumps(msgspec.to_builtins(source))}"
     ]
-    lines += [f"    and sends the token in {json.dumps(source.token_env)}"] * bool(source.token_env)
+    if source.token_env:
+        lines.append(f"    and sends the token in {json.dumps(source.token_env)}")
     lines += [f"    read {json.dumps(str(file))} first" for file in ledger.code_of(source)]
     return "\n".join(lines)

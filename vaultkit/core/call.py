@@ -38,7 +38,7 @@ class Call(Struct, frozen=True):
         from vaultkit.core.transaction import Transaction
 
         self.require_writer()
-        with self.workspace.turn:
+        with self.workspace.thread_lock:
             if self.workspace.exists:
                 self.workspace.store.wait_for_git()
         with self.workspace.writing() as index:

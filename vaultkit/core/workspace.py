@@ -28,7 +28,7 @@ class Workspace:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.turn = threading.RLock()
+        self.thread_lock = threading.RLock()
         self.progress: Progress = lambda _doing, _done, _total: None
         self.clock: Callable[[], float] = time.time
         self.watcher: Watcher | None = None
@@ -68,7 +68,7 @@ class Workspace:
 
         Background work may miss the very latest saves, so an idle server creates no barrier files.
         """
-        with self.turn:
+        with self.thread_lock:
             index = self.index
             if index.is_held_still:
                 yield index
@@ -80,7 +80,7 @@ class Workspace:
     @contextmanager
     def writing(self) -> Iterator[Index]:
         """The index, up to date, with every other writer kept out."""
-        with self.turn:
+        with self.thread_lock:
             self.create_if_blank()
             index = self.index
             with index.store.lock():
@@ -101,7 +101,7 @@ class Workspace:
         from filelock import FileLock
 
         # The vault's own lock lies in a repository that does not exist yet.
-        with self.turn, FileLock(self._users_file("lock")):
+        with self.thread_lock, FileLock(self._users_file("lock")):
             if not self.exists:
                 self._require_blank()
                 make_vault(self.root, own_repo=True)
@@ -128,18 +128,15 @@ class Workspace:
                 self._closing.callback(close)
         return self._services[key]  # type: ignore[no-any-return]
 
-    def look_again(self, _path: str) -> None:
-        self.sweep_next()
-
     def sweep_next(self) -> None:
         """Makes the next read look at every file, as it does anyway without a watcher."""
-        with self.turn:
+        with self.thread_lock:
             if self.watcher:
                 self.watcher.sweep_wanted = True
 
     def discard_sidecar(self) -> None:
         """The next call builds it anew."""
-        with self.turn:
+        with self.thread_lock:
             index = self.index
             with index.lock():
                 index.close()
@@ -147,7 +144,7 @@ class Workspace:
 
     def close(self) -> None:
         self.before_close.close()
-        with self.turn:
+        with self.thread_lock:
             if self.watcher:
                 self.watcher.close()
                 self.watcher = None
@@ -173,7 +170,7 @@ class Workspace:
     @property
     def index(self) -> Index:
         """As it is, without a look at the files."""
-        with self.turn:
+        with self.thread_lock:
             seen = [_signature(file) for file in self._settings_files]
             if self._index and seen == self._settings_seen:
                 return self._index

@@ -47,8 +47,8 @@ def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None =
     for _ in range(_ATTEMPTS):
         try:
             return _run(verb, call, values)
-        except Outdated as outdated:
-            call.workspace.look_again(outdated.path)
+        except Outdated:
+            call.workspace.sweep_next()
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise VaultError("io", f"The index cannot be used: {error}.") from error

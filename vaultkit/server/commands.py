@@ -1,8 +1,6 @@
-"""serve and watch. Importing mcp takes a second, so it waits until the indexer has been started."""
+"""The `serve` command. Importing mcp takes a second, so it waits until the indexer has been started."""
 
 import gc
-import logging
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Literal
@@ -15,7 +13,6 @@ from vaultkit.results import Report
 from vaultkit.server.admission import admission
 
 _SMALLEST_REPLY = 1024
-log = logging.getLogger("vaultkit")
 
 
 @command(lasting=True, quiet=True)
@@ -50,16 +47,6 @@ def serve(
             serve_http(server, admitted)
         else:
             serve_stdio(server)
-    return Report()
-
-
-@command(for_people=True, lasting=True)
-def watch(call: Call) -> Report:
-    """Keep the index up to date and commit hand edits after a quiet spell, until stopped."""
-    with watching_until_stopped(call.workspace, autocommit=True):
-        log.info("Watching %s. Ctrl-C stops it.", call.workspace.root)
-        while True:
-            time.sleep(3600)
     return Report()
 
 

@@ -84,6 +84,6 @@ def test_a_hand_edit_with_a_secret_waits_and_is_named(watched):
 
 def test_a_sidecar_deleted_under_a_watcher_comes_back(watched):
     watched.cite("Gate", "Painted blue.")
-    with watched.workspace.turn:
+    with watched.workspace.thread_lock:
         shutil.rmtree(watched.root / ".vaultkit")
     assert names(watched.search("blue")) == ["Gate"]

@@ -150,7 +150,7 @@ class Cloud:
         from vaultkit.store.commits import edit_tree, make_commit
         from vaultkit.store.objects import NewBlobs
 
-        with self.mirror.turn, self.mirror.store.lock():
+        with self.mirror.thread_lock, self.mirror.store.lock():
             store = self.mirror.store
             blobs, trees = NewBlobs(store), Trees(store.repo)
             entries = {

@@ -157,7 +157,7 @@ def _carry_out(call: Call, cloud: Cloud, name: str, if_hash: str | None, make_pl
 
 def _record(call: Call, planned: Transaction, plan: _Plan, subject: str) -> Written:
     workspace = call.workspace
-    with workspace.turn, workspace.store.lock():
+    with workspace.thread_lock, workspace.store.lock():
         # This call has looked at every file already, and a second look would cost as much again.
         (index := workspace.index).refresh([plan.path, *planned.changes])
         view = View.at(workspace, index, None, None, call.initiative, call.caller.agent)

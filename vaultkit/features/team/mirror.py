@@ -41,7 +41,7 @@ class Mirror(Workspace):
 
     def follow(self, old: str | None, new: str) -> None:
         """Makes the files those of the commit `new`. Without `old`, nothing is assumed about them."""
-        with self.turn, self.store.lock():
+        with self.thread_lock, self.store.lock():
             store, trees = self.store, Trees(self.store.repo)
             settings = store.file_at(new, CONFIG_FILE) or b""
             if not old or settings != store.file_at(old, CONFIG_FILE):
@@ -64,7 +64,7 @@ class Mirror(Workspace):
 
     def empty(self) -> list[Path]:
         """Drops its notes, objects and sidecar. Gives the sidecars that could not be deleted."""
-        with self.turn, self.store.lock():
+        with self.thread_lock, self.store.lock():
             store = self.store
             for path in filter(_is_note, store.scan()):
                 (self.root / path).unlink()

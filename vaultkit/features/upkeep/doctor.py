@@ -203,10 +203,7 @@ def _access(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _watcher(workspace: Workspace) -> Iterator[Finding]:
-    folders = 1
-    for _, names, _ in os.walk(workspace.root):
-        names[:] = [name for name in names if not name.startswith(".")]
-        folders += len(names)
+    folders = sum(1 for _ in os.walk(workspace.root))  # watchdog watches .git and other dot folders too
     limit = None
     if sys.platform == "linux":
         with suppress(OSError):
@@ -218,7 +215,8 @@ def _watcher(workspace: Workspace) -> Iterator[Finding]:
         )
         yield "warning", detail, f"Run `sudo sysctl fs.inotify.max_user_watches={max(4 * folders, 65536)}`."
     else:
-        yield "ok", counted(folders, "folder") + " to watch" + f", {limit} allowed" * bool(limit), None
+        allowed = f", {limit} allowed" if limit else ""
+        yield "ok", f"{counted(folders, 'folder')} to watch{allowed}", None
 
 
 def _sync(workspace: Workspace) -> Iterator[Finding]:

@@ -69,7 +69,7 @@ class _BackgroundWork(threading.Thread):
         self.join()
 
     def _catch_up(self) -> None:
-        with self._workspace.turn:
+        with self._workspace.thread_lock:
             if monotonic() > self._next_sweep:
                 self._sweep()
             with self._workspace.reading(in_background=True) as index:

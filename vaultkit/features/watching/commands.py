@@ -3,14 +3,28 @@
 import logging
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from vaultkit.core.call import Call
 from vaultkit.core.workspace import Workspace
+from vaultkit.declare.declaration import command
 from vaultkit.features.watching.allocator import share_freed_memory
 from vaultkit.features.watching.background import start_watching
+from vaultkit.results import Report
 
 log = logging.getLogger("vaultkit")
+
+
+@command(for_people=True, lasting=True)
+def watch(call: Call) -> Report:
+    """Keep the index up to date and commit hand edits after a quiet spell, until stopped."""
+    with watching_until_stopped(call.workspace, autocommit=True):
+        log.info("Watching %s. Ctrl-C stops it.", call.workspace.root)
+        while True:
+            time.sleep(3600)
+    return Report()
 
 
 @contextmanager

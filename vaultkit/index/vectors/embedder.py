@@ -50,7 +50,7 @@ class Workspace(Protocol):
     @property
     def watching(self) -> bool: ...
     @property
-    def turn(self) -> AbstractContextManager[object]: ...
+    def thread_lock(self) -> AbstractContextManager[object]: ...
     def reading(self, *, in_background: bool = False) -> AbstractContextManager[Index]: ...
     def service(self, key: object, make: Callable[[], T]) -> T: ...
 
@@ -130,7 +130,7 @@ class Embedder:
             model = self._loaded()
             embedded: dict[str, list[tuple[int, Vector]]] = {}
             while model:
-                with self._workspace.turn:
+                with self._workspace.thread_lock:
                     if self._closed:
                         return
                     with self._workspace.reading() as index:
