@@ -1,6 +1,5 @@
 """Runs a declared function: supplies what it needs, and turns failures into VaultErrors."""
 
-import sqlite3
 from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -16,9 +15,9 @@ from vaultkit.declare.declaration import Verb
 from vaultkit.declare.registry import find_command, find_grounder, triggered_by
 from vaultkit.editing.capture import Capture
 from vaultkit.errors import VaultError
+from vaultkit.index.failures import IndexFailure, Outdated, is_damage
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
-from vaultkit.index.sidecar import Outdated, is_damage
 from vaultkit.results import Listing, Result, Written
 
 # An agent that gives no limit gets about what fits one reply; a person gets everything.
@@ -49,7 +48,7 @@ def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None =
             return _run(verb, call, values)
         except Outdated:
             call.workspace.sweep_next()
-        except sqlite3.DatabaseError as error:
+        except IndexFailure as error:
             if not is_damage(error):
                 raise VaultError("io", f"The index cannot be used: {error}.") from error
             call.workspace.discard_sidecar()

@@ -1,7 +1,7 @@
 """Stages a note's joining or leaving an initiative."""
 
 from vaultkit.core.transaction import Transaction
-from vaultkit.index.read.initiatives import initiative_key
+from vaultkit.index.scope import initiative_key
 from vaultkit.notes.resolution import name_key
 
 

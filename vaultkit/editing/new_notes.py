@@ -11,16 +11,9 @@ from vaultkit.editing.capture import Capture
 from vaultkit.editing.linking import link_to
 from vaultkit.editing.places import checked_folder, require_findable
 from vaultkit.errors import VaultError
-from vaultkit.index.read.initiatives import (
-    hub_of,
-    initiative_key,
-    initiative_name,
-    initiative_names,
-    initiatives_of,
-    is_known,
-    near_matches,
-)
+from vaultkit.index.read.initiatives import initiative_names, initiatives_of, is_known, near_matches
 from vaultkit.index.read.node import name_of
+from vaultkit.index.scope import initiative_key, initiative_name
 from vaultkit.notes import edits
 from vaultkit.notes.identity import id_property
 from vaultkit.notes.names import fold, legal_name, title_from
@@ -115,7 +108,7 @@ def create_note(
 def ensure_hub(tx: Transaction, name: str) -> str | None:
     """The path of the initiative's hub, which is created if the initiative is new. Plain names have none."""
     view = tx.view.but(initiative=name)
-    if hub := hub_of(view, name):
+    if hub := view.hub(name):
         if hub.type != "initiative" and hub.name not in initiative_names(view):
             tx.notices.append(f"{hub.path} is now the hub of an initiative.")
         return hub.path

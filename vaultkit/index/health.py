@@ -1,22 +1,20 @@
 """The state of the sidecar itself: whether it agrees with the files, and what it could not read."""
 
-import sqlite3
-
+from vaultkit.index.failures import IndexFailure, Outdated
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import PARSED_KINDS
 from vaultkit.index.schema import NOW
-from vaultkit.index.sidecar import Outdated
 from vaultkit.store import blob_id
 
 
 def verify(index: Index) -> int:
     """Reads every note, where other commands trust a file's size and times. Gives their number.
 
-    Raises Outdated or sqlite3.DatabaseError if the sidecar must be built anew.
+    Raises Outdated or IndexFailure if the sidecar must be built anew.
     """
     index.complete_past()
     if index.db.one("PRAGMA quick_check(1)") != "ok":
-        raise sqlite3.DatabaseError("the catalog is damaged")
+        raise IndexFailure("the catalog is damaged")
     index.text_index()
     indexed = dict(index.db.execute(f"SELECT path, blob FROM versions WHERE last = {NOW}"))
     present = index.store.scan()

@@ -20,18 +20,6 @@ from vaultkit.store import durable
 _BUILD_NAME = re.compile(r"[0-9a-f]{12}-[0-9a-f]{8}")
 
 
-class Outdated(Exception):
-    """A read met a file that has changed since the index saw it."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    """Whether building the sidecar anew would help, as it would not for a full disk."""
-    return type(error) is sqlite3.DatabaseError or str(error).startswith("no such table")
-
-
 class Catalog(sqlite3.Connection):
     _is_masked: Callable[[int], bool]
     _failure: BaseException | None = None

@@ -28,13 +28,7 @@ from vaultkit.features.tasks.todos import Task, as_task, foremost
 from vaultkit.features.thinking.under_review import as_review, under_review
 from vaultkit.index.read.activity import latest, latest_notes
 from vaultkit.index.read.folders import Folder, folders_in
-from vaultkit.index.read.initiatives import (
-    hub_of,
-    in_no_initiative,
-    initiative_names,
-    is_known,
-    unknown_notice,
-)
+from vaultkit.index.read.initiatives import in_no_initiative, initiative_names, is_known, unknown_notice
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import COUNTED_TO, at_least
 from vaultkit.index.read.where import (
@@ -179,7 +173,7 @@ def _shelves(view: View, most: int) -> dict[str, Shelf]:
     other = ~HANDOFF & ~RULE
     ordinary = other & ~_PINNED & ~one_of("type", "task", "initiative")
     warm, archival, outcome = one_of("layer", "warm"), one_of("tier", "archival"), one_of("type", "outcome")
-    hub = hub_of(view, view.initiative) if view.initiative else None
+    hub = view.hub(view.initiative) if view.initiative else None
     about = (
         [hub] if hub and hub.type == "initiative" and hub.layer != "core" and view.body(hub).strip() else []
     )

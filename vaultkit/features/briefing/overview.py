@@ -21,7 +21,7 @@ from vaultkit.features.tasks.todos import Task, as_task, foremost
 from vaultkit.features.thinking.under_review import as_review, under_review
 from vaultkit.index.read.edges import incoming, is_live, outgoing
 from vaultkit.index.read.folders import Folder, folders_in
-from vaultkit.index.read.initiatives import hub_of, initiative_names
+from vaultkit.index.read.initiatives import initiative_names
 from vaultkit.index.read.links import most_linked
 from vaultkit.index.read.names import type_counts
 from vaultkit.index.read.node import Node
@@ -98,7 +98,7 @@ class Overview(Briefing, frozen=True, kw_only=True):
 @verb(cost="moderate")
 def overview(view: View) -> Overview:
     """A map for a newcomer: what this is, where to start, what is settled and what is open."""
-    hub = hub_of(view, view.initiative) if view.initiative else None
+    hub = view.hub(view.initiative) if view.initiative else None
     core, outcome, decided = (
         one_of("layer", "core"),
         one_of("type", "outcome"),
@@ -154,7 +154,7 @@ def _types(view: View) -> list[str]:
 
 
 def _described(view: View, name: str) -> Described:
-    hub = hub_of(view, name)
+    hub = view.hub(name)
     return Described(name=name, text=opening(view, hub, 120) if hub else "")
 
 

@@ -12,9 +12,10 @@ from vaultkit.editing.new_notes import ensure_hub, free_name
 from vaultkit.editing.renaming import move_notes
 from vaultkit.errors import VaultError
 from vaultkit.features.team import Clouds
-from vaultkit.index.read.initiatives import hub_of, initiative_key, initiatives_of, is_known, unknown_notice
+from vaultkit.index.read.initiatives import initiatives_of, is_known, unknown_notice
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import has_term, in_folder, marked, one_of
+from vaultkit.index.scope import initiative_key
 from vaultkit.notes.names import fold, legal_name
 from vaultkit.notes.resolution import name_key
 from vaultkit.results import Written, counted
@@ -54,7 +55,7 @@ def rename_initiative(
     """Rename an initiative (a project): its hub, its folder in the memory folder, and every link to it."""
     view = tx.view
     _require_known(view, old)
-    hub = hub_of(view, old)
+    hub = view.hub(old)
     if initiative_key(new) != initiative_key(old) and is_known(view.but(initiative=new)):
         raise VaultError("exists", f'"{new}" names an initiative or a note already. Choose another name.')
     stem = free_name(tx, new.strip(), [], hub.path if hub else None)
@@ -85,7 +86,7 @@ def delete_initiative(tx: Transaction, clouds: Clouds, name: Initiative, cloud: 
     """
     view, key = tx.view, initiative_key(name)
     _require_known(view, name)
-    hub = hub_of(view, name)
+    hub = view.hub(name)
     forgotten, detached = 0, 0
     for member in _naming(view, name):
         if member == hub:

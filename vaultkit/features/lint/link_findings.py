@@ -8,7 +8,7 @@ from vaultkit.core.lookup import daily_path
 from vaultkit.core.view import View
 from vaultkit.features.lint.findings import Flaw, look_at
 from vaultkit.features.lint.suggestions import Run, Suggestion
-from vaultkit.index.read.initiatives import hub_of, initiative_names, initiatives_of
+from vaultkit.index.read.initiatives import initiative_names, initiatives_of
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.page import Page
@@ -47,7 +47,7 @@ def link_flaws(view: View) -> Iterator[Flaw]:
 
 def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
     """Hubs, daily notes and records of state are found without a link."""
-    hubs = {hub.path for name in initiative_names(view) if (hub := hub_of(view, name))}
+    hubs = {hub.path for name in initiative_names(view) if (hub := view.hub(name))}
     today, _ = daily_path(view, "@today") or ("", None)
     for node in unlinked:
         stands_alone = node.type in ("handoff", "drift") or node.path in hubs or _is_daily(node.path, today)
@@ -119,7 +119,7 @@ def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Sug
 
 def _adopting(node: Node, view: View) -> Suggestion:
     """A link to its hub. Without one, the caller must decide where it belongs."""
-    hubs = (hub_of(view, name) for name in initiatives_of(view, node))
+    hubs = (view.hub(name) for name in initiatives_of(view, node))
     if hub := next(filter(None, hubs), None):
         return Run("link", {"from": node.path, "to": hub.path, "edge_type": "part_of"})
     return look_at(node)

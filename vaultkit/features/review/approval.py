@@ -18,9 +18,9 @@ from vaultkit.features.review.undoing import UNDOES
 from vaultkit.index.read.history import (
     version_of,
 )
-from vaultkit.index.read.initiatives import initiative_key
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.where import with_versions
+from vaultkit.index.scope import initiative_key
 from vaultkit.results import Item, Listing, Report, Written
 
 ProposalId = Annotated[str, "As proposals shows it"]

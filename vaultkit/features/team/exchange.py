@@ -22,8 +22,9 @@ from vaultkit.features.team import copies
 from vaultkit.features.team.cloud import Cloud
 from vaultkit.features.team.gates import require_shareable
 from vaultkit.features.team.remote import attempts
-from vaultkit.index.read.initiatives import initiative_key, initiatives_of
+from vaultkit.index.read.initiatives import initiatives_of
 from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.scope import initiative_key
 from vaultkit.notes.edges import remove_edges
 from vaultkit.notes.identity import id_property
 from vaultkit.notes.merge import merge_texts

@@ -3,7 +3,7 @@
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.index.read.initiatives import hub_of, initiatives_of, is_shareable
+from vaultkit.index.read.initiatives import initiatives_of, is_shareable
 from vaultkit.index.read.node import Node
 
 
@@ -19,7 +19,7 @@ def why_private(view: View, node: Node) -> str | None:
 
 
 def policy_of(view: View, initiative: str) -> str:
-    hub = hub_of(view, initiative)
+    hub = view.hub(initiative)
     return view.note(hub).share_policy if hub else "private"
 
 

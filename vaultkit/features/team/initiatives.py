@@ -9,9 +9,8 @@ from vaultkit.editing.renaming import move_notes
 from vaultkit.errors import VaultError
 from vaultkit.features.team.cloud import Cloud
 from vaultkit.features.team.remote import attempts
-from vaultkit.index.read.initiatives import hub_of, initiative_key
 from vaultkit.index.read.where import member_of, one_of
-from vaultkit.index.scope import Membership
+from vaultkit.index.scope import Membership, initiative_key
 from vaultkit.notes.names import fold, legal_name
 from vaultkit.notes.resolution import name_key
 from vaultkit.results import counted
@@ -56,7 +55,7 @@ def _rename(staged: Transaction, cloud: Cloud, old: str, new: str) -> None:
     team, members = staged.view, _members(staged.view, old)
     if members and initiative_key(old) != initiative_key(new) and _members(team, new):
         raise VaultError("exists", f'"{new}" is taken in {cloud.label}. Choose another name.')
-    start, hub = _folder(team, old), hub_of(team, old)
+    start, hub = _folder(team, old), team.hub(old)
     moves = {
         path: _folder(team, new) + path[len(start) :]
         for path in members

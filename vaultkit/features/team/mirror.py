@@ -14,10 +14,9 @@ import msgspec
 from vaultkit.config import CONFIG_FILE, parse_config
 from vaultkit.core.view import View
 from vaultkit.core.workspace import Workspace
-from vaultkit.index.failures import IndexFailure
+from vaultkit.index.failures import IndexFailure, is_damage
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
-from vaultkit.index.sidecar import is_damage
 from vaultkit.index.sidecar_homes import delete_sidecars
 from vaultkit.store import run_git
 from vaultkit.store.files import is_inner

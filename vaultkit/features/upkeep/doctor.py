@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sqlite3
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,7 +18,8 @@ from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.traces import unfinished_mark
 from vaultkit.index import health
-from vaultkit.index.sidecar import Outdated, is_damage, sidecar_home
+from vaultkit.index.failures import IndexFailure, Outdated, is_damage
+from vaultkit.index.sidecar import sidecar_home
 from vaultkit.results import Item, Report, counted
 from vaultkit.store import Store, run_git
 from vaultkit.store.sparse import require_whole_checkout
@@ -76,7 +76,7 @@ def doctor(call: Call) -> Diagnosis:
         found: list[Finding] = []
         try:
             found.extend(check(workspace))
-        except (VaultError, OSError, sqlite3.Error) as error:
+        except (VaultError, OSError, IndexFailure) as error:
             found.append(("fault", str(error), None))
         items.extend(Check(check=name, level=level, detail=text, remedy=todo) for level, text, todo in found)
         return all(level != "fault" for level, _, _ in found)
@@ -169,8 +169,8 @@ def _filters(store: Store) -> Iterator[Finding]:
 def _sidecar(workspace: Workspace) -> Iterator[Finding]:
     try:
         notes = _compared_with_files(workspace)
-    except (sqlite3.DatabaseError, Outdated) as error:
-        if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
+    except (IndexFailure, Outdated) as error:
+        if isinstance(error, IndexFailure) and not is_damage(error):
             raise
         cause = f"out of date for {error.path}" if isinstance(error, Outdated) else "damaged"
         workspace.discard_sidecar()

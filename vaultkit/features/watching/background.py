@@ -9,9 +9,8 @@ from vaultkit.core.removals import HandEdits
 from vaultkit.core.view import View
 from vaultkit.core.workspace import Workspace
 from vaultkit.features.watching.allocator import return_freed_memory
-from vaultkit.index.failures import IndexFailure
+from vaultkit.index.failures import IndexFailure, is_damage
 from vaultkit.index.indexer import Index
-from vaultkit.index.sidecar import is_damage
 from vaultkit.index.vectors.embedder import meaning_of
 from vaultkit.index.watcher import Watcher
 

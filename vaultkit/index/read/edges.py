@@ -8,52 +8,54 @@ from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.succession import reachable
 
 
-def is_live(view: Reader, edge: Edge) -> bool:
-    return holds(edge.valid_from, edge.valid_to, view.valid_at) and view.is_valid(edge.source)
+def is_live(reader: Reader, edge: Edge) -> bool:
+    return holds(edge.valid_from, edge.valid_to, reader.valid_at) and reader.is_valid(edge.source)
 
 
-def live_edges(view: Reader, links: Iterable[Link]) -> list[Edge]:
-    return [edge for link in links if (edge := link.edge) and is_live(view, edge)]
+def live_edges(reader: Reader, links: Iterable[Link]) -> list[Edge]:
+    return [edge for link in links if (edge := link.edge) and is_live(reader, edge)]
 
 
-def outgoing(view: Reader, node: Node) -> list[Edge]:
+def outgoing(reader: Reader, node: Node) -> list[Edge]:
     """Live or not, by type and then path."""
-    return view.remember(("outgoing", node.version), lambda: _sorted_edges(Links(view).leaving(node)))
+    return reader.remember(("outgoing", node.version), lambda: _sorted_edges(Links(reader).leaving(node)))
 
 
-def incoming(view: Reader, node: Node) -> list[Edge]:
+def incoming(reader: Reader, node: Node) -> list[Edge]:
     """Live or not, by type and then path."""
-    return view.remember(("incoming", node.version), lambda: _sorted_edges(links_to(view, node)))
+    return reader.remember(("incoming", node.version), lambda: _sorted_edges(links_to(reader, node)))
 
 
-def inherited(view: Reader, node: Node) -> list[Edge]:
+def inherited(reader: Reader, node: Node) -> list[Edge]:
     """The incoming edges of the notes that this one supersedes, from outside their line."""
-    succession = view.succession(node)
+    succession = reader.succession(node)
     earlier = reachable(node.version, succession.predecessors) - {node.version}
     line = succession.line_of(node.version)
     edges = [
         edge
         for version in earlier
-        if (predecessor := view.version(version))
-        for edge in incoming(view, predecessor)
+        if (predecessor := reader.version(version))
+        for edge in incoming(reader, predecessor)
         if edge.source.version not in line
     ]
     return sorted(edges, key=lambda edge: (edge.type, edge.source.path, edge.target.path))
 
 
-def doubts(view: Reader, node: Node) -> list[Node]:
+def doubts(reader: Reader, node: Node) -> list[Node]:
     """The notes whose live `contradicts` edge puts this one under review, by path."""
     keys = "SELECT key FROM links INDEXED BY links_contradicts WHERE type = 'contradicts'"
-    if node.key not in view.remember("doubted", lambda: {key for (key,) in view.index.db.execute(keys)}):
+    if node.key not in reader.remember("doubted", lambda: {key for (key,) in reader.index.db.execute(keys)}):
         return []
     # Lifting validity shows more notes; it does not reopen closed reviews.
-    live = live_edges(view.with_validity(), Links(view).naming(node.key, to=node, edge_type="contradicts"))
+    live = live_edges(
+        reader.with_validity(), Links(reader).naming(node.key, to=node, edge_type="contradicts")
+    )
     return sorted({edge.source for edge in live}, key=lambda source: source.path)
 
 
-def links_to(view: Reader, node: Node) -> list[Link]:
+def links_to(reader: Reader, node: Node) -> list[Link]:
     """Every link that leads to a file, those of templates, canvases and `initiatives` included."""
-    return Links(view).naming(node.key, to=node)
+    return Links(reader).naming(node.key, to=node)
 
 
 def _sorted_edges(links: Iterable[Link]) -> list[Edge]:

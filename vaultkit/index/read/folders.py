@@ -1,4 +1,4 @@
-"""The folders that hold a view's notes."""
+"""The folders that hold a reader's notes."""
 
 from collections.abc import Iterator
 
@@ -15,25 +15,25 @@ class Folder(Item, frozen=True, kw_only=True):
         return f"{self.path}/ ({at_least(self.notes)})"
 
 
-def folders_in(view: Reader, parent: str = "") -> list[Folder]:
+def folders_in(reader: Reader, parent: str = "") -> list[Folder]:
     """The fullest first."""
 
     def counted() -> list[Folder]:
-        any_time = view.but(valid_at=None)
+        any_time = reader.but(valid_at=None)
         folders = (
-            Folder(path=path, notes=any_time.capped_count(under(path))) for path in _ever_in(view, parent)
+            Folder(path=path, notes=any_time.capped_count(under(path))) for path in _ever_in(reader, parent)
         )
         return sorted((each for each in folders if each.notes), key=lambda each: (-each.notes, each.path))
 
-    return view.remember(("folders", view.initiative, parent), counted)
+    return reader.remember(("folders", reader.initiative, parent), counted)
 
 
-def folder_contents(view: Reader, folder: str) -> tuple[list[str], list[str]]:
+def folder_contents(reader: Reader, folder: str) -> tuple[list[str], list[str]]:
     """The folder's own subfolders, and its own files that are not notes."""
-    inside = view.visible & in_folder(folder) & ~one_of("kind", "ignored")
+    inside = reader.visible & in_folder(folder) & ~one_of("kind", "ignored")
     depth = len([part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")])
     folders, attachments = set(), []
-    for path, kind in view.index.db.execute(
+    for path, kind in reader.index.db.execute(
         f"SELECT path, kind FROM versions v WHERE {inside.sql}", inside.values
     ):
         if len(parts := path.split("/")) > depth + 1:
@@ -43,12 +43,12 @@ def folder_contents(view: Reader, folder: str) -> tuple[list[str], list[str]]:
     return sorted(folders), sorted(attachments)
 
 
-def _ever_in(view: Reader, parent: str) -> Iterator[str]:
+def _ever_in(reader: Reader, parent: str) -> Iterator[str]:
     """Steps from folder to folder, which does not visit every file."""
     prefix, end = _span(parent) if parent else ("", "\U0010ffff")
     nested = "SELECT min(path) FROM versions WHERE path >= ? AND path < ? AND instr(substr(path, ?), '/')"
     start = prefix
-    while path := view.index.db.one(nested, start, end, len(prefix) + 1):
+    while path := reader.index.db.one(nested, start, end, len(prefix) + 1):
         folder = path[: path.index("/", len(prefix))]
         yield folder
         start = _span(folder)[1]

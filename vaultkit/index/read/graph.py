@@ -1,4 +1,4 @@
-"""A view's live edges as a graph over paths: loaded as far as traversals go, kept until a file changes."""
+"""A reader's live edges as a graph over paths: loaded as far as traversals go, kept until a file changes."""
 
 from collections.abc import Iterable
 from heapq import heappop, heappush
@@ -45,9 +45,9 @@ class _Loaded:
 
 
 class Graph:
-    def __init__(self, view: Reader) -> None:
-        self._view, self._links = view, Links(view)
-        self._loaded = view.but(initiative=None).remember_here("graph", _Loaded)
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._links = reader, Links(reader)
+        self._loaded = reader.but(initiative=None).remember_here("graph", _Loaded)
         if len(self._loaded.nodes) > _MOST_KEPT:
             vars(self._loaded).update(vars(_Loaded()))
         self._nodes = self._loaded.nodes
@@ -139,7 +139,7 @@ class Graph:
     def _leaving(self, node: Node) -> list[Arc]:
         leaving = self._loaded.leaving
         if node.path not in leaving:
-            edges = live_edges(self._view, self._links.leaving(node))
+            edges = live_edges(self._reader, self._links.leaving(node))
             self._nodes.update((edge.target.path, edge.target) for edge in edges)
             leaving[node.path] = [Arc(edge.target.path, edge.type, edge.weight, True) for edge in edges]
         return leaving[node.path]
@@ -149,7 +149,7 @@ class Graph:
         arriving = self._loaded.arriving
         if key not in arriving:
             found: dict[str, list[Arc]] = {}
-            for edge in live_edges(self._view, self._links.naming(key)):
+            for edge in live_edges(self._reader, self._links.naming(key)):
                 source = self._nodes.setdefault(edge.source.path, edge.source)
                 found.setdefault(edge.target.path, []).append(Arc(source.path, edge.type, edge.weight, False))
             arriving[key] = found

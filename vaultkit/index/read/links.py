@@ -59,22 +59,24 @@ class Link(Struct, frozen=True, gc=False):
 class Links:
     """For one read. With `whole_vault`, all names are fetched at once instead of as they come up."""
 
-    def __init__(self, view: Reader, *, whole_vault: bool = False) -> None:
-        self._view = view
+    def __init__(self, reader: Reader, *, whole_vault: bool = False) -> None:
+        self._reader = reader
         self._names: dict[str, tuple[dict[str, Node], _Outcomes]] = {}
         self._files: dict[str, dict[str, Node]] | None = None
         if whole_vault:
             self._files = defaultdict(dict)
-            for node in view.files(EVERYTHING):
+            for node in reader.files(EVERYTHING):
                 self._files[node.key][node.path] = node
 
     def leaving(self, node: Node) -> list[Link]:
-        rows = self._view.index.db.execute(f"SELECT {_LINK} FROM links l WHERE content = ?", (node.content,))
+        rows = self._reader.index.db.execute(
+            f"SELECT {_LINK} FROM links l WHERE content = ?", (node.content,)
+        )
         return [Link(node, *self._resolve(node.path, row[0], row[1]), *row) for row in rows]
 
     def naming(self, key: str, *, to: Node | None = None, edge_type: str | None = None) -> list[Link]:
         """The links that bear a name key, or only those that lead to one of its files or have one type."""
-        db, where = self._view.index.db, Where("l.key = ?", (key,)) & self._view.visible
+        db, where = self._reader.index.db, Where("l.key = ?", (key,)) & self._reader.visible
         if edge_type:
             where &= Where("l.type = ?", (edge_type,))
         sql = f"""SELECT v.id, v.path, {_LINK} FROM links l CROSS JOIN versions v USING (content)
@@ -104,28 +106,28 @@ class Links:
         return named.get(path or ""), tied
 
     def _load(self, key: str) -> tuple[dict[str, Node], _Outcomes]:
-        named = self._view.named(key) if self._files is None else self._files[key]
+        named = self._reader.named(key) if self._files is None else self._files[key]
         # Resolving is most of the cost, and its outcomes hold at any time at which a name has the same files.
-        known: dict[str, tuple[list[str], _Outcomes]] = self._view.index.caches.setdefault("links", {})
+        known: dict[str, tuple[list[str], _Outcomes]] = self._reader.index.caches.setdefault("links", {})
         if key not in known or known[key][0] != list(named):
             known[key] = list(named), {}
         self._names[key] = named, known[key][1]
         return self._names[key]
 
 
-def has_more_links_than(view: Reader, node: Node, most: int) -> bool:
+def has_more_links_than(reader: Reader, node: Node, most: int) -> bool:
     """Going by names alone, at a cost that `most` bounds."""
     leaving = Where("l.content = ?", (node.content,)) & _MAY_BE_EDGE
-    arriving = Where("l.key = ?", (node.key,)) & _MAY_BE_EDGE & view.visible
+    arriving = Where("l.key = ?", (node.key,)) & _MAY_BE_EDGE & reader.visible
     sql = f"""SELECT count(*) FROM (SELECT DISTINCT key FROM links l WHERE {leaving.sql} UNION ALL
         SELECT 1 FROM links l CROSS JOIN versions v USING (content) WHERE {arriving.sql} LIMIT ?)"""
-    return bool(view.index.db.one(sql, *leaving.values, *arriving.values, most + 1) > most)
+    return bool(reader.index.db.one(sql, *leaving.values, *arriving.values, most + 1) > most)
 
 
-def most_linked(view: Reader, latest: int, most: int) -> Iterator[tuple[Node, int]]:
+def most_linked(reader: Reader, latest: int, most: int) -> Iterator[tuple[Node, int]]:
     """The files whose names the initiative's `latest` notes link to most, and how many of them do."""
-    where = view.visible & Where("v.kind = 'note'") & view.in_initiative
-    rows = view.past_db.execute(
+    where = reader.visible & Where("v.kind = 'note'") & reader.in_initiative
+    rows = reader.past_db.execute(
         f"""SELECT l.target, min(v.path), count(DISTINCT v.path) AS linkers
         FROM (SELECT path, content FROM versions v WHERE {where.sql} ORDER BY first DESC, path LIMIT ?) v
         CROSS JOIN links l USING (content) WHERE {_MAY_BE_EDGE.sql}
@@ -133,10 +135,10 @@ def most_linked(view: Reader, latest: int, most: int) -> Iterator[tuple[Node, in
         (*where.values, latest, *_MAY_BE_EDGE.values, most),
     )
     for text, source, count in rows.fetchall():
-        if node := view.follow(text, source):
+        if node := reader.follow(text, source):
             yield node, count
 
 
-def is_named_by_supersedes(view: Reader, key: str) -> bool:
+def is_named_by_supersedes(reader: Reader, key: str) -> bool:
     """Whether any version of any file, hidden or not, has a `supersedes` link with this name key."""
-    return bool(view.index.db.one("SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'", key))
+    return bool(reader.index.db.one("SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'", key))

@@ -1,50 +1,50 @@
 """Questions about the names, ids, paths and types that files have or had."""
 
 from vaultkit.index.build.files import is_as_seen
+from vaultkit.index.failures import Outdated
 from vaultkit.index.indexer import Index
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import NOTES, Where, with_name
 from vaultkit.index.schema import NOW
-from vaultkit.index.sidecar import Outdated
 
 
-def name_keys(view: Reader) -> dict[str, str]:
+def name_keys(reader: Reader) -> dict[str, str]:
     """The name key of every note, by path."""
-    where = NOTES & view.visible
+    where = NOTES & reader.visible
     sql = f"SELECT v.path, v.key FROM versions v WHERE {where.sql} ORDER BY +v.path"
-    return view.remember("keys", lambda: dict(view.index.db.execute(sql, where.values)))
+    return reader.remember("keys", lambda: dict(reader.index.db.execute(sql, where.values)))
 
 
-def is_known_name(view: Reader, name: str) -> bool:
+def is_known_name(reader: Reader, name: str) -> bool:
     """At any time that has been read so far: a hint about a typo is not worth waiting for the past."""
-    where = with_name(name) & view.shown
-    return bool(view.index.db.one(f"SELECT 1 FROM versions v WHERE {where.sql}", *where.values))
+    where = with_name(name) & reader.shown
+    return bool(reader.index.db.one(f"SELECT 1 FROM versions v WHERE {where.sql}", *where.values))
 
 
-def twins(view: Reader) -> list[list[Node]]:
+def twins(reader: Reader) -> list[list[Node]]:
     """Each group of notes that have one id, oldest first."""
-    notes = NOTES & view.visible
+    notes = NOTES & reader.visible
     shared = f"""SELECT note_id FROM versions v WHERE note_id IS NOT NULL AND {notes.sql}
         GROUP BY 1 HAVING count(*) > 1"""
     groups: dict[str | None, list[Node]] = {}
-    for node in view.oldest_first(view.files(Where(f"v.note_id IN ({shared})", notes.values) & NOTES)):
+    for node in reader.oldest_first(reader.files(Where(f"v.note_id IN ({shared})", notes.values) & NOTES)):
         groups.setdefault(node.id, []).append(node)
     return list(groups.values())
 
 
-def type_counts(view: Reader) -> dict[str, int]:
+def type_counts(reader: Reader) -> dict[str, int]:
     """How many valid notes the initiative has of each type."""
     counts, name = {}, ""
     # Stepping from value to value does not visit every note.
-    while name := view.index.db.one("SELECT min(type) FROM versions WHERE type > ?", name):
-        if count := view.count(Where("v.type = ?", (name,)))[0]:
+    while name := reader.index.db.one("SELECT min(type) FROM versions WHERE type > ?", name):
+        if count := reader.count(Where("v.type = ?", (name,)))[0]:
             counts[name] = count
     return counts
 
 
-def require_as_indexed(view: Reader, node: Node) -> None:
-    if view.is_present and not is_as_seen(view.index.db, view.index.store, node.path):
+def require_as_indexed(reader: Reader, node: Node) -> None:
+    if reader.is_present and not is_as_seen(reader.index.db, reader.index.store, node.path):
         raise Outdated(node.path)
 
 

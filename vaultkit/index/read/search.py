@@ -7,12 +7,12 @@ from vaultkit.index.text.keywords import Filters, KeywordSearch, sharing_words
 from vaultkit.index.text.syntax import parse
 
 
-def keyword_search(view: Reader, query: str, filters: Filters) -> KeywordSearch:
+def keyword_search(reader: Reader, query: str, filters: Filters) -> KeywordSearch:
     parsed = parse(query)
-    return KeywordSearch(view.index.text_index().reader, parsed, view.scope, filters, view.zone)
+    return KeywordSearch(reader.index.text_index().reader, parsed, reader.scope, filters, reader.zone)
 
 
-def notes_sharing_words(view: Reader, words: set[str], limit: int) -> list[Node]:
+def notes_sharing_words(reader: Reader, words: set[str], limit: int) -> list[Node]:
     """The valid notes that have most of these words, in any order."""
-    versions = sharing_words(view.index.text_index().reader, words, view.scope, limit)
-    return view.notes(with_versions(versions), order="any")
+    versions = sharing_words(reader.index.text_index().reader, words, reader.scope, limit)
+    return reader.notes(with_versions(versions), order="any")

@@ -1,4 +1,4 @@
-"""Keeps a vector for each passage that a view can see: in the background under `serve`, else at once."""
+"""Keeps a vector for each passage that a reader can see: in the background under `serve`, else at once."""
 
 import logging
 import os
@@ -75,18 +75,18 @@ class Embedder:
         self._running_model = threading.Lock()
 
     def nearest(
-        self, view: Reader, text: str, allowed: Callable[[Collection[int]], Collection[int]]
+        self, reader: Reader, text: str, allowed: Callable[[Collection[int]], Collection[int]]
     ) -> Nearest:
         """The nearest among the versions that `allowed` lets through."""
-        self.catch_up(view)
+        self.catch_up(reader)
         if not self._model:
             cause = self._failure[1] if self._failure else "the model is still loading"
             return Nearest(notices=(f"Searched by words alone: {cause}.",))
         cosines, offsets = dict[int, float](), dict[int, int]()
-        for blobs in self._opened(view).nearest(self._model.embed(text), UNRELATED):
+        for blobs in self._opened(reader).nearest(self._model.embed(text), UNRELATED):
             texts = among("blob", blobs)
             holding = Where(f"v.content IN (SELECT id FROM contents WHERE {texts.sql})", texts.values)
-            nodes = view.files(holding, order="any")
+            nodes = reader.files(holding, order="any")
             passed = allowed([node.version for node in nodes])
             for node in nodes:
                 if node.version in passed and node.version not in cosines:
@@ -98,22 +98,24 @@ class Embedder:
         closeness = {
             version: (c - floor) / (ordered[0] - floor) for version, c in cosines.items() if c > floor
         }
-        behind = len(self._missing(view))
+        behind = len(self._missing(reader))
         notices = [f"Search by meaning has yet to read {counted(behind, 'note')}."] if behind else []
         return Nearest(closeness, offsets, tuple(notices))
 
-    def catch_up(self, view: Reader) -> None:
+    def catch_up(self, reader: Reader) -> None:
         if self._failure and time.monotonic() < self._failure[0] + RETRY_SECONDS:
             return
         if not self._workspace.watching:
             if model := self._loaded():
-                missing = list(self._missing(view).values())
+                missing = list(self._missing(reader).values())
                 for done in range(0, len(missing), BATCH):
-                    view.index.progress("Reading for meaning", done, len(missing))
-                    texts = _passages(view, missing[done : done + BATCH])
-                    self._opened(view).add({blob: model.embed_passages(each) for blob, each in texts.items()})
+                    reader.index.progress("Reading for meaning", done, len(missing))
+                    texts = _passages(reader, missing[done : done + BATCH])
+                    self._opened(reader).add(
+                        {blob: model.embed_passages(each) for blob, each in texts.items()}
+                    )
         elif not self._worker:
-            self._waiting = dict(self._missing(view)) if self._model else {}
+            self._waiting = dict(self._missing(reader)) if self._model else {}
             if self._waiting or not self._model:
                 self._worker = threading.Thread(target=self._work, name="vaultkit-embedder", daemon=True)
                 self._worker.start()
@@ -134,11 +136,11 @@ class Embedder:
                     if self._closed:
                         return
                     with self._workspace.reading() as index:
-                        view = Reader(index, moment=time.time(), valid_at=None)
-                        self._opened(view).add(embedded)
-                        self._waiting = self._waiting or dict(self._missing(view))
+                        reader = Reader(index, moment=time.time(), valid_at=None)
+                        self._opened(reader).add(embedded)
+                        self._waiting = self._waiting or dict(self._missing(reader))
                         batch = [self._waiting.pop(blob) for blob in list(islice(self._waiting, BATCH))]
-                        texts = _passages(view, batch)
+                        texts = _passages(reader, batch)
                 if not texts:
                     return
                 embedded = {}
@@ -164,33 +166,33 @@ class Embedder:
                 self._failure = time.monotonic(), error.message
         return self._model
 
-    def _opened(self, view: Reader) -> "Vectors":
+    def _opened(self, reader: Reader) -> "Vectors":
         from vaultkit.index.vectors.table import Vectors
 
-        folder = view.index.folder
+        folder = reader.index.folder
         if not self._vectors or self._vectors[0] != folder:
             if self._vectors:
                 self._vectors[1].close()
-            known = {blob for (blob,) in view.index.db.execute("SELECT blob FROM contents")}
-            self._vectors = folder, Vectors(folder, keep=known if view.index.has_past else None)
+            known = {blob for (blob,) in reader.index.db.execute("SELECT blob FROM contents")}
+            self._vectors = folder, Vectors(folder, keep=known if reader.index.has_past else None)
         return self._vectors[1]
 
-    def _missing(self, view: Reader) -> dict[str, Node]:
-        done = self._opened(view).blobs()
+    def _missing(self, reader: Reader) -> dict[str, Node]:
+        done = self._opened(reader).blobs()
 
         def lacking() -> dict[str, Node]:
-            notes = view.files(Where("v.kind = 'note' AND length(v.blob) = 40"), order="any")
+            notes = reader.files(Where("v.kind = 'note' AND length(v.blob) = 40"), order="any")
             return {node.blob: node for node in notes if node.blob not in done}
 
-        missing = view.remember("without vectors", lacking)
+        missing = reader.remember("without vectors", lacking)
         for blob in missing.keys() & done:
             del missing[blob]
         return missing
 
 
-def _passages(view: Reader, nodes: list[Node]) -> dict[str, list[Passage]]:
+def _passages(reader: Reader, nodes: list[Node]) -> dict[str, list[Passage]]:
     """By blob. A note that has changed since the index saw it is left for its next version."""
-    store, found = view.index.store, {}
+    store, found = reader.index.store, {}
     for node in nodes:
         data = (node.is_present and store.stamp(node.path) and store.read(node.path)) or b""
         if blob_id(data) != node.blob:
@@ -198,10 +200,10 @@ def _passages(view: Reader, nodes: list[Node]) -> dict[str, list[Passage]]:
                 continue
             data = b""  # A locked note has no passages, and is not tried again.
             with suppress(VaultError):
-                data = read_past(view.index.db, store, node.path, node.blob, node.first)
-        if view.index.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
+                data = read_past(reader.index.db, store, node.path, node.blob, node.first)
+        if reader.index.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
             try:
-                found[node.blob] = passages(view.note(node), decode(data))
+                found[node.blob] = passages(reader.note(node), decode(data))
             except UnicodeDecodeError:
                 found[node.blob] = []
     return found
