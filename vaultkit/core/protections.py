@@ -49,8 +49,8 @@ def rule_warnings(index: Index) -> Iterator[Lapse]:
 def put_back(store: Store) -> None:
     """Brings back a vaultkit.toml that is missing or blank, and the rules that a file has lost."""
     with store.lock():
-        for path, (written, intended) in follow_intent(store, ()).items():
-            lost, present = intended.without(written), _bytes(store, path)
+        for path, rules in follow_intent(store, ()).items():
+            lost, present = rules.lost, _bytes(store, path)
             if path == CONFIG_FILE:
                 if lost.access or lost.ignore or _last_settings(store) != present:
                     durable.write_whole(store.root / path, encode(settings_with(store, {}), present))
@@ -63,8 +63,7 @@ def settings_with(store: Store, access: Mapping[str, Access]) -> str:
     """The text of vaultkit.toml with these rules added, and with any that it has lost."""
     import tomlkit
 
-    written, intended = follow_intent(store, ())[CONFIG_FILE]
-    lost = intended.without(written)
+    lost = follow_intent(store, ())[CONFIG_FILE].lost
     document = tomlkit.parse(decode(_last_settings(store) or f"format = {FORMAT}\n".encode()))
     spelt = {key.lower(): key for key in document}
     for pattern, level in (lost.access | dict(access)).items():

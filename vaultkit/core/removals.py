@@ -52,6 +52,8 @@ def why_not_covered(index: Index, path: str) -> str | None:
         return f"matches `ignore` in {CONFIG_FILE}"
     if index.is_open and index.access.rules.was_ignored(path):
         return "is ignored by a rule that its file has lost"
+    if index.is_open and path.endswith((CONFIG_FILE, ".gitignore")) and path in index.access.lost():
+        return "has lost rules that no person removed; `vaultkit init` brings them back"
     if path == CONFIG_FILE and is_blank_config(index.store.read(path) or b"") and _has_settings(index.store):
         return "has lost its settings; `vaultkit init` brings them back"
     if path.lower().endswith(BACKUP_ENDINGS):

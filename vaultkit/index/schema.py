@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 5
+CATALOG_SCHEMA = 6
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -115,10 +115,6 @@ CREATE INDEX origins_position ON origins (position);
 
 -- Restricted folders that moved as a whole. No `old` means that the folder was revealed.
 CREATE TABLE moved_folders (position INTEGER, new TEXT, old TEXT);
-
--- What restricted files are recognised by while they are not committed, and for a while after they are gone.
-CREATE TABLE sightings (path TEXT, text BLOB, origin TEXT, gone INTEGER);
-CREATE INDEX sightings_path ON sightings (gone, path);
 
 -- Versions that the text index has yet to hear of.
 CREATE TABLE unflushed (version INTEGER PRIMARY KEY);

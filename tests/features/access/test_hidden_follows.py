@@ -329,3 +329,84 @@ def test_a_note_that_moves_into_an_ignored_folder_takes_its_past_along(vault, tm
     vault.run("snapshot", {"remove": ["Notes/Pet.md"] if remove == "snapshot" else None})
     with cloned(vault, tmp_path) as clone:
         assert not leaks(clone)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_rule_that_is_renamed_with_its_folder_still_covers_what_was_there(vault, committed):
+    move(vault, "Diary/Monday.md", "Notes/Doctor.md")
+    vault.flag("Short", "Was it a quokka?")
+    save(vault, "Diary/Gone.md", "A deleted quokka.\n")
+    commit_all(vault)
+    vault.forget("Gone")
+    move(vault, "Diary", "Journal")
+    save(vault, "vaultkit.toml", RULES.replace("Diary", "Journal"))
+    if committed:
+        commit_all(vault)
+    assert not leaks(vault)
+
+
+def test_a_revealed_note_that_passes_through_hiding_is_hidden_again(vault, tmp_path):
+    move(vault, "Diary/Monday.md", "Notes/Monday.md")
+    vault.reveal("Monday")
+    move(vault, "Notes/Monday.md", "Diary/Monday.md", "A second quokka.\n")
+    assert not leaks(vault)
+    move(vault, "Diary/Monday.md", "Old/Monday.md")
+    assert not leaks(vault)
+    vault.run("snapshot")
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)
+    vault.reveal("Monday")
+    assert "second" in vault.as_agent().at("Monday").body
+
+
+def test_a_shallow_clone_keeps_agents_out_until_it_has_the_history(vault, tmp_path):
+    move(vault, "Diary", "Journal")
+    commit_all(vault)
+    git(tmp_path, "clone", "-q", "--depth=1", vault.root.as_uri(), "clone")
+    with Vault.open(tmp_path / "clone") as clone:
+        with refused(clone, "git_state", "unshallow"):
+            clone.as_agent().search("quokka")
+        git(clone, "fetch", "-q", "--unshallow")
+        assert not leaks(clone)
+
+
+def test_a_folder_that_moves_in_two_steps_takes_its_rule_along(vault):
+    move(vault, "Diary/Monday.md", "Journal/Monday.md")
+    commit_all(vault)
+    for name in ("Short.md", "Quokka.png"):
+        move(vault, f"Diary/{name}", f"Journal/{name}")
+    commit_all(vault)
+    save(vault, "Journal/Friday.md", "Yet another quokka.\n")
+    assert not leaks(vault)
+
+
+def test_an_ignored_folder_stays_hidden_when_it_moves_without_a_sidecar(vault, tmp_path):
+    save(vault, ".gitignore", "Private/\n")
+    save(vault, "Private/Pet.md", "We keep a quokka in the shed.\n")
+    assert not leaks(vault)
+    move(vault, "Private", "Stuff")
+    vault.run("reindex")
+    save(vault, "Stuff/Later.md", "Yet another quokka.\n")
+    assert not leaks(vault)
+    vault.run("snapshot")
+    with cloned(vault, tmp_path) as clone:
+        save(clone, "Stuff/Elsewhere.md", "One more quokka, on the other device.\n")
+        assert not leaks(clone)
+    vault.reveal("Stuff")
+    save(vault, "Stuff/Last.md", "The very last quokka.\n")
+    assert vault.as_agent().search("quokka").total == 3
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_deleted_entry_does_not_hide_later_notes_of_the_same_layout(vault, agent, together):
+    layout = "## What happened today\n\n## What I am grateful for\n\n## What comes next\n"
+    save(vault, "Diary/First.md", layout + "A quokka.\n")
+    save(vault, "Notes/Second.md", layout + "Rain.\n")
+    commit_all(vault)
+    (vault.root / "Diary/First.md").unlink()
+    if not together:
+        commit_all(vault)
+    save(vault, "Notes/Third.md", layout + "Wind.\n")
+    assert "Wind" in agent.at("Third").body
+    commit_all(vault)
+    assert "Wind" in agent.at("Third").body

@@ -162,3 +162,43 @@ def test_a_vault_whose_folder_was_renamed_is_not_made_anew(tmp_path, watch):
         assert not (tmp_path / "notes").exists()
         (tmp_path / "renamed").rename(tmp_path / "notes")
         assert vault.jot("Third.").commit
+
+
+@pytest.mark.parametrize("then", [("restore", "--staged", "."), ("commit", "-qm", "Backup")])
+def test_what_a_checkout_left_does_not_become_a_persons_edit(vault, rule, then):
+    file, without, ruled = rule
+    save(vault, file, ruled)
+    commit_all(vault)
+    git(vault, "checkout", "-q", "old", "--", file)
+    assert not is_open(vault)
+    git(vault, *then)
+    assert vault.run("snapshot").commit is None
+    vault.run("reindex")
+    assert not is_open(vault)
+    vault.run("init")
+    save(vault, file, without)
+    assert is_open(vault)
+
+
+def test_an_untracked_ignore_file_outlasts_a_stash(vault):
+    save(vault, ".gitignore", "Private/\n")
+    save(vault, "Private/Monday.md", "A quokka.\n")
+    assert not is_open(vault)
+    git(vault, "stash", "-u")
+    assert not is_open(vault)
+    assert vault.run("snapshot").paths == []
+
+
+def test_a_lifted_rule_does_not_come_back_with_a_rebased_branch(vault, rule):
+    file, without, ruled = rule
+    save(vault, file, ruled)
+    commit_all(vault, "Hide")
+    git(vault, "branch", "side")
+    save(vault, file, without)
+    commit_all(vault, "Open")
+    assert is_open(vault)
+    git(vault, "checkout", "-q", "old")
+    commit_all(vault, "Elsewhere")
+    git(vault, "rebase", "-q", "old", "side")
+    git(vault, "checkout", "-q", "main")
+    assert is_open(vault)

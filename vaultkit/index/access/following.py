@@ -17,11 +17,9 @@ _REMOVALS_REMEMBERED = 20
 class Following:
     def __init__(self, versions: Versions, texts: Texts) -> None:
         self._versions, self._texts, self._db = versions, texts, versions.db
-        self._folders = MovedFolders(versions.db)
+        self._folders = MovedFolders(versions)
         self.changed: set[str] = set()  # paths at which an earlier version's origin changed
-        self.left_behind: list[
-            tuple[Version, str]
-        ] = []  # versions whose text is in an uncommitted hidden file
+        self.left_behind: list[tuple[Version, str]] = []  # their text is in an uncommitted hidden file
 
     def follow_commit(self, position: int) -> None:
         self._follow(position, self._versions.where("first = ?", position))
@@ -35,14 +33,21 @@ class Following:
         for path, origin in self._db.execute(stated, (position,)).fetchall():
             self._apply_statement(position, path, origin)
 
+    def follow_folder(self, position: int, new: str, old: str) -> None:
+        """For a move that only this machine has seen. Both paths end in "/"."""
+        if self._folders.came_from(new[:-1], position) != old[:-1]:
+            self._folders.record(position, new[:-1], old[:-1])
+
     def follow_files(self, paths: Collection[str]) -> None:
         """For those of these files that are not committed."""
         present = [self._versions.latest(path) for path in paths]
         gone = (version for version in present if version and version.last != NOW)
         has_removals = any(self._versions.is_by_hand(version.last + 1) for version in gone)
         if not all(version and version.first == NOW for version in present):
-            moved = self._db.execute(f"DELETE FROM moved_folders WHERE position = {NOW}").rowcount
-            self._folders = MovedFolders(self._db)
+            moved = self._db.execute(
+                f"DELETE FROM moved_folders WHERE position = {NOW} RETURNING 1"
+            ).fetchall()
+            self._folders = MovedFolders(self._versions)
             # A file that has just gone may be any of the new ones.
             if moved or has_removals:
                 present = list(self._versions.where(f"first = {NOW}"))
@@ -57,9 +62,13 @@ class Following:
         by_lineage = {version.lineage: version for version in ended}
         before = {new: self._predecessor(new, by_lineage.get(new.lineage)) for new in arrived}
         moves = [(old, new) for new, old in before.items() if old and old.path != new.path]
-        self._folders.notice(
-            position, [(old.path, new.path) for old, new in moves if self._level(old, position)]
-        )
+        # An attachment has no lineage at its new path until that is committed.
+        attachments = {version.key: version for version in ended if not version.content}
+        moves += [
+            (attachments[new.key], new) for new in arrived if new.lineage is None and new.key in attachments
+        ]
+        restricted = [(old.path, new.path) for old, new in moves if self._was_restricted(old, position)]
+        moved_folders = self._folders.notice(position, restricted)
         for new, old in before.items():
             if old and old.path == new.path:
                 if (carried := versions.carried(old, position - 1)) is not None:
@@ -71,6 +80,8 @@ class Following:
                 self._arrive(new, position, versions.origin(old, position - 1))
             for earlier_path in self._folders.earlier_paths(new.path, position):
                 versions.tighten(new, position, earlier_path)
+        for old_folder, new_folder in moved_folders:
+            self._follow_renamed_rule(position, old_folder, new_folder)
         born = [new for new, old in before.items() if old is None]
         for new in born:
             self._follow_twins(position, new)
@@ -85,15 +96,41 @@ class Following:
 
     def _predecessor(self, new: Version, old: Version | None) -> Version | None:
         """git takes any two notes that were made from one template for a rename."""
-        is_guess = old and old.key != new.key and old.content and self._versions.is_by_hand(new.first)
-        if (
-            old
-            and is_guess
-            and self._level(old, new.first)
-            and not self._texts.of(old).lives_on_in(self._texts.of(new))
-        ):
-            return None
-        return old
+        if not old or old.key == new.key or not old.content or not self._versions.is_by_hand(new.first):
+            return old
+        if not self._level(old, new.first):
+            return old
+        text = self._texts.of(old)
+        return old if text.lives_on_in(self._texts.of(new)) and self._texts.is_telling(text, new) else None
+
+    def _was_restricted(self, version: Version, position: int) -> bool:
+        return bool(self._level(version, position)) or self._versions.rules.was_restricted(version.path)
+
+    def _follow_renamed_rule(self, position: int, old: str, new: str) -> None:
+        """Whoever renames a folder and its rule means the rule to go on covering what was in the folder."""
+        versions = self._versions
+        for version in versions.under(old, position - 1):
+            if versions.rules.was_restricted(version.path):
+                origin = new + version.path[len(old) :]
+                for later in self._descendants(version, position):
+                    if later != version and (
+                        versions.carried(later) == OPENED or versions.rules.opens(later.path, origin)
+                    ):
+                        break
+                    versions.tighten(later, position, origin)
+                    self.changed.add(later.path)
+
+    def _descendants(self, version: Version, position: int) -> list[Version]:
+        """The version, its note's later ones, and the notes that verbs made from it, up to the position."""
+        since = "lineage = ? AND +first >= ? AND +first <= ? ORDER BY first"
+        made = "SELECT path, position FROM statements WHERE origin = ? AND position BETWEEN ? AND ?"
+        rows = self._db.execute(made, (version.path, version.first, min(version.last + 1, position - 1)))
+        starts = [version, *filter(None, (self._versions.latest(*row) for row in rows.fetchall()))]
+        return [
+            each
+            for start in starts
+            for each in self._versions.where(since, start.lineage, start.first, position)
+        ]
 
     def _arrive(self, new: Version, position: int, origin: str) -> None:
         """The note comes to a new path, from where the rule at `origin` applied."""
@@ -149,7 +186,8 @@ class Following:
                 # Only a new file can be a note that left earlier, or be known by its name alone.
                 if previous and not (old in left and self._has_gained(found, previous, new)):
                     continue
-                self._join(old, new, position)
+                if self._texts.is_telling(found, new):
+                    self._join(old, new, position)
 
     def _join(self, old: Version, new: Version, position: int) -> None:
         """The text of `old` has gone to `new`."""
@@ -184,7 +222,7 @@ class Following:
     def _apply_statement(self, position: int, path: str, origin: str | None) -> None:
         versions = self._versions
         if path.endswith("/"):
-            self._folders.reveal(position, path.removesuffix("/"))
+            self._folders.record(position, path.removesuffix("/"), origin and origin.removesuffix("/"))
         elif version := versions.latest(path, position):
             self.changed.add(path)
             if origin is None:

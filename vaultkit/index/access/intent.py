@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from hashlib import sha1
 from pathlib import Path
 
 import msgspec
@@ -19,6 +20,7 @@ from vaultkit.index.access.rules import STRICTNESS
 from vaultkit.store import Store, durable, run_git
 
 IGNORE_FILES = ":(glob)**/.gitignore"
+_CHANGE = re.compile(r"(?:(\w{40})\0)?:\d+ \d+ (\w{40}) (\w{40}) \w\0([^\0]+)\0")
 
 
 class Protections(Struct, frozen=True):
@@ -54,6 +56,7 @@ class _Look(Struct, frozen=True):
     written: Protections
     staged: Protections  # in git's index
     head: str | None
+    from_git: int = 0  # the file's time in ns, if git wrote it without rules that are still intended
 
 
 class Intent(Struct):
@@ -62,28 +65,53 @@ class Intent(Struct):
     intended: dict[str, Protections] = {}  # by file
     looks: dict[str, _Look] = {}
     tips: dict[str, list[str]] = {}  # by pathspec: how far the history has been read
+    edits_read: set[str] = set()  # so that a rebased copy of one is not taken for a new act
+    ever: dict[str, Access] = {}  # each [access] rule that was intended at some time
+
+    def edit(self, path: str, old: Protections, new: Protections) -> None:
+        self.intended[path] = self.intended.get(path, NONE).after(old, new)
+        self.ever |= old.access | new.access
 
 
-def follow_intent(store: Store, ignore_files: Iterable[str]) -> dict[str, tuple[Protections, Protections]]:
-    """By file: what it says now, and what people intend. The caller holds the lock."""
+class FileRules(Struct, frozen=True):
+    written: Protections  # what the file says now
+    intended: Protections
+    lifted: dict[str, Access]
+
+    @property
+    def lost(self) -> Protections:
+        return self.intended.without(self.written)
+
+
+def follow_intent(store: Store, ignore_files: Iterable[str]) -> dict[str, FileRules]:
+    """By file. The caller holds the lock."""
     file = store.own_file("intent")
     intent = _load(file)
-    before = msgspec.json.encode(intent)
+    before = msgspec.json.encode(intent, order="sorted")
     head = store.head()
     local = sorted({*filter(None, [head]), *store.refs("refs/heads/").values()})
     # A remote may be another project's, with a .gitignore that was never meant for these notes.
     tips = {CONFIG_FILE: sorted({*local, *store.refs("refs/remotes/").values()}), IGNORE_FILES: local}
+    staged, read_before = _staged(store), set(intent.edits_read)
     for pathspec, wanted in tips.items():
-        for path, old, new in _committed_edits(store, pathspec, wanted, intent.tips.get(pathspec, [])):
-            intent.intended[path] = intent.intended.get(path, NONE).after(old, new)
-    intent.tips = tips
-    staged, found = _staged(store), {}
+        for name, path, old, new in _committed_edits(store, pathspec, wanted, intent.tips.get(pathspec, [])):
+            # Committing what a checkout left in the file, as a timer does, is no act of a person.
+            look = intent.looks.get(path)
+            if name not in read_before and not (
+                look and look.written == new and _is_from_git(store, path, look)
+            ):
+                intent.edit(path, old, new)
+            intent.edits_read.add(name)
+    intent.tips, found = tips, {}
     for path in sorted({CONFIG_FILE, *ignore_files, *intent.intended}):
-        written = _protections(path, _read(store, path))
+        data = _read(store, path)
+        written = None if data is None and _is_stashed(store, path) else _protections(path, data)
         if written is not None:
             _follow_file(store, intent, path, written, staged.get(path))
-        found[path] = written or NONE, intent.intended.get(path, NONE)
-    if (after := msgspec.json.encode(intent)) != before and store.writable:
+        intended = intent.intended.get(path, NONE)
+        lifted = {key: level for key, level in intent.ever.items() if key not in intended.access}
+        found[path] = FileRules(written or NONE, intended, lifted if path == CONFIG_FILE else {})
+    if (after := msgspec.json.encode(intent, order="sorted")) != before and store.writable:
         durable.write_whole(file, after)
     return found
 
@@ -94,8 +122,11 @@ def _follow_file(
     head, look = store.head(), intent.looks.get(path)
     staged = (_stored(store, path, entry[0]) if entry else NONE) or (look.staged if look else NONE)
     # git's index has the time of each file that git wrote.
-    saved_by_hand = not (entry and (stamp := store.stamp(path)) and stamp[1] == entry[1])
-    if look and look.staged == staged and saved_by_hand:
+    saved_at = (store.stamp(path) or (0, 0))[1]
+    by_git = bool(entry and saved_at == entry[1]) or bool(look and _is_from_git(store, path, look))
+    if look and (
+        _is_from_git(store, path, look) or (not by_git and (look.from_git or look.staged == staged))
+    ):
         old = look.written
     elif look and look.head and head and look.head != head and store.is_ancestor(look.head, head):
         # What was typed and removed again between two commits is in neither.
@@ -103,26 +134,40 @@ def _follow_file(
     else:
         old = staged
     if not store.operation_under_way():
-        intent.intended[path] = intent.intended.get(path, NONE).after(old, written)
-    intent.looks[path] = _Look(written, staged, head)
+        intent.edit(path, old, written)
+    has_lost = intent.intended.get(path, NONE).without(written) != NONE
+    intent.looks[path] = _Look(written, staged, head, saved_at if by_git and has_lost else 0)
+
+
+def _is_from_git(store: Store, path: str, look: _Look) -> bool:
+    return bool(look.from_git) and look.from_git == (store.stamp(path) or (0, 0))[1]
+
+
+def _is_stashed(store: Store, path: str) -> bool:
+    """As `git stash -u` leaves a file that git does not track: in the stash's third parent."""
+    stash = store.read_commit(store.resolve("refs/stash")[1] or "")
+    return bool(stash and len(stash.parents) == 3 and store.file_at(stash.parents[2], path))
 
 
 def _committed_edits(
     store: Store, pathspec: str, tips: list[str], read: list[str]
-) -> Iterator[tuple[str, Protections, Protections]]:
-    """Oldest first."""
+) -> Iterator[tuple[str, str, Protections, Protections]]:
+    """Oldest first: a name that outlasts a rebase, the file, and its rules before and after."""
     if not set(tips) - set(read):
         return
-    order = ("--reverse", "--date-order", "--full-history", "--no-merges", "--ignore-missing")
+    order = ("--reverse", "--author-date-order", "--full-history", "--no-merges", "--ignore-missing")
     span = "".join(f"{each}\n" for each in (*tips, *(f"^{tip}" for tip in read))).encode()
     if not (commits := run_git(store.root, "rev-list", *order, "--stdin", "--", pathspec, input=span).stdout):
         return
-    options = ("--stdin", "--root", "-r", "-z", "--no-commit-id", "--no-renames", "--relative")
-    fields = run_git(store.root, "diff-tree", *options, "--", pathspec, input=commits).stdout.split(b"\0")
-    for change, name in zip(fields[::2], fields[1::2], strict=False):
-        path, (old_blob, new_blob) = os.fsdecode(name), change.decode().split()[2:4]
-        if (new := _stored(store, path, new_blob)) is not None:
-            yield path, _stored(store, path, old_blob) or NONE, new
+    options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--relative")
+    listing = run_git(store.root, "diff-tree", *options, "--", pathspec, input=commits).stdout
+    commit = None
+    for id, old_blob, new_blob, path in _CHANGE.findall(os.fsdecode(listing)):
+        commit = store.read_commit(id) if id else commit
+        old, new = _stored(store, path, old_blob) or NONE, _stored(store, path, new_blob)
+        if commit and new is not None and new != old:
+            edit = commit.mark, commit.subject, path, new.without(old), old.without(new)
+            yield sha1(msgspec.json.encode(edit)).hexdigest()[:16], path, old, new
 
 
 def _staged(store: Store) -> dict[str, tuple[str, int]]:

@@ -1,19 +1,22 @@
 """Keeps each version's access in step with the rules, the history and the files."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import closing
 from hashlib import sha1
 
 import msgspec
 from msgspec import Struct
 
 from vaultkit.config import CONFIG_FILE, Access
+from vaultkit.errors import VaultError
 from vaultkit.index.access.folders import MovedFolders
 from vaultkit.index.access.following import HIDDEN, Following
 from vaultkit.index.access.intent import Protections, follow_intent
+from vaultkit.index.access.local_record import LocalRecord, Mark, has_record
 from vaultkit.index.access.rules import InForce, Rule, Rules
-from vaultkit.index.access.sightings import Marks, Outgoing, Sightings
+from vaultkit.index.access.sightings import Outgoing, Sightings
 from vaultkit.index.access.texts import Texts
-from vaultkit.index.access.versions import Version, Versions
+from vaultkit.index.access.versions import Versions
 from vaultkit.index.build.versions import is_in_a_line
 from vaultkit.index.schema import HIDDEN_HERE, HIDDEN_LATER, NOW
 from vaultkit.index.sidecar import Catalog
@@ -50,13 +53,23 @@ class AccessPolicy:
         in_force = self.rules.in_force
         return "hidden" in (*in_force.written.values(), *in_force.intended.values()) or self._has_hidden
 
+    def require_known(self, *, writing: bool) -> None:
+        """Refuses an agent where the history that rules follow is cut off."""
+        levels = {*self.rules.in_force.written.values(), *self.rules.in_force.intended.values()}
+        if ("hidden" in levels or (writing and levels - {"write"})) and self._store.shallow:
+            raise VaultError(
+                "git_state",
+                "This clone is shallow, so it cannot tell which notes the access rules have followed, and "
+                "agents are kept out. Run `git fetch --unshallow`.",
+            )
+
     def level(self, path: str) -> Access:
         """Of the file at this path, even if it has just been removed, else of a new one there."""
         versions = self._versions
         version = versions.latest(path)
         if version and version.last >= NOW - 1:
             return self.rules.at(versions.origin(version)).level
-        paths = (path, *MovedFolders(self._db).earlier_paths(path))
+        paths = (path, *MovedFolders(versions).earlier_paths(path))
         return self.rules.at(max(paths, key=versions.strictness)).level
 
     def origin(self, path: str) -> str:
@@ -80,18 +93,24 @@ class AccessPolicy:
         """By file: the protections that still hold although the file no longer has them."""
         return msgspec.msgpack.decode(self._db.state("lost rules") or b"\x80", type=dict[str, Protections])
 
+    def before_reveal(self, position: int) -> list[tuple[str, str]]:
+        """(origin, path) that would restrict again what the commit at this position revealed."""
+        versions, folders, found = self._versions, MovedFolders(self._versions), []
+        revealed = "SELECT path FROM statements WHERE position = ? AND origin IS NULL"
+        for (path,) in self._db.execute(revealed, (position,)).fetchall():
+            if old := folders.came_from(path.removesuffix("/"), position - 1):
+                found.append((f"{old}/", path))
+            elif then := versions.latest(path, position):
+                today = versions.where(f"lineage = ? AND +last = {NOW}", then.lineage)
+                found += [(versions.origin(then, position - 1), each.path) for each in today]
+        return found
+
     def unrecorded(self, committing: Collection[str]) -> list[tuple[str, str]]:
         """(origin, path) for what only this machine knows of files that git has, or is about to have."""
-        found = []
-        for mark in Marks(self._store).by_file.values():
-            version = self._versions.latest(mark.path)
-            if version and mark.origin in committing and self._is_same_note(version, mark.origin):
-                continue  # The commit itself will show the move.
-            if version and version.blob == mark.blob and (version.first != NOW or mark.path in committing):
-                known = version.first != NOW and self._versions.origin(version, NOW - 1)
-                if known != mark.origin == self._versions.origin(version):
-                    found.append((mark.origin, mark.path))
-        return found
+        if not has_record(self._store):
+            return []
+        with closing(LocalRecord(self._store)) as record:
+            return [(mark.origin, mark.path) for mark in record.marks() if self._is_news(mark, committing)]
 
     # For the indexer, which holds the lock and a transaction
 
@@ -99,18 +118,25 @@ class AccessPolicy:
         listed = "SELECT path, blob FROM files WHERE path LIKE '%.gitignore' ORDER BY path"
         inner = [row for row in self._db.execute(listed) if row[0].rpartition("/")[2] == ".gitignore"]
         found = follow_intent(self._store, [path for path, _ in inner])
-        lost = {path: intended.without(written) for path, (written, intended) in found.items()}
+        settings, lost = found[CONFIG_FILE], {path: rules.lost for path, rules in found.items()}
         git_rules = [*inner, *self._store.outer_ignore_rules()]
         in_force = InForce(
-            written=found[CONFIG_FILE][0].access,
-            intended=found[CONFIG_FILE][1].access,
-            lost_ignores={path: found[path][1].ignore for path, missing in lost.items() if missing.ignore},
+            written=settings.written.access,
+            intended=settings.intended.access,
+            lifted=settings.lifted,
+            lost_ignores={
+                path: found[path].intended.ignore for path, missing in lost.items() if missing.ignore
+            },
             git_ignores=sha1(repr(git_rules).encode()).hexdigest() if git_rules else "",
         )
         if in_force != self.rules.in_force:
             self._db.set_state("rules", msgspec.msgpack.encode(in_force))
             self._db.set_state(_FOLLOWED, None)
-        lost = {path: missing for path, missing in lost.items() if missing.access or missing.ignore}
+        lost = {
+            path: missing
+            for path, missing in lost.items()
+            if missing != Protections() and (self._store.root / path).parent.is_dir()
+        }
         self._db.set_state("lost rules", msgspec.msgpack.encode(lost))
 
     def rewind(self, position: int) -> None:
@@ -151,23 +177,30 @@ class AccessPolicy:
             f"DELETE FROM origins WHERE path = ? AND position = {NOW}", [(path,) for path in touched]
         )
         db.execute(f"DELETE FROM moved_folders WHERE position > ? AND position < {NOW}", (followed or 0,))
-        marks = Marks(self._store)
-        if not self._is_at_stake([*touched, *(origin for _, origin in stated if origin)], marks):
+        if not self._is_at_stake([*touched, *(origin for _, origin in stated if origin)]):
             return
         versions = self._versions
         texts = Texts(versions, self._store)
         following = Following(versions, texts)
         for position in range((followed or 0) + 1, end + 1):
             following.follow_commit(position)
-        following.follow_files(touched)
-        for version, origin in following.left_behind:
-            marks.add(version, origin)
-        sightings = Sightings(versions, texts, marks)
-        sightings.follow(since, outgoing)
-        touched |= dict.fromkeys(following.changed, 0)
-        touched |= dict.fromkeys(sightings.apply_marks(touched), 0)
-        sightings.remember(touched)
-        marks.save()
+        revealed = set() if followed is None else {path for path, origin in stated if origin is None}
+        with closing(LocalRecord(self._store)) as record:
+            sightings = Sightings(versions, texts, record, revealed)
+            # A new sidecar knows nothing of files that have gone since the last look.
+            seen = dict.fromkeys(record.paths() if followed is None else (), 0)
+            for mark in record.folder_marks():
+                if mark.path not in revealed:
+                    following.follow_folder(end, mark.path, mark.origin)
+            following.follow_files(touched)
+            for version, origin in following.left_behind:
+                sightings.mark(version, origin)
+            committed = {path: each for path, each in outgoing.items() if each.version.first != NOW}
+            for mark in sightings.follow({*since, *seen}, committed):
+                following.follow_folder(end, mark.path, mark.origin)
+            touched |= seen | dict.fromkeys(following.changed, 0)
+            touched |= dict.fromkeys(sightings.apply_marks(touched), 0)
+            sightings.remember(touched)
         self._set_hidden(touched, lineages)
 
     def suppose(self, paths: Collection[str], outgoing: dict[str, Outgoing]) -> None:
@@ -178,14 +211,24 @@ class AccessPolicy:
                     f"UPDATE versions SET hidden = {HIDDEN_HERE} WHERE path = ? AND last = {NOW}", (path,)
                 )
 
-    def _is_same_note(self, version: Version, path: str) -> bool:
-        other = self._versions.present(path)
-        return bool(other and version.lineage is not None and other.lineage == version.lineage)
+    def _is_news(self, mark: Mark, committing: Collection[str]) -> bool:
+        versions = self._versions
+        if mark.path.endswith("/"):
+            return not self._db.one(
+                "SELECT 1 FROM statements WHERE path = ? AND origin = ?", mark.path, mark.origin
+            )
+        version, moved_to = versions.latest(mark.path), versions.present(mark.origin)
+        if not version or version.blob != mark.blob or versions.origin(version) != mark.origin:
+            return False
+        if version.first == NOW:
+            return mark.path in committing
+        is_shown_by_commit = moved_to and mark.origin in committing and moved_to.lineage == version.lineage
+        return not is_shown_by_commit and versions.origin(version, NOW - 1) != mark.origin
 
-    def _is_at_stake(self, paths: list[str], marks: Marks) -> bool:
+    def _is_at_stake(self, paths: list[str]) -> bool:
         """Most vaults restrict nothing, and pay for nothing."""
         self.rules.prepare(paths)
-        restricted = self.rules.in_force.restricts or self._has_hidden or marks.by_file
+        restricted = self.rules.in_force.restricts or self._has_hidden or has_record(self._store)
         return bool(restricted or any(map(self._versions.strictness, paths)))
 
     def _set_hidden(self, touched: Mapping[str, int], lineages: set[int | None]) -> None:

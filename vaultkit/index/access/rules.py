@@ -31,6 +31,7 @@ class InForce(Struct, frozen=True):
     written: dict[str, Access] = {}  # [access] as the file has it
     intended: dict[str, Access] = {}  # as people last left it; the stricter of the two counts
     lost_ignores: dict[str, list[str]] = {}  # by file: the intended patterns, if the file lacks some
+    lifted: dict[str, Access] = {}  # what people once set and have since removed
     git_ignores: str = ""  # changes with git's ignore rules, and is empty without any
 
     @property
@@ -73,6 +74,10 @@ class Rules:
         overruled = (STRICTNESS[other.level] > STRICTNESS[rule.level] for other in table.matching(path))
         return rule.level == "write" or any(overruled)
 
+    def was_restricted(self, path: str) -> bool:
+        """By a rule that has since been lifted."""
+        return self._lifted.rule(path).level != "write"
+
     def was_ignored(self, path: str) -> bool:
         """By a pattern that its file has lost without a person's doing."""
         return any(
@@ -86,6 +91,10 @@ class Rules:
         return (
             [AccessTable(written)] if written == intended else [AccessTable(written), AccessTable(intended)]
         )
+
+    @cached_property
+    def _lifted(self) -> "AccessTable":
+        return AccessTable(self.in_force.lifted)
 
     @cached_property
     def _lost_ignores(self) -> list[tuple[str, Callable[[str], bool]]]:

@@ -1,6 +1,6 @@
 """Recognising a file that has moved where git does not: edited on the way, or never committed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from vaultkit.index.schema import NOW
 from vaultkit.notes.resemblance import TELLING_PAIRS, Candidates, Pairs, resembles, word_pairs
 from vaultkit.store import Store, blob_id
 
-_MOST_KEPT = 500
+_MOST_KEPT, _NEIGHBOURS = 500, 5
 
 
 class Text(Struct, frozen=True):
@@ -44,6 +44,22 @@ class Texts:
             if hashed and not version.blob and 0 < stamp[0] <= MAX_FILE_BYTES:
                 identities.add(blob_id(self._read(version)))
         return Text(version.path, version.key, frozenset(filter(None, identities)), pairs)
+
+    def is_telling(self, old: Text, new: Version) -> bool:
+        """Whether they still match without the layout that notes around them share, or an open one shows."""
+        arrived = self.of(new)
+        if old.key == arrived.key or not old.identities.isdisjoint(arrived.identities):
+            return True
+        holders = Counter[int]()
+        for other in {
+            each
+            for path in (old.path, new.path)
+            for each in self._versions.beside(path, new.first, _NEIGHBOURS)
+        }:
+            is_open = not self._versions.strictness(self._versions.origin(other))
+            holders.update(dict.fromkeys(self._pairs(other), 2 if is_open else 1))
+        layout = {pair for pair, count in holders.items() if count > 1}
+        return resembles(old.pairs - layout, arrived.pairs - layout)
 
     @cached_property
     def _boilerplate(self) -> Pairs:

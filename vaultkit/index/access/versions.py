@@ -46,6 +46,20 @@ class Versions:
         latest = self.latest(path)
         return latest if latest and latest.last == NOW else None
 
+    def under(self, folder: str, position: int = NOW) -> list[Version]:
+        """All that have been in the folder by then."""
+        # "0" is the character after "/".
+        return self.where("path > ?1 || '/' AND path < ?1 || '0' AND +first <= ?2", folder, position)
+
+    def present_under(self, folder: str) -> list[Version]:
+        return [version for version in self.under(folder) if version.last == NOW]
+
+    def beside(self, path: str, position: int, most: int) -> list[Version]:
+        """The latest other notes that were in the path's own folder just before this position."""
+        inside = "path > ?1 AND path < ?1 || x'f7' AND instr(substr(path, length(?1) + 1), '/') = 0"
+        others = "path != ?2 AND +kind = 'note' AND +first < ?3 AND +last >= ?3 ORDER BY +first DESC LIMIT ?4"
+        return self.where(f"{inside} AND {others}", path[: path.rfind("/") + 1], path, position, most)
+
     def ended_at(self, position: int) -> list[Version]:
         """Those that this position replaced or removed."""
         if position == NOW:

@@ -85,6 +85,7 @@ class Reader:
         self._held: dict[tuple[str, int], Any] = {}
         # A note may be hidden because of where it once was.
         if hide and index.access.may_restrict:
+            index.access.require_known(writing=False)
             index.complete_past()
 
     def but(self, **changes: Unpack[_Changes]) -> Self:
