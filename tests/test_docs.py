@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from vaultkit import Vault
 from vaultkit.cli.words import Invocation
-from vaultkit.features.demo.command import demo
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -42,7 +42,8 @@ def run(language, code, folder, **variables):
     "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name
 )
 def test_commands_and_code_run_in_the_demo_vault(page, tmp_path):
-    demo.function(str(tmp_path / "vault"))
+    with Vault.open(tmp_path / "vault") as vault:
+        vault.run("demo", {"dir": vault.root})
     for language, code in blocks(page, "sh", "python"):
         run(language, code, tmp_path / "vault")
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.by_hand import commit_all, git, names, on_disk, read, refused, save
 from tests.features.sync.devices import PLAN, in_step, sync
-from tests.features.team.hosting import SECRET, every_object, hook
+from tests.features.team.hosting import SECRET, bare_repository, every_object, hook
 from tests.surfaces import cli
 from vaultkit import VaultError
 
@@ -150,7 +150,10 @@ def test_a_push_that_comes_too_late_is_merged_and_tried_again(desk, laptop):
 
 
 @pytest.mark.parametrize("option", [(), ("--push",)])
-def test_the_vault_is_never_pushed_to_a_cloud(desk, ann, cloud, option):
+def test_the_vault_is_never_pushed_to_a_cloud(desk, opened, tmp_path, option):
+    ann, cloud = opened("ann"), bare_repository(tmp_path / "cloud.git")
+    ann.run("cloud add", {"name": "team", "url": cloud})
+    ann.policy("team", initiative="boat")
     before = every_object(cloud)
     git(desk, "remote", "set-url", *option, "origin", str(cloud))
     git(desk, "branch", "-m", "another")
