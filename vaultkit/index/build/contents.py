@@ -51,11 +51,9 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
     from vaultkit.index.build.parsing import parse_all
 
     for parsed in parse_all(chain([first], jobs), config):
-        added = db.execute(
-            f"INSERT OR IGNORE INTO contents VALUES (NULL{',?' * len(parsed.row)})", parsed.row
-        )
-        if added.rowcount:
-            content = added.lastrowid
+        # Not by `rowcount`, which Python gets wrong in a Turkish locale.
+        insert = f"INSERT OR IGNORE INTO contents VALUES (NULL{',?' * len(parsed.row)}) RETURNING id"
+        if content := db.one(insert, *parsed.row):
             # The text index marks the notes that a `supersedes` link may mean.
             db.executemany(_NEWLY_SUPERSEDED, [link[:1] for link in parsed.links if link[2] == "supersedes"])
             links = [(content, number, *link) for number, link in enumerate(parsed.links)]

@@ -16,7 +16,7 @@ _PRESENT = "SELECT id, content, blob, first, last, lineage FROM versions WHERE p
 _INSERT = """
     INSERT INTO versions SELECT NULL, ?, ?, ?, ?, id, ?, ?, ?, 0,
         note_id, type, tier, layer, status, valid_from, valid_to, flags, initiative, open_todos, due
-    FROM contents WHERE blob = ?"""
+    FROM contents WHERE blob = ? RETURNING id"""
 
 
 def settle(
@@ -52,10 +52,10 @@ def settle(
         kind = rules.kind(path)
         for blob, *place in wanted:
             row = (path, name_key(path), kind, blob, *place, content_key(kind, blob))
-            if not (added := db.execute(_INSERT, row)).rowcount:
+            if not (added := db.one(_INSERT, *row)):
                 _parse_again(db, store, config, path, blob, content_key(kind, blob))
-                added = db.execute(_INSERT, row)
-            db.execute("INSERT INTO unflushed VALUES (?)", (added.lastrowid,))
+                added = db.one(_INSERT, *row)
+            db.execute("INSERT INTO unflushed VALUES (?)", (added,))
             lineages.add(place[2])
     if db.state("has_past"):
         lineages |= _adopt_moved_files(db)
@@ -126,9 +126,9 @@ def _adopt_moved_files(db: Catalog) -> set[int | None]:
                 f"""UPDATE versions SET lineage = ?1 WHERE id = (
                     SELECT id FROM versions WHERE (content = ?2 OR note_id = ?3 OR key = ?4)
                     AND +first = {NOW} AND +lineage IS NULL AND coalesce(note_id = ?3, 1)
-                    ORDER BY path LIMIT 1)""",
+                    ORDER BY path LIMIT 1) RETURNING id""",
                 (lineage, content, note_id, key),
             )
-            if moved.rowcount:
+            if moved.fetchall():
                 adopted.add(lineage)
     return adopted
