@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import takewhile
 from posixpath import basename, splitext
 
+from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.notes.resemblance import BYTES_COMPARED, Candidates, Pairs, word_pairs
 from vaultkit.store.files import read_file, status_of
 from vaultkit.store.store import Store
@@ -122,7 +123,7 @@ class Whereabouts:
         endings, pairs = {splitext(name)[1] for name in by_name} | {".txt", ""}, []
         for new in candidates:
             name = _own_name(new)
-            if splitext(name)[1] not in endings or not self._status(new):
+            if splitext(name)[1] not in endings or not (status := self._status(new)):
                 continue
             shared = Counter[str]()
             with suppress(OSError), open(self._base + new, "rb") as stream:
@@ -131,6 +132,10 @@ class Whereabouts:
             for old in () if new in self.tracked else by_name.get(name, ()):
                 scores[old] = scores.get(old, 0) + 0.5 + _common_ending(old, new) / 100
             pairs += [(score, old, new) for old, score in scores.items() if score >= 0.5]
+            # Nothing tells an edited film or scan from another, and a file this large would not be committed.
+            if status.st_size > MAX_FILE_BYTES and new not in self.tracked:
+                binaries = (old for old, text in texts.items() if not text)
+                pairs += [(0, old, new) for old in binaries if name.endswith(splitext(old)[1].casefold())]
         self._pair(pairs, self._is_no_older)
 
     def _pair(self, pairs: list[tuple[float, str, str]], fits: Callable[[str, str], bool]) -> set[str]:

@@ -41,6 +41,15 @@ def test_a_large_file_and_a_confirmed_secret_move_with_their_folder(desk, laptop
     assert SECRET in read(laptop, "Travel/Logins.md")
 
 
+def test_a_large_file_that_is_renamed_and_edited_is_not_taken_for_deleted(desk):
+    save(desk, "film.mp4", FILM)
+    commit_all(desk)
+    (desk.root / "film.mp4").unlink()
+    save(desk, "final cut.mp4", b"\0new title" + FILM)
+    assert "final cut.mp4" in sync(desk).left_behind["film.mp4"]
+    assert "film.mp4" in tracked(desk)
+
+
 @pytest.mark.parametrize(
     ("new", "added"),
     [
