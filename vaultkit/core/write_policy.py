@@ -54,6 +54,7 @@ def check_write(tx: Stage, subject: str, *, merging: bool) -> str | None:
 
 def _require_access(tx: Stage, changes: Mapping[str, Change]) -> None:
     rules, access = tx.view.index.rules, tx.view.index.access
+    tx.view.index.access.require_known(writing=True)
     for path in changes:
         if path == CONFIG_FILE or rules.kind(path) not in ("note", "template"):
             raise VaultError("forbidden", f"An agent writes notes only, and {path} is not one.")

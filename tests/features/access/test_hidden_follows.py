@@ -410,3 +410,24 @@ def test_a_deleted_entry_does_not_hide_later_notes_of_the_same_layout(vault, age
     assert "Wind" in agent.at("Third").body
     commit_all(vault)
     assert "Wind" in agent.at("Third").body
+
+
+@pytest.mark.parametrize("name", ["Monday", "Journal"])
+def test_undo_takes_a_reveal_back(vault, agent, tmp_path, name):
+    vault.note("Work", "Tar the hull.")
+    move(vault, "Diary", "Journal")
+    revealed = vault.reveal(name).commit
+    assert vault.undo().undone == [revealed]
+    save(vault, "Journal/Friday.md", "Yet another quokka.\n")
+    assert not leaks(vault)
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone)
+    assert agent.at("Work")
+
+
+def test_hiding_a_note_tells_agents_neither_its_name_nor_why(vault, agent):
+    save(vault, "Quokka plans.md", "A surprise.\n")
+    commit_all(vault)
+    vault.hide("Quokka plans", why="The quokka is a secret")
+    assert not leaks(vault)
+    assert "quokka" not in repr(agent.history("vaultkit.toml")).lower()

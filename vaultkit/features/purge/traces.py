@@ -7,6 +7,7 @@ from pathlib import Path
 from vaultkit.core.workspace import Workspace
 from vaultkit.features.purge.survey import LARGEST_FILE, STASH, every_file
 from vaultkit.features.purge.targets import Target
+from vaultkit.index.access import forget_sightings
 from vaultkit.index.sidecar_homes import delete_sidecars
 from vaultkit.store import File, Store, run_git
 
@@ -26,6 +27,7 @@ def clear_traces(workspace: Workspace, stuck: list[Path]) -> list[Path]:
     """Gives `stuck` and the sidecars that could not be deleted. The caller holds the lock."""
     store = workspace.store
     workspace.discard_sidecar()
+    forget_sightings(store)
     stuck = [*stuck, *delete_sidecars(store)]
     logs = store.common_dir / "logs"
     for log in logs.rglob("*"):

@@ -58,6 +58,9 @@ def undo(
             tx.notices.append(f"Undone already: {counted(len(named) - len(positions), 'commit')}.")
         planned = _planned(tx, reversals(view, steps_at(view, *positions)))
     stage(tx, planned, since=min(positions, default=1) - 1)
+    closing = [pair for position in positions for pair in view.index.access.before_reveal(position)]
+    for origin, path in closing:
+        tx.derive(path, origin)
     # The subject is one that any reader of the new commit may see.
     events = [event(view.but(hide=True), position, Event) for position in positions]
     if any(each.verb in ("share", "unshare") for each in events):
@@ -69,6 +72,7 @@ def undo(
             (file.path for each in planned if len(planned) == 1 and (file := each.result or each.today)), None
         ),
         dry_run=dry_run,
+        allow_empty=bool(closing),
         trailers=(
             *((UNDOES, each.commit) for each in events),
             *((SKIPS, commit_id(view, position)) for position in skipped),
@@ -129,7 +133,9 @@ def _latest_write(tx: Transaction) -> tuple[list[int], list[Outcome], list[int]]
                 if not patch.base or version_of(view, patch.lineage)
             ]
             planned = _planned(tx, patches)
-            if any(each.today != each.result for each in planned):
+            if any(each.today != each.result for each in planned) or view.index.access.before_reveal(
+                position
+            ):
                 return [position], planned, skipped
             skipped.append(position)
     raise VaultError("not_found", "No write of a verb is left to undo. Name a commit to undo a hand edit.")

@@ -223,6 +223,10 @@ class Following:
         versions = self._versions
         if path.endswith("/"):
             self._folders.record(position, path.removesuffix("/"), origin and origin.removesuffix("/"))
+            for inside in versions.under(path.removesuffix("/"), position):
+                if origin and inside.last >= position:
+                    versions.tighten(inside, position, origin + inside.path[len(path) :])
+                    self.changed.add(inside.path)
         elif version := versions.latest(path, position):
             self.changed.add(path)
             if origin is None:

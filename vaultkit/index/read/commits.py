@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
+from vaultkit.config import CONFIG_FILE
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, among
 from vaultkit.notes.names import fold
@@ -14,6 +15,7 @@ TOUCHED = """changes c CROSS JOIN versions v ON v.path = c.path
     AND v.first IN (c.position, (SELECT max(first) FROM versions WHERE path = c.path AND first < c.position))
     AND (+v.first = c.position OR +v.last = c.position - 1)"""
 _CHANGING_FILES = Where("EXISTS (SELECT 1 FROM changes WHERE position = commits.position)")
+_REVEALING = Where("EXISTS (SELECT 1 FROM statements WHERE position = commits.position AND origin IS NULL)")
 
 
 class Record(Struct, frozen=True):
@@ -56,7 +58,7 @@ def find_commits(
 
     An agent gets only those that changed a file that it may see. `words` are looked for in the subject
     and the why. The stated time is the commit's own, which a rebase keeps. `writes_of_verbs` leaves out
-    hand edits, merges and commits that change no file.
+    hand edits, merges and commits that neither change nor reveal a file.
     """
     comparisons = {
         "position <= ?": reader.position if until is None else min(until, reader.position),
@@ -74,12 +76,11 @@ def find_commits(
         tests.append(among("verb", verbs))
     if words:
         tests += [Where("instr(fold(subject || ' ' || why), ?)", (fold(word),)) for word in words]
-        if _hides_some(reader):
-            tests.append(~_touching(Where("v.hidden")))
+        tests.append(~_with_withheld_message(reader))
     if in_initiative and reader.members:
         tests.append(_touching(reader.in_initiative & reader.shown))
     if writes_of_verbs:
-        tests.append(Where("verb IS NOT NULL AND parents NOT LIKE '% %'") & _CHANGING_FILES)
+        tests.append(Where("verb IS NOT NULL AND parents NOT LIKE '% %'") & (_CHANGING_FILES | _REVEALING))
     if reader.hide:
         tests.append(_touching(reader.shown) if _hides_some(reader) else _CHANGING_FILES)
     sql = " AND ".join(test.sql for test in tests)
@@ -88,11 +89,10 @@ def find_commits(
 
 
 def record_of(reader: Reader, position: int) -> Record:
-    """For an agent, a commit that also touched a hidden note loses its message, which may speak of it."""
-    db, secret = reader.past_db, _touching(Where("v.hidden"))
+    db, withheld = reader.past_db, _with_withheld_message(reader)
     columns = "SELECT id, time, role, actor, verb, why, subject, session FROM commits WHERE position = ?"
     id, time, role, actor, verb, why, subject, session = db.execute(columns, (position,)).fetchone()
-    if _hides_some(reader) and db.one(f"SELECT 1 FROM commits WHERE position = ? AND {secret.sql}", position):
+    if db.one(f"SELECT 1 FROM commits WHERE position = ? AND {withheld.sql}", position, *withheld.values):
         subject, why = verb or "edited", None
     return Record(id, time, role, actor, verb, why or None, subject, session)
 
@@ -148,6 +148,13 @@ def _touching(version: Where) -> Where:
     """Commits that began or ended such a version."""
     sql = f"EXISTS (SELECT 1 FROM {TOUCHED} WHERE c.position = commits.position AND {version.sql})"
     return Where(sql, version.values)
+
+
+def _with_withheld_message(reader: Reader) -> Where:
+    """An agent gets no message that may speak of a hidden note, or of the rule that hides one."""
+    if reader.hide and reader.index.access.hides_anything:
+        return _touching(Where("(v.hidden OR v.path = ?)", (CONFIG_FILE,)))
+    return Where("0")
 
 
 def _hides_some(reader: Reader) -> bool:
