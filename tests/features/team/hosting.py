@@ -91,11 +91,11 @@ class _Handler(BaseHTTPRequestHandler):
         done = subprocess.run(["git", "http-backend"], input=body, env=os.environ | cgi, capture_output=True)
         head, _, content = done.stdout.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        return self._reply(int(headers.pop("Status", "200")[:3]), headers, content)
+        return self.reply(int(headers.pop("Status", "200")[:3]), headers, content)
 
     do_POST = do_GET
 
-    def _reply(self, status, headers, content=b""):
+    def reply(self, status, headers, content=b""):
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(content)}.items():
             self.send_header(name, value)
