@@ -31,7 +31,7 @@ def unsent_settings(store: Store) -> list[str]:
 def own_settings(store: Store, arriving: Mapping[str, bytes | None]) -> set[str]:
     """The arriving files of Obsidian that this device keeps as it has them.
 
-    They lie behind a symlink, were never committed here, or were kept by an earlier sync.
+    Those that an earlier sync kept, those behind a symlink, and its own copies of what sync sends unasked.
     """
     if not (paths := [path for path in arriving if path.startswith(".obsidian/")]):
         return set()
@@ -43,7 +43,9 @@ def own_settings(store: Store, arriving: Mapping[str, bytes | None]) -> set[str]
         for path in paths
         if tags.get(path) == "S"  # skip-worktree
         or (root / path).resolve() != root / path
-        or (path not in tags and store.read(path) not in (None, arriving[path]))
+        or (
+            path in _OBSIDIAN_SETTINGS and path not in tags and store.read(path) not in (None, arriving[path])
+        )
     }
 
 
