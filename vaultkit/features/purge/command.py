@@ -292,4 +292,4 @@ def _message(call: Call, survey: Survey) -> Message:
 
 def _listed(paths: list[str]) -> str:
     more = len(paths) - _MOST_NAMED
-    return ", ".join(paths[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+    return ", ".join(paths[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -220,7 +220,8 @@ class BranchMerge:
     def _keep_beside(self, path: str, data: bytes) -> None:
         stem, ending = splitext(path)
         mark = f"{_COPY} {self.theirs.commit[:7]}"
-        copies = (f"{stem} ({mark}{f' {number}' * (number > 1)}){ending}" for number in count(1))
+        marks = (f"{mark} {number}" if number > 1 else mark for number in count(1))
+        copies = (f"{stem} ({each}){ending}" for each in marks)
         copy = next(each for each in copies if self._present(each) is None)
         self.files[copy], self._copies[copy] = data, path
         self.conflicts[path] = f"the other device's version is beside it, as {copy}"

@@ -75,7 +75,6 @@ class Reader:
         hide: bool = False,
     ) -> None:
         self.index, self.config, self.zone = index, index.config, index.config.zone
-        self.db = index.db
         self.position = position
         self.moment = moment  # of transaction time
         self.valid_at = valid_at  # None for any
@@ -123,9 +122,6 @@ class Reader:
         """The catalog once it has all history: commits, changes, old versions, `first` and `lineage`."""
         self.index.complete_past()
         return self.index.db
-
-    def need_past(self) -> None:
-        self.index.complete_past()
 
     # Which notes
 
