@@ -23,8 +23,8 @@ class Vault(VerbMethods):
     def __init__(
         self, workspace: Workspace, caller: Caller, initiative: str | None, sources: Mapping[str, Any]
     ) -> None:
-        self.workspace = self._workspace = workspace
-        self.caller = self._caller = caller
+        self.workspace = workspace
+        self.caller = caller
         self._initiative = initiative
         self._sources = sources
 
@@ -71,8 +71,6 @@ class Vault(VerbMethods):
         """Runs whatever the command line can: a verb, or a command such as `init` or `cloud add`."""
         context = Call(self.workspace, self.caller, "", self._initiative, sources=self._sources)
         return dispatch(context, command, args)
-
-    _run = run
 
     def close(self) -> None:
         self.workspace.close()

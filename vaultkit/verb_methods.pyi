@@ -24,7 +24,7 @@ import vaultkit.features.review.differences
 import vaultkit.features.review.review
 import vaultkit.features.review.undo
 import vaultkit.features.search.verbs
-import vaultkit.features.tasks.todos
+import vaultkit.features.tasks.todo_list
 import vaultkit.features.team.verbs
 import vaultkit.features.transfer.verbs
 import vaultkit.features.upkeep.config
@@ -164,20 +164,6 @@ class VerbMethods:
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.results.Listing[vaultkit.features.recall.one_note.Version]:
         'Each version of a note, newest first: when, who, why, what changed. Works on forgotten notes too.'
-    def layer(
-        self, name: str, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'], *,
-        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        "Set a note's priority: awake loads core always, then hot and warm; cold and frozen never."
-    def pin(
-        self, name: str, reason: str | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Bookmark an important note: awake shows it, whatever its layer.'
-    def unpin(
-        self, name: str, *, if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        "Take a note's pin away."
     def awake(
         self, budget: int | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ...,
@@ -192,6 +178,20 @@ class VerbMethods:
         why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Say where work stands, for whoever comes next. It supersedes the last one, and awake shows it.'
+    def layer(
+        self, name: str, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'], *,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        "Set a note's priority: awake loads core always, then hot and warm; cold and frozen never."
+    def pin(
+        self, name: str, reason: str | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Bookmark an important note: awake shows it, whatever its layer.'
+    def unpin(
+        self, name: str, *, if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        "Take a note's pin away."
     def overview(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ...,
@@ -404,7 +404,7 @@ class VerbMethods:
         self, status: Literal['open', 'done'] | None = ..., *, when: str | date | None = ...,
         valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
         initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.tasks.todos.Task]:
+    ) -> vaultkit.results.Listing[vaultkit.features.tasks.todo_list.Task]:
         'The todo list: open to-dos, checkboxes included, overdue first and then by deadline.'
     def policy(
         self, policy: Literal['private', 'team'] | None = ..., *, initiative: str | None = ...,

@@ -14,6 +14,7 @@ from vaultkit.errors import VaultError
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0)]
 
+GIT_DOMAINS = ("status", "branches", "tags", "remotes", "log", "meta")
 _DOCUMENT = {"domains", "time", "max_age", "timeout"}
 # The key that gives a source its kind, and the options that go with it.
 _OPTIONS = {

@@ -13,9 +13,9 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from vaultkit.canon.failure import SourceFailure
-from vaultkit.canon.providers import GIT_DOMAINS, Opened, open_source
+from vaultkit.canon.providers import Opened, open_source
 from vaultkit.canon.records import Record, as_json, matches, one_line, plain
-from vaultkit.canon.settings import Declaration
+from vaultkit.canon.settings import GIT_DOMAINS, Declaration
 from vaultkit.canon.trust import Trust
 from vaultkit.errors import VaultError
 from vaultkit.notes.times import format_time

@@ -7,7 +7,7 @@ from typing import Any, cast
 from vaultkit.declare.registry import all_verbs, find_verb
 from vaultkit.declare.schema import input_schema
 from vaultkit.errors import VaultError
-from vaultkit.features.search.verbs import Hit, Hits
+from vaultkit.features.search import Hit, Hits
 from vaultkit.results import clip
 from vaultkit.showing.reading import Reading
 from vaultkit.vault import Vault

@@ -19,7 +19,7 @@ from vaultkit.core.call import Call
 from vaultkit.declare.declaration import Verb
 from vaultkit.declare.registry import all_verbs
 from vaultkit.errors import VaultError
-from vaultkit.features.team.clouds import cloud_names
+from vaultkit.features.team import cloud_names
 from vaultkit.results import Result, clip
 from vaultkit.server.admission import HOLDER_KEY
 from vaultkit.server.prompts import get_prompt, list_prompts

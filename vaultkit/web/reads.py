@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from vaultkit.core.proposals import PROPOSALS
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
-from vaultkit.features.recall.one_note import at
+from vaultkit.features.recall import at
 from vaultkit.index.read.activity import files_fingerprint
 from vaultkit.index.read.commits import (
     find_commits,

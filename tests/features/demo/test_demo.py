@@ -11,7 +11,7 @@ from tests.by_hand import git, names, on_disk
 from tests.surfaces import cli
 from vaultkit import Vault
 from vaultkit.core.workspace import Workspace
-from vaultkit.features.demo.sample_story import play, story_ending
+from vaultkit.features.demo.story import play, story_ending
 from vaultkit.shipped import shipped
 
 

@@ -10,8 +10,6 @@ from msgspec import Struct
 from vaultkit.canon.extension import Reconciler, StateProvider
 from vaultkit.canon.settings import Declaration, Policy
 
-GIT_DOMAINS = ("status", "branches", "tags", "remotes", "log", "meta")
-
 
 class Opened(Struct, frozen=True):
     provider: StateProvider

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vaultkit.canon.extension import Drift, Reconciler, StateProvider
-from vaultkit.canon.providers import GIT_DOMAINS
 from vaultkit.canon.records import Record
+from vaultkit.canon.settings import GIT_DOMAINS
 from vaultkit.store.command import run_git
 
 _LOG_LENGTH = 200

@@ -24,8 +24,8 @@ from vaultkit.features.briefing.sections import (
     as_pin,
     shelf,
 )
-from vaultkit.features.tasks.todos import Task, as_task, foremost
-from vaultkit.features.thinking.under_review import as_review, under_review
+from vaultkit.features.tasks import Task, as_task, foremost
+from vaultkit.features.thinking import as_review, under_review
 from vaultkit.index.read.activity import latest, latest_notes
 from vaultkit.index.read.folders import Folder, folders_in
 from vaultkit.index.read.initiatives import in_no_initiative, initiative_names, is_known, unknown_notice

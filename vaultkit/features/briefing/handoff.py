@@ -12,7 +12,7 @@ from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
 from vaultkit.errors import VaultError
 from vaultkit.features.briefing.sections import HANDOFF
-from vaultkit.features.recall.conditions import values_of
+from vaultkit.features.recall import values_of
 from vaultkit.index.read.initiatives import in_no_initiative
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.notes.names import fold

@@ -9,7 +9,7 @@ from vaultkit.editing.capture import Capture
 from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
 from vaultkit.editing.templates import filled, find_template, named_template
-from vaultkit.features.search.likeness import similar
+from vaultkit.features.search import similar
 from vaultkit.index.read.node import name_of
 from vaultkit.results import Written
 

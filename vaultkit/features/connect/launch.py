@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from msgspec import Struct
 
-from vaultkit.canon.settings import read_settings
+from vaultkit.canon import read_settings
 from vaultkit.config import load_config
 from vaultkit.core.call import Call
 from vaultkit.errors import VaultError

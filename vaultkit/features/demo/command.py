@@ -19,8 +19,8 @@ from vaultkit.declare.declaration import command
 from vaultkit.declare.dispatch import dispatch
 from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
-from vaultkit.features.demo.sample_story import Visit, play, story_ending
-from vaultkit.features.transfer.empty_folder import filling
+from vaultkit.features.demo.story import Visit, play, story_ending
+from vaultkit.features.transfer import filling
 from vaultkit.results import Report, Result
 from vaultkit.shipped import shipped
 from vaultkit.showing.reading import Reading

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from vaultkit.core.view import View
 from vaultkit.features.lint.suggestions import Ask, Run, Suggestion
-from vaultkit.features.recall.conditions import values_of
-from vaultkit.features.thinking.under_review import under_review
+from vaultkit.features.recall import values_of
+from vaultkit.features.thinking import under_review
 from vaultkit.index.read.names import twins
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page

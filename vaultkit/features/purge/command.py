@@ -16,8 +16,7 @@ from vaultkit.features.purge.copies import stands_for
 from vaultkit.features.purge.survey import LARGEST_FILE, Survey, find_stray, objects_holding
 from vaultkit.features.purge.targets import NoteTarget, Target, TextTarget
 from vaultkit.features.purge.traces import clear_traces, files_left, survivors, unfinished_mark
-from vaultkit.features.team.clouds import Clouds
-from vaultkit.features.team.copies import copy_in_cloud
+from vaultkit.features.team import Clouds, copy_in_cloud
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.history import (
     versions_with_pending_move,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from vaultkit.core.view import View
 from vaultkit.features.review.commit_names import Naming, known_as
-from vaultkit.features.review.undoing import undone
+from vaultkit.features.review.reversals import undone
 from vaultkit.index.read.commits import (
     commit_id,
     find_commits,

@@ -14,7 +14,7 @@ from vaultkit.features.review.commit_names import KNOWN_AS
 from vaultkit.features.review.differences import NoteChange, describe
 from vaultkit.features.review.proposals import Proposed, find_proposal, waiting
 from vaultkit.features.review.replaying import Conflict, outcomes, stage
-from vaultkit.features.review.undoing import UNDOES
+from vaultkit.features.review.reversals import UNDOES
 from vaultkit.index.read.history import (
     version_of,
 )

@@ -6,7 +6,7 @@ from vaultkit.core.lookup import resolve, resolve_ever
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.features.review.differences import NoteChange, describe_step
-from vaultkit.features.review.undoing import undone
+from vaultkit.features.review.reversals import undone
 from vaultkit.features.review.word_diff import matching_runs
 from vaultkit.index.read.commits import (
     find_commits,

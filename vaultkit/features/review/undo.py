@@ -11,7 +11,7 @@ from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.review.commit_names import known_as
 from vaultkit.features.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage
-from vaultkit.features.review.undoing import SKIPS, UNDOES, dealt_with, reversals, undone
+from vaultkit.features.review.reversals import SKIPS, UNDOES, dealt_with, reversals, undone
 from vaultkit.index.read.commits import (
     commit_id,
     find_commits,

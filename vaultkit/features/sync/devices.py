@@ -14,8 +14,7 @@ from vaultkit.core.removals import HandEdits, Hold
 from vaultkit.errors import VaultError
 from vaultkit.features.sync.branches import BranchMerge, conflict_in
 from vaultkit.features.sync.left_behind import left_behind, own_settings, share_ignore_rules, unsent_settings
-from vaultkit.features.team.clouds import Clouds
-from vaultkit.features.team.remote import Remote, attempts, is_cloud, is_unused, same_place
+from vaultkit.features.team import Clouds, Remote, attempts, is_cloud, is_unused, same_place
 from vaultkit.store import Change, Message, Store, run_git
 
 

@@ -1,1 +1,5 @@
 """Notes of type task, and checkboxes in any note."""
+
+from vaultkit.features.tasks.todo_list import Task, as_task, foremost, is_overdue, todos
+
+__all__ = ["Task", "as_task", "foremost", "is_overdue", "todos"]

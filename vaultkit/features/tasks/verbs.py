@@ -10,7 +10,7 @@ from vaultkit.editing.capture import Capture
 from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.templates import note_to_append_to
 from vaultkit.errors import VaultError
-from vaultkit.features.tasks.todos import Task, as_task, todos
+from vaultkit.features.tasks.todo_list import Task, as_task, todos
 from vaultkit.index.read.node import name_of
 from vaultkit.index.read.page import Page
 from vaultkit.notes import edits

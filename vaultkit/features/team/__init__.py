@@ -1,5 +1,16 @@
-"""Sharing chosen notes with a team, and one person's vault between devices, through git remotes."""
+"""Sharing chosen notes with a team through a git remote."""
 
-from vaultkit.features.team.clouds import Clouds
+from vaultkit.features.team.copies import copy_in_cloud
+from vaultkit.features.team.known_clouds import Clouds, cloud_names
+from vaultkit.features.team.remote import Remote, attempts, is_cloud, is_unused, same_place
 
-__all__ = ["Clouds"]
+__all__ = [
+    "Clouds",
+    "Remote",
+    "attempts",
+    "cloud_names",
+    "copy_in_cloud",
+    "is_cloud",
+    "is_unused",
+    "same_place",
+]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from vaultkit.declare.declaration import command
-from vaultkit.features.team.clouds import Clouds
+from vaultkit.features.team.known_clouds import Clouds
 from vaultkit.features.team.remote import without_password
 from vaultkit.results import Item, Listing, Report, counted
 

@@ -14,10 +14,9 @@ from vaultkit.declare.declaration import NoteName, Trait, verb
 from vaultkit.declare.hooks import trigger
 from vaultkit.editing.new_notes import ensure_hub, new_id
 from vaultkit.errors import VaultError
-from vaultkit.features.search.ranking import rank
-from vaultkit.features.search.verbs import DEFAULT_LIMIT
-from vaultkit.features.team.clouds import Clouds
+from vaultkit.features.search import DEFAULT_LIMIT, rank
 from vaultkit.features.team.gates import policy_of, require_capture_may_be_shared, secret_in, why_private
+from vaultkit.features.team.known_clouds import Clouds
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.text.keywords import Filters

@@ -9,7 +9,7 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.editing.linking import link_to
 from vaultkit.editing.new_notes import ensure_hub
 from vaultkit.features.transfer.bundle import Bundle, as_list, file_name, is_note
-from vaultkit.features.transfer.sameness import Sameness, legal_path
+from vaultkit.features.transfer.duplicates import Sameness, legal_path
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Link
 from vaultkit.notes.relink import retarget, retarget_canvas

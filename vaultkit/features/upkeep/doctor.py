@@ -16,7 +16,7 @@ from vaultkit.core.protections import rule_warnings, uncommitted_settings
 from vaultkit.core.workspace import Workspace
 from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
-from vaultkit.features.purge.traces import unfinished_mark
+from vaultkit.features.purge import unfinished_mark
 from vaultkit.index import health
 from vaultkit.index.failures import IndexFailure, Outdated, is_damage
 from vaultkit.index.sidecar import sidecar_home
