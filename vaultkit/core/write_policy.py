@@ -122,7 +122,7 @@ def _newly_masked(tx: Stage, paths: list[str]) -> list[tuple[Node, bool]]:
     def supersession(view: View, paths: list[str]) -> tuple[dict[Node, list[Span]], set[str]]:
         masks: dict[Node, list[Span]] = {}
         cyclic: set[str] = set()
-        successions = (view.lines.around(name_key(path), view.position) for path in paths)
+        successions = (view.supersession.around(name_key(path), view.position) for path in paths)
         for succession in {id(each): each for each in successions}.values():
             masks.update(
                 (node, spans) for id, spans in succession.masks.items() if (node := view.version(id))

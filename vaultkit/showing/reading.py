@@ -9,7 +9,6 @@ import msgspec
 from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.index.build.contents import is_unread
 from vaultkit.index.read.history import (
     steps_at,
 )
@@ -78,7 +77,7 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
     if view.hide and node.path == CONFIG_FILE:
         raise VaultError("forbidden", f"{CONFIG_FILE} is for people. config shows what an agent needs.")
     note, ending = view.note(node), node.path.rpartition(".")[2].lower()
-    if is_unread(note):
+    if view.is_unread(node):
         code = {"too_large": "limit", "locked": "git_state"}.get(note.problems[0].kind, "format")
         raise VaultError(code, f"{node.path} {note.problems[0].detail}.")  # type: ignore[arg-type]
     if view.is_present and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:

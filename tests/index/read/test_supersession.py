@@ -2,7 +2,7 @@ import pytest
 
 from tests.by_hand import names
 from vaultkit import Vault
-from vaultkit.index.read.supersession import Lines
+from vaultkit.index.read.supersession import Supersession
 
 
 def test_another_process_rereads_a_changed_line_once_and_no_other(vault, monkeypatch):
@@ -13,8 +13,8 @@ def test_another_process_rereads_a_changed_line_once_and_no_other(vault, monkeyp
     with Vault.open(vault.root) as other:
         for number in range(5):
             other.supersede(f"Office {number}", "Moved", name=f"Office {number + 1}")
-    read, keys = Lines._read, []
-    monkeypatch.setattr(Lines, "_read", lambda lines, key: keys.append(key) or read(lines, key))
+    read, keys = Supersession._read, []
+    monkeypatch.setattr(Supersession, "_read", lambda lines, key: keys.append(key) or read(lines, key))
     assert names(vault.find()) == ["Office 5", "Phone 0"]
     assert [key.split()[0] for key in keys] == ["office"]
 
@@ -33,6 +33,6 @@ def test_ctrl_c_inside_sqlite_is_not_taken_for_a_broken_index(vault, monkeypatch
 
     vault.cite("Office", "Lisbon")
     vault.supersede("Office", "Porto", name="New office")
-    monkeypatch.setattr(Lines, "is_masked", interrupted)
+    monkeypatch.setattr(Supersession, "is_masked", interrupted)
     with pytest.raises(KeyboardInterrupt):
         vault.find()

@@ -89,13 +89,13 @@ def look_at(node: Node) -> Suggestion:
 
 
 def note_flaws(view: View) -> Iterator[Flaw]:
-    """Of single notes, and of their lines. `view` has validity lifted and no initiative."""
+    """Of single notes and of supersession. `view` has validity lifted and no initiative."""
     for node in view.files(marked("problem") & one_of("kind", "note", "canvas")):
         for problem in view.note(node).problems:
             yield Flaw(problem.kind, node, problem.detail, look_at(node))
     yield from _twins(view)
     yield from _conflict_copies(view)
-    for succession in view.lines.everywhere(view.position):
+    for succession in view.supersession.everywhere(view.position):
         yield from _cycles(view, succession)
         yield from _forks(view, succession)
     for node in view.files(has_term("property", "superseded_by") & NOTES):

@@ -98,7 +98,7 @@ class _BackgroundWork(threading.Thread):
             self._flush_seen = flush
             return_freed_memory()
         view = View.at(self._workspace, index, None, None, None, hide=False)
-        view.but(hide=True).lines.prepare(view.position)
+        view.but(hide=True).supersession.prepare(view.position)
         if meaning := meaning_of(self._workspace, view.config):
             meaning.catch_up(view)
 

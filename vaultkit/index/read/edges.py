@@ -27,16 +27,16 @@ def incoming(reader: Reader, node: Node) -> list[Edge]:
 
 
 def inherited(reader: Reader, node: Node) -> list[Edge]:
-    """The incoming edges of the notes that this one supersedes, from outside their line."""
+    """The incoming edges of the notes that this one supersedes, from notes outside that succession."""
     succession = reader.succession(node)
     earlier = reachable(node.version, succession.predecessors) - {node.version}
-    line = succession.line_of(node.version)
+    joined = succession.joined_to(node.version)
     edges = [
         edge
         for version in earlier
         if (predecessor := reader.version(version))
         for edge in incoming(reader, predecessor)
-        if edge.source.version not in line
+        if edge.source.version not in joined
     ]
     return sorted(edges, key=lambda edge: (edge.type, edge.source.path, edge.target.path))
 

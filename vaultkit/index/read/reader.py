@@ -6,7 +6,7 @@ their SQL on `shown`, `visible` and `past_db`; code outside the index asks typed
 
 from collections.abc import Callable, Hashable, Iterable
 from copy import copy
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 
@@ -23,7 +23,7 @@ from vaultkit.index.read.page import Page
 from vaultkit.index.read.read_cache import cache_at, derived
 from vaultkit.index.read.selects import Order, page_of_nodes, union
 from vaultkit.index.read.succession import Succession
-from vaultkit.index.read.supersession import Lines
+from vaultkit.index.read.supersession import Supersession
 from vaultkit.index.read.where import EVERYTHING, HAS_OPEN_TODOS, NOTES, Where, member_of, naming
 from vaultkit.index.schema import NOW
 from vaultkit.index.scope import Membership, Scope, initiative_key
@@ -91,6 +91,7 @@ class Reader:
         """Another reader of the same state, such as `but(valid_at=None)` or `but(initiative=None)`."""
         other = copy(self)
         vars(other).update(changes, _held={})
+        vars(other).pop("visible", None)
         return other
 
     @property
@@ -111,7 +112,7 @@ class Reader:
         """The versions `v`, of all times, that this caller may see."""
         return _NOT_HIDDEN if self.hide else EVERYTHING
 
-    @property
+    @cached_property
     def visible(self) -> Where:
         """Those of them that stand at the position."""
         # The "+" keeps SQLite from scanning by range when a better index applies.
@@ -251,31 +252,29 @@ class Reader:
         note = self.note(node)
         return "" if is_unread(note) else self.text(node)[note.body_start :]
 
+    def is_unread(self, node: Node) -> bool:
+        """Whether the file is known by name only. Its note's first problem says why."""
+        return is_unread(self.note(node))
+
     # What is true
 
     @property
-    def lines(self) -> Lines:
-        def caught_up() -> Lines:
-            index, shown = self.index, self.shown
-            lines = derived(index, ("supersession", shown), "lines", lambda: Lines(index.db, shown))
-            lines.catch_up()
-            return lines
-
-        return self._hold("supersession", caught_up)
+    def supersession(self) -> Supersession:
+        return self._hold("supersession", self._caught_up_supersession)
 
     def succession(self, node: Node) -> Succession:
-        return self.lines.around(node.key, self.position)
+        return self.supersession.around(node.key, self.position)
 
     def line(self, node: Node) -> list[Node]:
         """The notes that `supersedes` joins it to, itself included, by path."""
-        members = filter(None, map(self.version, self.succession(node).line_of(node.version)))
+        members = filter(None, map(self.version, self.succession(node).joined_to(node.version)))
         return sorted(members, key=lambda each: each.path)
 
     def is_valid(self, node: Node) -> bool:
         moment = self.valid_at
         return moment is None or (
             holds(node.valid_from, node.valid_to, moment)
-            and not self.lines.is_masked(self.position, moment, node.version)
+            and not self.supersession.is_masked(self.position, moment, node.version)
         )
 
     def with_validity(self) -> Self:
@@ -344,19 +343,25 @@ class Reader:
             self._held[key] = compute()
         return self._held[key]  # type: ignore[no-any-return]
 
+    def _caught_up_supersession(self) -> Supersession:
+        index, shown = self.index, self.shown
+        kept = derived(index, ("supersession", shown), "lines", lambda: Supersession(index.db, shown))
+        kept.catch_up()
+        return kept
+
     def _db_for(self, where: Where, order: Order = "any") -> Catalog:
         return self.past_db if where.needs_past or order in ("recent", "due") else self.index.db
 
     @property
     def _is_masked(self) -> Callable[[int], bool]:
-        return partial(self.lines.is_masked, self.position, self.valid_at or 0)
+        return partial(self.supersession.is_masked, self.position, self.valid_at or 0)
 
     @property
     def _valid(self) -> Where:
         if self.valid_at is None:
             return EVERYTHING
         within = Where("coalesce(v.valid_from <= ?, 1) AND coalesce(? < v.valid_to, 1)", (self.valid_at,) * 2)
-        return within & Where("NOT masked(v.id)") if self.lines.exist else within
+        return within & Where("NOT masked(v.id)") if self.supersession.exist else within
 
     def _totals(self, db: Catalog, sql: str, values: tuple[Any, ...]) -> list[int]:
         [row] = db.rows_under_masks(sql, values, self._is_masked)

@@ -10,14 +10,14 @@ Span = tuple[float, float]
 
 
 class Succession(Struct, frozen=True):
-    """Some lines at one position, by version id."""
+    """Who supersedes whom in one family at one position, by version id."""
 
     predecessors: dict[int, list[int]]
     successors: dict[int, list[int]]
     masks: dict[int, list[Span]]
     in_cycles: list[tuple[int, int]]  # links that mask nothing
 
-    def line_of(self, version: int) -> set[int]:
+    def joined_to(self, version: int) -> set[int]:
         return reachable(version, self.predecessors, self.successors)
 
 

@@ -1,4 +1,4 @@
-"""Lines: notes joined by `supersedes`. Each is read when first asked for, and again only if it changes."""
+"""Which notes supersede which. A family is read when first asked for, and again only if it changes."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -56,11 +56,11 @@ class _Masks(Struct, frozen=True, gc=False):
 
 
 class _Family:
-    """All that could ever be one line, going by names. Its successions are worked out on demand."""
+    """Notes whose names are joined by `supersedes` links, in any version. Worked out on demand."""
 
     def __init__(self, keys: list[str], claims: list[_Claim], named: dict[str, list[_Version]]) -> None:
         self.keys, self.claims, self.named = keys, claims, named
-        self._turning_points: list[float] = []
+        self._boundaries: list[float] = []
         self._successions: dict[Span, Succession] = {}
 
     def at(self, position: int) -> Succession:
@@ -73,14 +73,14 @@ class _Family:
 
     def era(self, position: int) -> Span:
         """The positions around this one at which the same versions stand."""
-        if not self._turning_points:
+        if not self._boundaries:
             versions = [claim.source for claim in self.claims] + [
                 v for each in self.named.values() for v in each
             ]
             points = {point for each in versions for point in (each.first, each.last + 1)}
-            self._turning_points = [-inf, *sorted(points), inf]
-        following = bisect_right(self._turning_points, position)
-        return self._turning_points[following - 1], self._turning_points[following]
+            self._boundaries = [-inf, *sorted(points), inf]
+        following = bisect_right(self._boundaries, position)
+        return self._boundaries[following - 1], self._boundaries[following]
 
     def _links(self, position: int) -> Iterable[tuple[int, int, Span]]:
         for claim in self.claims:
@@ -93,7 +93,7 @@ class _Family:
                     yield claim.source.id, target.id, claim.span
 
 
-class Lines:
+class Supersession:
     """The `supersedes` links of all times, as one kind of reader sees them."""
 
     def __init__(self, db: Catalog, shown: Where) -> None:
@@ -115,7 +115,7 @@ class Lines:
             self._last_change = number
 
     def around(self, key: str, position: int) -> Succession:
-        """The succession that holds the line of any note with this name key."""
+        """The succession that holds any note with this name key."""
         if key not in self._family_of and not is_in_a_line(self._db, key):
             return _NO_SUCCESSION
         return self._family(key).at(position)
