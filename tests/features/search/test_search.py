@@ -8,9 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.by_hand import save
-from vaultkit.core.creation import make_vault
-from vaultkit.errors import VaultError
-from vaultkit.vault import Vault
+from vaultkit import Vault, VaultError
 
 
 @pytest.fixture
@@ -18,7 +16,8 @@ def vault_of(tmp_path):
     """Notes by name, written by hand."""
 
     def opened(notes, **options):
-        make_vault(tmp_path, own_repo=True)
+        with Vault.open(tmp_path) as new:
+            new.run("init")
         for name, text in notes.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / f"{name}.md").write_bytes(text.encode())
@@ -270,7 +269,8 @@ def test_properties_are_searchable_but_bookkeeping_is_not(vault_of):
 @pytest.mark.parametrize("corpus", ["kepano_vault", "help_vault"])
 def test_every_note_of_a_real_vault_is_found_by_a_word_of_its_own(corpus, request, tmp_path):
     folder = shutil.copytree(request.getfixturevalue(corpus), tmp_path / "vault")
-    make_vault(folder, own_repo=True)
+    with Vault.open(folder) as new:
+        new.run("init")
     words = {}
     for file in folder.rglob("*.md"):
         if not re.search(r"^Templates/|(^|/)\.", path := file.relative_to(folder).as_posix()):

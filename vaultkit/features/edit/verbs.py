@@ -69,7 +69,8 @@ def revise(
         tx.set_properties(node.path, properties)
         tx.notices += [problem.detail for problem in tx.note(node.path).problems if problem not in known]
     path = _relocate(tx, node, rename, folder)
-    return tx.commit(f"revise: {node.name}" + f" -> {name_of(path)}" * (name_of(path) != node.name), path)
+    renamed = f" -> {name_of(path)}" if name_of(path) != node.name else ""
+    return tx.commit(f"revise: {node.name}{renamed}", path)
 
 
 @verb(everyday=True)
@@ -88,7 +89,7 @@ def forget(tx: Transaction, name: NoteName) -> Written:
     node = resolve(tx.view, name, _EDITABLE)
     tx.write(node.path, None)
     if sources := sorted({edge.source.path for edge in links_to(tx.view, node)} - {node.path}):
-        more = ", …" * (len(sources) > 20)
+        more = ", …" if len(sources) > 20 else ""
         tx.notices.append(
             f"Links to it now dangle in {counted(len(sources), 'file')}: {', '.join(sources[:20])}{more}"
         )

@@ -67,7 +67,9 @@ def written_steps(tx: Transaction, nodes: list[Node], chain: Node | None = None)
     for number, (before, node) in enumerate(zip([None, *nodes], nodes, strict=False), 1):
         item = link_to(tx, node.path, chain.path if chain else "")
         if before and (arc := graph.hop(before, node)):
-            edge = arc.type.replace("_", " ") + f", {arc.weight:g}" * (arc.weight != DEFAULT_WEIGHT)
+            edge = arc.type.replace("_", " ")
+            if arc.weight != DEFAULT_WEIGHT:
+                edge += f", {arc.weight:g}"
             item += f" ({'↓' if arc.outgoing else '↑'} {edge})"
         lines.append(f"{number}. {kept.get((before, node), item)}")
     return lines

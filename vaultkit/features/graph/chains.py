@@ -59,7 +59,7 @@ def chain(
         return tx.commit(f"chain: {saved.name}", saved.path)
     # As a quotation, a list in the summary is not taken for steps.
     quoted = "".join(f"> {line}\n" for line in (summary or "").strip().splitlines())
-    body = quoted + "\n" * bool(quoted) + "\n".join(written_steps(tx, nodes))
+    body = (f"{quoted}\n" if quoted else "") + "\n".join(written_steps(tx, nodes))
     title = name or f"From {start.name[:50]} to {end.name[:50]}"
     path = create_note(
         tx, title, body, capture, type="chain", automatic=not name, made_from=[node.path for node in nodes]

@@ -21,11 +21,11 @@ class Hop(Entry, frozen=True, kw_only=True):
     def _marks(self) -> list[str]:
         marks = super()._marks()
         if self.edge_type:
-            edge = self.edge_type + f" {self.weight:g}" * (self.weight != DEFAULT_WEIGHT)
+            edge = self.edge_type + (f" {self.weight:g}" if self.weight != DEFAULT_WEIGHT else "")
             marks.append(
                 f"{self.via} -{edge}-> it" if self.direction == "outgoing" else f"it -{edge}-> {self.via}"
             )
-        return marks + [f"crosses to {', '.join(self.crosses_to)}"] * bool(self.crosses_to)
+        return [*marks, f"crosses to {', '.join(self.crosses_to)}"] if self.crosses_to else marks
 
     def _cells(self) -> dict[str, str]:
         return {"depth": str(self.depth)} | super()._cells()

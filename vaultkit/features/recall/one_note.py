@@ -36,8 +36,8 @@ class Neighbour(NoteRef, frozen=True, kw_only=True):
     via: str | None = None  # the superseded note that the edge really points at
 
     def _marks(self) -> list[str]:
-        weight = [f"weight {self.weight:g}"] * (self.weight != DEFAULT_WEIGHT)
-        return super()._marks() + weight + [f"to the earlier {self.via}"] * bool(self.via)
+        weight = [f"weight {self.weight:g}"] if self.weight != DEFAULT_WEIGHT else []
+        return super()._marks() + weight + ([f"to the earlier {self.via}"] if self.via else [])
 
 
 class Drilled(NoteReport, frozen=True, kw_only=True):
@@ -58,7 +58,7 @@ class Drilled(NoteReport, frozen=True, kw_only=True):
         )
         for side, neighbours, total in sides:
             end = self.offset + len(neighbours[:most])
-            yield f"{side}: {total}" + f" (offset={end} for more)" * (end < total)
+            yield f"{side}: {total}" + (f" (offset={end} for more)" if end < total else "")
             for edge_type, group in groupby(neighbours[:most], key=lambda each: each.edge_type):
                 yield f" {edge_type}"
                 yield from (f"  {each._text()}" for each in group)

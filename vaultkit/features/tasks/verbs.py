@@ -42,7 +42,7 @@ def task(
         )
     path = note_to_append_to(tx, into)
     boxes = len(tx.note(path).checkboxes)
-    line = f"- [ ] {' '.join(body.split())}" + f" [due:: {due}]" * bool(due)
+    line = f"- [ ] {' '.join(body.split())}" + (f" [due:: {due}]" if due else "")
     tx.write(path, edits.append(tx.text(path), line))
     if len(tx.note(path).checkboxes) == boxes:
         raise VaultError("format", f"{path} leaves a code block open, which would hide the task. Close it.")
@@ -95,4 +95,5 @@ def _holding(boxes: tuple[Checkbox, ...], item: str, path: str) -> Checkbox:
 
 def _listed(boxes: tuple[Checkbox, ...]) -> str:
     open_first = sorted(boxes, key=lambda box: box.done)
-    return "; ".join(box.text[:80] for box in open_first[:10]) + "; …" * (len(boxes) > 10) or "none"
+    shown = "; ".join(box.text[:80] for box in open_first[:10]) or "none"
+    return f"{shown}; …" if len(boxes) > 10 else shown

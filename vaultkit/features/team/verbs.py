@@ -153,7 +153,7 @@ def unshare(
         call, chosen, [each for each in clouds.all() if each is not chosen], name, if_hash
     )
     kept = "The cloud's history keeps what was published, and so do the copies that teammates pulled."
-    return _exchanged(chosen.name, done, *[kept] * bool(done.cloud_commit))
+    return _exchanged(chosen.name, done, kept) if done.cloud_commit else _exchanged(chosen.name, done)
 
 
 @verb(reaches_out=True, cost="moderate")

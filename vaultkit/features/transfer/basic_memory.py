@@ -64,7 +64,7 @@ def _rewrites(text: str, swaps: dict[str, str]) -> list[Splice]:
         ends_item = _CONTEXT.fullmatch(text, mention.end, line_end(text, mention.end))
         if label and ends_item and mention.link.origin == "body" and any(map(str.isalnum, label[1])):
             # Without a space, the context would read as a Markdown link's destination.
-            gap = " " * text.startswith("(", mention.end)
+            gap = " " if text.startswith("(", mention.end) else ""
             start, link = label.start(1), f"[{edge_type(label[1])}:: {link}]{gap}"
         splices.append((start, mention.end, link))
     return splices

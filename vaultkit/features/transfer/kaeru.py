@@ -82,7 +82,7 @@ def _page(path: str, text: str) -> _Page:
     title = _TITLE.match(text, start, end)
     body = text[title.end() if title else start : end].strip("\n")
     edges = _listed_edges(path, text[end:], text.count("\n", 0, end) + 1)
-    return _Page(text[:start], title[1].strip() if title else "", body + "\n" * bool(body), edges)
+    return _Page(text[:start], title[1].strip() if title else "", f"{body}\n" if body else "", edges)
 
 
 def _listed_edges(path: str, lists: str, first_line: int) -> dict[str, list[tuple[str, str]]]:

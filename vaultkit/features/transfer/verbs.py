@@ -146,7 +146,7 @@ def _secrets(tx: Transaction, added: dict[str, str]) -> str:
 
 
 def _amount(notes: int, attachments: int) -> str:
-    return counted(notes, "note") + f" and {counted(attachments, 'other file')}" * bool(attachments)
+    return counted(notes, "note") + (f" and {counted(attachments, 'other file')}" if attachments else "")
 
 
 def _listed(title: str, items: Iterable[str]) -> Iterator[str]:
