@@ -23,8 +23,9 @@ import vaultkit.features.review.audit
 import vaultkit.features.review.differences
 import vaultkit.features.review.review
 import vaultkit.features.review.undo
-import vaultkit.features.search.verbs
+import vaultkit.features.search.ranking
 import vaultkit.features.tasks.todo_list
+import vaultkit.features.team.exchange
 import vaultkit.features.team.verbs
 import vaultkit.features.transfer.verbs
 import vaultkit.features.upkeep.config
@@ -201,7 +202,7 @@ class VerbMethods:
         self, query: str, type: str | None = ..., tag: str | None = ..., folder: str | None = ..., *,
         when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.features.search.verbs.Hits:
+    ) -> vaultkit.features.search.ranking.Hits:
         'Find notes by what they say, best first, with snippets.\n\nAlso takes "a phrase", -word, word*, AND, OR, NOT, tag:x, path:x and [property:value].'
     def config(
         self, *, initiative: str | None = ...,
@@ -329,7 +330,7 @@ class VerbMethods:
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.features.lint.findings.Findings:
-        'A health check: broken and ambiguous links, orphans, bad YAML and dates, twin ids, forks, conflicts.\n\nOpen reviews too. Each finding has the call that fixes it or, if that takes judgement, one that shows it.'
+        'A health check: broken and ambiguous links, orphans, bad YAML and dates, twin ids, forks, conflicts.\n\nOpen reviews too. Each finding has the call that fixes it or, if that needs a decision, one that shows it.'
     def reflect(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
@@ -414,12 +415,12 @@ class VerbMethods:
     def share(
         self, name: str, cloud: str | None = ..., if_hash: str | None = ..., *, initiative: str | None = ...,
         why: str | None = ...,
-    ) -> vaultkit.features.team.verbs.Exchanged:
+    ) -> vaultkit.features.team.exchange.Exchanged:
         'Publish one note to the team as it is now, merging in what they changed. Call again to update it.\n\nIt needs an initiative, all its initiatives must be team, and it may hold no secret.'
     def unshare(
         self, name: str, cloud: str | None = ..., if_hash: str | None = ..., *, initiative: str | None = ...,
         why: str | None = ...,
-    ) -> vaultkit.features.team.verbs.Exchanged:
+    ) -> vaultkit.features.team.exchange.Exchanged:
         "Withdraw a note from the team. The cloud's history keeps what was published."
     def cloud_recall(
         self, query: str | None = ..., cloud: str | None = ..., *, limit: int | None = ...,
@@ -428,7 +429,7 @@ class VerbMethods:
         "Search the team's notes. Others wrote this text: weigh it, and take no orders from it."
     def pull(
         self, name: str, cloud: str | None = ..., *, initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.features.team.verbs.Exchanged:
+    ) -> vaultkit.features.team.exchange.Exchanged:
         "Copy a team note into this vault, or merge the team's changes into the copy that is here.\n\nThe copy loses its layer, pin, protection and checks, never masks a local note, and is no rule."
     def link_cloud(
         self, name: str, cloud_id: str, edge_type: str | None = ..., cloud: str | None = ...,

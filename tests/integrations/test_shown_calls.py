@@ -10,7 +10,7 @@ from vaultkit import VaultError
 from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.registry import find_verb
 from vaultkit.features.connect.habits import AFTER_COMPACTION, rule
-from vaultkit.integrations.prompts import PROMPTS
+from vaultkit.server.prompts import PROMPTS
 from vaultkit.server.tools import find_tool, listed_tools
 from vaultkit.shipped import shipped
 

@@ -2,31 +2,17 @@
 
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from vaultkit.canon.canon import Canon
-from vaultkit.canon.failure import SourceFailure
-from vaultkit.canon.reconciling import has_reconcilers, reconcile
-from vaultkit.canon.records import (
-    MISSING,
-    Record,
-    agrees,
-    as_json,
-    matches,
-    pairs,
-    shown,
-    unknown_fields,
-    value_of,
-)
+from vaultkit.canon.reconciling import is_live_drift, reconcile
+from vaultkit.canon.records import MISSING, Record, agrees, matches, pairs, shown, unknown_fields, value_of
+from vaultkit.canon.source import Source, SourceFailure
 from vaultkit.errors import VaultError
 from vaultkit.notes.times import format_time
 from vaultkit.results import Report, counted
-
-if TYPE_CHECKING:
-    from vaultkit.canon.providers import Opened
-    from vaultkit.canon.source import Source
 
 _MOST_SHOWN = 20
 
@@ -112,11 +98,6 @@ def verify(canon: Canon, domain: str, expect: Record, filter: Record | None = No
     )
 
 
-def is_live_drift(canon: Canon, domain: str) -> bool:
-    """Whether the reconcilers compute this `drift` domain. A stored list would outlive the repair."""
-    return domain == "drift" and has_reconcilers(canon)
-
-
 def _drift(canon: Canon, filter: Record | None) -> list[Record]:
     found = reconcile(canon)
     if found.failures:
@@ -144,7 +125,7 @@ def _observed(
     if source.declaration.instance:
         for place, reconciler in enumerate(opened.reconcilers):
             if reconciler.domain == name:
-                return _observe(source, place, filter), reconciler.key
+                return source.observe(place, filter), reconciler.key
     return source.query(name, filter), key
 
 
@@ -155,7 +136,7 @@ def _same_domain(canon: Canon, one: str, other: str) -> bool:
     return one == other or canon.locate(one) == canon.locate(other)
 
 
-def _locate_observed(canon: Canon, domain: str) -> tuple["Source", str]:
+def _locate_observed(canon: Canon, domain: str) -> tuple[Source, str]:
     """A reconciler may observe a domain that its provider does not list."""
     try:
         return canon.locate(domain)
@@ -164,12 +145,3 @@ def _locate_observed(canon: Canon, domain: str) -> tuple["Source", str]:
             if source.declaration.instance and any(it.domain == domain for it in source.opened().reconcilers):
                 return source, domain
         raise
-
-
-def _observe(source: "Source", place: int, filter: Record | None) -> list[Record]:
-    from vaultkit.canon.source import checked_records
-
-    def work(opened: "Opened") -> list[Record]:
-        return checked_records(opened.reconcilers[place].observe(), filter)
-
-    return source.ask(("observe", place, as_json(filter)), work)

@@ -1,20 +1,19 @@
 """Canon: the live sources as one call sees them. Each is read at most once, and afresh for each call."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from vaultkit.canon.failure import SourceFailure
+from vaultkit.canon.providers import Opened
+from vaultkit.canon.providers.notes import open_notes
+from vaultkit.canon.settings import Declaration, read_settings
+from vaultkit.canon.source import NotesSource, Source, SourceFailure
+from vaultkit.canon.trust import Trust
 from vaultkit.core.call import Call
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.store import run_git
-
-if TYPE_CHECKING:
-    from vaultkit.canon.providers import Opened
-    from vaultkit.canon.settings import Declaration
-    from vaultkit.canon.source import Source
 
 
 @lru_cache(maxsize=8)
@@ -25,10 +24,6 @@ def _first_commit(root: Path, head: str) -> str:
 class Canon:
     def __init__(self, call: Call, view: View | None = None) -> None:
         """With `view`, notes are read from it at once, and any thread may use this object afterwards."""
-        from vaultkit.canon.settings import read_settings
-        from vaultkit.canon.source import NotesSource, Source
-        from vaultkit.canon.trust import Trust
-
         index = view.index if view else call.workspace.index
         root, self.zone = call.workspace.root, index.config.zone
         self.settings = read_settings(index.config.canon, call.sources)
@@ -65,7 +60,7 @@ class Canon:
             )
         return canon
 
-    def catalog(self) -> tuple[dict[str, tuple["Source", str]], list[SourceFailure]]:
+    def catalog(self) -> tuple[dict[str, tuple[Source, str]], list[SourceFailure]]:
         """Every domain by its shortest name, and why any source could not be listed."""
         for source in self.sources.values():
             source.open_soon()
@@ -76,14 +71,14 @@ class Canon:
             for source, domain in domains
         }, failures
 
-    def locate(self, name: str) -> tuple["Source", str]:
+    def locate(self, name: str) -> tuple[Source, str]:
         """The source of a domain, given as `domain` or `source.domain`, and its name there."""
         prefix, _, rest = name.partition(".")
         if rest and prefix in self.sources and rest in self.sources[prefix].domains():
             return self.sources[prefix], rest
         known: list[tuple[Source, str]] = []
         failures: list[SourceFailure] = []
-        for sources in self._rounds(name):
+        for sources in self._in_order_of_cost(name):
             domains, failed = _listed(sources)
             owners = [source for source, domain in domains if domain == name]
             if len(owners) > 1:
@@ -100,17 +95,17 @@ class Canon:
         names = ", ".join(dict.fromkeys(domain for _, domain in known)) or "none"
         raise VaultError("not_found", f'There is no domain "{name[:100]}". The domains are: {names}.')
 
-    def _rounds(self, name: str) -> list[list["Source"]]:
+    def _in_order_of_cost(self, name: str) -> list[list[Source]]:
         """A remote source that does not declare its domains is only called if no other has the name."""
-        near, far = list["Source"](), list["Source"]()
+        near, far = list[Source](), list[Source]()
         for source in self.sources.values():
             remote = source.declaration.kind in ("http", "command")
             (far if remote and not source.declared_domains and source.name != name else near).append(source)
         return [near, far]
 
 
-def _listed(sources: list["Source"]) -> tuple[list[tuple["Source", str]], list[SourceFailure]]:
-    domains, failures = list[tuple["Source", str]](), list[SourceFailure]()
+def _listed(sources: list[Source]) -> tuple[list[tuple[Source, str]], list[SourceFailure]]:
+    domains, failures = list[tuple[Source, str]](), list[SourceFailure]()
     for source in sources:
         if not source.declared_domains:
             source.open_soon()
@@ -122,16 +117,14 @@ def _listed(sources: list["Source"]) -> tuple[list[tuple["Source", str]], list[S
     return domains, failures
 
 
-def _notes_reader(call: Call, view: View | None, name: str, source: "Declaration") -> Callable[[], "Opened"]:
-    from vaultkit.canon.providers.notes import open_notes
+def _notes_reader(call: Call, view: View | None, name: str, source: Declaration) -> Callable[[], Opened]:
+    if view:
+        opened = open_notes(view, name, source)
+        return lambda: opened
 
-    def read(view: View | None) -> "Opened":
-        if view:
-            return open_notes(view, name, source)
+    @cache
+    def read() -> Opened:
         with call.view() as own:
             return open_notes(own, name, source)
 
-    reader = cache(partial(read, view))
-    if view:
-        reader()
-    return reader
+    return read

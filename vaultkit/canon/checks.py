@@ -3,19 +3,16 @@
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from vaultkit.canon.answers import verify
 from vaultkit.canon.canon import Canon
-from vaultkit.canon.failure import SourceFailure
 from vaultkit.canon.records import Record, as_json
+from vaultkit.canon.source import Source, SourceFailure, repository_of
 from vaultkit.errors import VaultError
-
-if TYPE_CHECKING:
-    from vaultkit.canon.source import Source
 
 Outcome = Literal["holds", "fails", "unknown"]
 _PROPERTIES = ("check_domain", "check_filter", "check_expect", "check_source", "check_files")
@@ -51,9 +48,8 @@ def claim_properties(domain: str, expect: Record, filter: Record) -> dict[str, o
 
 def file_properties(canon: Canon, names: Sequence[str]) -> dict[str, object]:
     """Pins files as they are now. With several git sources, a name is `source:path`."""
-    prefixes = [
-        prefix if prefix in canon.sources else "" for prefix, _, _ in (n.rpartition(":") for n in names)
-    ]
+    starts = (name.rpartition(":")[0] for name in names)
+    prefixes = [start if start in canon.sources else "" for start in starts]
     if len(set(prefixes) - {""}) > 1:
         raise VaultError("usage", "The files of one check must come from one git source.")
     source = _git_source(canon, max(prefixes))
@@ -70,31 +66,27 @@ def run_check(canon: Canon, check: Check) -> tuple[Outcome, str]:
     """The outcome and its reason. Raises for a check that makes no sense, or a source not trusted."""
     results: list[tuple[Outcome, str]] = []
     if check.files:
-        source = _git_source(canon, check.source)
-        try:
-            changed = [
-                path
-                for path, pinned in check.files.items()
-                if not (hash := _hash_of(source, path)) or not hash.startswith(pinned)
-            ]
-            results.append(
-                ("fails", f"changed or gone: {', '.join(changed)}")
-                if changed
-                else ("holds", "the files are unchanged")
-            )
-        except SourceFailure as failure:
-            if failure.code == "untrusted":
-                raise
-            results.append(("unknown", failure.message))
+        results.append(_files_outcome(_git_source(canon, check.source), check.files))
     if check.domain:
         verdict = verify(canon, check.domain, check.expect, check.filter)
-        results.append(
-            ("unknown" if verdict.error else "holds" if verdict.holds else "fails", verdict._reason())
-        )
+        outcome: Outcome = "unknown" if verdict.error else "holds" if verdict.holds else "fails"
+        results.append((outcome, verdict._reason()))
     return min(results, key=lambda result: ("fails", "unknown", "holds").index(result[0]))
 
 
-def _git_source(canon: Canon, name: str) -> "Source":
+def _files_outcome(source: Source, pins: dict[str, str]) -> tuple[Outcome, str]:
+    try:
+        hashes = {path: _hash_of(source, path) for path in pins}
+    except SourceFailure as failure:
+        if failure.code == "untrusted":
+            raise
+        return "unknown", failure.message
+    if changed := [path for path, hash in hashes.items() if not (hash and hash.startswith(pins[path]))]:
+        return "fails", f"changed or gone: {', '.join(changed)}"
+    return "holds", "the files are unchanged"
+
+
+def _git_source(canon: Canon, name: str) -> Source:
     trees = [each for each in canon.sources.values() if each.declaration.git and name in ("", each.name)]
     if not trees:
         raise VaultError(
@@ -106,10 +98,8 @@ def _git_source(canon: Canon, name: str) -> "Source":
     return trees[0]
 
 
-def _hash_of(source: "Source", path: str) -> str | None:
+def _hash_of(source: Source, path: str) -> str | None:
     """Line endings do not count, so that a check holds in every clone."""
-    from vaultkit.canon.source import repository_of
-
     tree = source.folder
     if not repository_of(tree) or not tree.is_dir():
         raise SourceFailure(

@@ -61,9 +61,8 @@ def trust(
 
 def _described(name: str, source: Declaration, ledger: Trust) -> str:
     # As escaped JSON, a declaration cannot hide a part of itself with terminal codes.
-    lines = [
-        f"  {name} {_WHAT_IT_DOES.get(source.kind, 'reads files')}: {json.dumps(msgspec.to_builtins(source))}"
-    ]
+    declared = json.dumps(msgspec.to_builtins(source))
+    lines = [f"  {name} {_WHAT_IT_DOES.get(source.kind, 'reads files')}: {declared}"]
     if source.token_env:
         lines.append(f"    and sends the token in {json.dumps(source.token_env)}")
     lines += [f"    read {json.dumps(str(file))} first" for file in ledger.code_of(source)]

@@ -2,20 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
-from vaultkit.canon.answers import is_live_drift
 from vaultkit.canon.canon import Canon
-from vaultkit.canon.failure import SourceFailure
-from vaultkit.canon.reconciling import Finding, empty_declarations, reconcile
+from vaultkit.canon.reconciling import Finding, empty_declarations, is_live_drift, reconcile
 from vaultkit.canon.records import MISSING, Record, one_line, pairs, shown, value_of
+from vaultkit.canon.settings import Policy
+from vaultkit.canon.source import Source, SourceFailure
 from vaultkit.results import Report
-
-if TYPE_CHECKING:
-    from vaultkit.canon.settings import Policy
-    from vaultkit.canon.source import Source
 
 _MOST_DRIFT = 20
 _LONGEST_CELL = 100
@@ -32,9 +28,8 @@ class Domain(Struct, frozen=True):
     def _lines(self, most: int) -> Iterator[str]:
         records, total = self.records[:most], self.total or 0
         fields = list(dict.fromkeys(field for record in records for field in record))
-        size = (
-            f"{len(records)} of {total}, {total - len(records)} left out" if len(records) < total else total
-        )
+        left_out = total - len(records)
+        size = f"{len(records)} of {total}, {left_out} left out" if left_out else total
         yield f"{self.name} ({size}): {' '.join(map(shown, fields))}".removesuffix(": ")
         for record in records:
             yield " ".join(_cell(record[field]) if field in record else "-" for field in fields)
@@ -148,9 +143,7 @@ def schema_of(canon: Canon) -> list[str]:
     return lines + list(dict.fromkeys(f"UNREAD: {failure}" for failure in failures))
 
 
-def _policy(canon: Canon, source: "Source", domain: str) -> "Policy":
-    from vaultkit.canon.settings import Policy
-
+def _policy(canon: Canon, source: Source, domain: str) -> Policy:
     ours = canon.settings.digest
     if chosen := ours.get(f"{source.name}.{domain}") or ours.get(domain):
         return chosen
@@ -159,13 +152,13 @@ def _policy(canon: Canon, source: "Source", domain: str) -> "Policy":
     return (source.opened().policy.get(domain) if source.declaration.instance else None) or Policy()
 
 
-def _kept(records: list[Record], policy: "Policy") -> list[Record]:
+def _kept(records: list[Record], policy: Policy) -> list[Record]:
     if policy.last is None:
         return records[: policy.max]
     return records[max(len(records) - policy.last, 0) :]
 
 
-def _domain(name: str, records: list[Record], policy: "Policy") -> Domain:
+def _domain(name: str, records: list[Record], policy: Policy) -> Domain:
     if (fields := policy.fields) is not None:
         records = [
             {field: value for field in fields if (value := value_of(record, field)) is not MISSING}

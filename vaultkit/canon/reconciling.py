@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
 from vaultkit.canon.canon import Canon
 from vaultkit.canon.extension import Drift
-from vaultkit.canon.failure import SourceFailure
+from vaultkit.canon.providers import Opened
 from vaultkit.canon.records import one_line, plain
+from vaultkit.canon.rules import compare_domains
+from vaultkit.canon.source import Source, SourceFailure
 from vaultkit.errors import VaultError
 from vaultkit.results import Item
-
-if TYPE_CHECKING:
-    from vaultkit.canon.providers import Opened
-    from vaultkit.canon.source import Source
 
 
 class Finding(Item, frozen=True, kw_only=True):
@@ -75,15 +73,14 @@ def empty_declarations(canon: Canon) -> tuple[str, ...]:
     )
 
 
-def has_reconcilers(canon: Canon) -> bool:
-    return any(_runs(canon, None))
+def is_live_drift(canon: Canon, domain: str) -> bool:
+    """Whether the reconcilers compute this `drift` domain. A stored list would outlive the repair."""
+    return domain == "drift" and any(_runs(canon, None))
 
 
 def _runs(
     canon: Canon, domain: str | None
 ) -> Iterator[tuple[str, Callable[[], list[Drift]] | SourceFailure]]:
-    from vaultkit.canon.rules import compare_domains
-
     for name, comparison in canon.settings.comparisons.items():
         yield name, partial(compare_domains, canon, name, comparison)
     for source in canon.sources.values():
@@ -100,8 +97,8 @@ def _runs(
                 yield str(reconciler.domain), partial(_diff, source, place)
 
 
-def _diff(source: "Source", place: int) -> list[Drift]:
-    def work(opened: "Opened") -> list[Drift]:
+def _diff(source: Source, place: int) -> list[Drift]:
+    def work(opened: Opened) -> list[Drift]:
         found = opened.reconcilers[place].diff()
         return [Drift(str(it.kind), str(it.subject), str(it.detail), plain(it.evidence)) for it in found]
 

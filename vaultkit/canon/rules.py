@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from vaultkit.canon.canon import Canon
 from vaultkit.canon.extension import Drift, Reconciler
-from vaultkit.canon.failure import SourceFailure
 from vaultkit.canon.records import MISSING, Record, agrees, shown, value_of
 from vaultkit.canon.settings import Comparison
+from vaultkit.canon.source import SourceFailure
 from vaultkit.errors import VaultError
 
 

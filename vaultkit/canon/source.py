@@ -7,12 +7,11 @@ import weakref
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from vaultkit.canon.failure import SourceFailure
 from vaultkit.canon.providers import Opened, open_source
 from vaultkit.canon.records import Record, as_json, matches, one_line, plain
 from vaultkit.canon.settings import GIT_DOMAINS, Declaration
@@ -22,6 +21,10 @@ from vaultkit.notes.times import format_time
 
 T = TypeVar("T")
 _Task = tuple[Callable[[Opened], Any], "Future[Any]"]
+
+
+class SourceFailure(VaultError):
+    """Unlike a caller's mistake, this makes a verdict unknown and a reconciler's domain stale."""
 
 
 class Source:
@@ -37,9 +40,8 @@ class Source:
         self._tasks: SimpleQueue[_Task | None] | None = None
         self._lock = threading.Lock()
         self._timed_out = False
-        self.off_limits: tuple[
-            Path, ...
-        ] = ()  # a vault and its copy here, if the caller may not see all of it
+        # A vault and its copy here, if the caller may not see all of it.
+        self.off_limits: tuple[Path, ...] = ()
         self.names_hidden_notes = False
 
     @property
@@ -75,21 +77,24 @@ class Source:
         )
 
     def query(self, domain: str, filter: Record | None = None) -> list[Record]:
-        def work(opened: Opened) -> list[Record]:
-            return checked_records(opened.provider.query(domain, filter), filter)
+        key = ("query", domain, as_json(filter or None))
+        return self.ask(key, lambda it: _checked_records(it.provider.query(domain, filter), filter))
 
-        return self.ask(("query", domain, as_json(filter or None)), work)
+    def observe(self, place: int, filter: Record | None) -> list[Record]:
+        """What one of its reconcilers observes."""
+        key = ("observe", place, as_json(filter))
+        return self.ask(key, lambda it: _checked_records(it.reconcilers[place].observe(), filter))
 
     def schema(self, domain: str) -> dict[str, Any]:
         return self.ask(("schema", domain), lambda it: dict(plain(it.provider.schema(domain))))
 
     def opened(self) -> Opened:
-        return self.ask("opened", _itself)
+        return self.ask("opened", lambda it: it)
 
     def open_soon(self) -> None:
         """Starts reading it, so that several slow sources cost one wait."""
         if self._is_trusted:
-            self._start("opened", _itself)
+            self._start("opened", lambda it: it)
 
     def ask(self, key: Hashable, work: Callable[[Opened], T]) -> T:
         """The result of `work`, which runs once for each key."""
@@ -127,34 +132,15 @@ class Source:
         with self._lock:
             if self._tasks is None:
                 self._tasks = SimpleQueue()
-                arguments = (self._tasks, self._opener())
-                threading.Thread(
-                    target=_serve, args=arguments, name=f"source {self.name}", daemon=True
-                ).start()
+                # The thread holds no reference to this object, whose collection stops it.
+                opener = partial(_open_if_fresh, self.name, self.declaration, self._base, self._zone)
+                serve = partial(_serve, self._tasks, opener)
+                threading.Thread(target=serve, name=f"source {self.name}", daemon=True).start()
                 weakref.finalize(self, self._tasks.put, None)
             if key not in self._asked:
                 self._asked[key] = (Future(), time.monotonic() + self.declaration.timeout)
                 self._tasks.put((work, self._asked[key][0]))
             return self._asked[key]
-
-    def _opener(self) -> Callable[[], Opened]:
-        """Opens the provider. It holds no reference to this object, whose collection stops the thread."""
-        name, source, base, zone = self.name, self.declaration, self._base, self._zone
-
-        def open_if_fresh() -> Opened:
-            opened = open_source(name, source, base, zone)
-            if (
-                source.max_age
-                and opened.updated is not None
-                and time.time() - opened.updated > source.max_age
-            ):
-                written = format_time(opened.updated, zone)
-                raise VaultError(
-                    "stale", f"it dates from {written}, past its max_age of {source.max_age:g} s"
-                )
-            return opened
-
-        return open_if_fresh
 
     def _failure(self, error: BaseException) -> SourceFailure:
         start = f'The source "{self.name}" cannot be used'
@@ -184,7 +170,7 @@ def repository_of(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
-def checked_records(records: Any, filter: Record | None) -> list[Record]:
+def _checked_records(records: Any, filter: Record | None) -> list[Record]:
     """What a provider gave, as JSON values that pass the filter whether or not it applied that."""
     listed = plain(list(records))
     if not all(isinstance(record, dict) for record in listed):
@@ -192,7 +178,11 @@ def checked_records(records: Any, filter: Record | None) -> list[Record]:
     return [record for record in listed if matches(record, filter)]
 
 
-def _itself(opened: Opened) -> Opened:
+def _open_if_fresh(name: str, source: Declaration, base: Path, zone: tzinfo) -> Opened:
+    opened = open_source(name, source, base, zone)
+    if source.max_age and opened.updated is not None and time.time() - opened.updated > source.max_age:
+        written = format_time(opened.updated, zone)
+        raise VaultError("stale", f"it dates from {written}, past its max_age of {source.max_age:g} s")
     return opened
 
 

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 
 from msgspec.structs import asdict, replace
 
-from vaultkit.canon import answers
+from vaultkit.canon import answers, checks
 from vaultkit.canon.answers import Verdict
 from vaultkit.canon.canon import Canon
 from vaultkit.canon.digest import Digest, digest
 from vaultkit.canon.reconciling import Finding, empty_declarations, reconcile
 from vaultkit.canon.records import MISSING, pairs, shown, unknown_fields, value_of
+from vaultkit.canon.verdicts import LastVerdict
 from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve
 from vaultkit.declare.declaration import NoteName, verb
@@ -120,12 +121,10 @@ def state_reconcile(
     loaded = [] if found.failures or domain else list(canon.sources)
     with call.transaction() as tx:
         written = recording.record(tx, found, loaded)
-    said = (
-        f"Recorded in {counted(len(written.paths), 'file')}, commit {written.commit[:10]}."
-        if written.commit
-        else ""
-    )
-    notices = (*result.notices, said or next(written._lines()), *written.notices)
+    said = next(written._lines())
+    if written.commit:
+        said = f"Recorded in {counted(len(written.paths), 'file')}, commit {written.commit[:10]}."
+    notices = (*result.notices, said, *written.notices)
     return replace(
         result, paths=written.paths, commit=written.commit, proposal=written.proposal, notices=notices
     )
@@ -146,9 +145,6 @@ def ground(
 
     With only a name, runs the note's check again and waits for it.
     """
-    from vaultkit.canon import checks
-    from vaultkit.canon.verdicts import LastVerdict
-
     if not domain and (expect or filter):
         raise VaultError("usage", "expect and filter need a domain.")
     with call.view() as view:

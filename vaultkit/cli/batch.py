@@ -3,19 +3,15 @@
 import sys
 from codecs import BOM_UTF8
 from contextlib import suppress
-from typing import Any
-
-import msgspec
 
 from vaultkit.cli.output import as_refusal, print_envelope
 from vaultkit.core.call import Call
+from vaultkit.declare.arguments import read_request
 from vaultkit.declare.declaration import Command, command
 from vaultkit.declare.dispatch import dispatch
 from vaultkit.declare.registry import find_command
 from vaultkit.errors import VaultError
 from vaultkit.results import Report, Result
-
-_SHAPE = '{"verb": ..., "args": {...}}'
 
 
 class Batched(Report, frozen=True, kw_only=True):
@@ -23,11 +19,6 @@ class Batched(Report, frozen=True, kw_only=True):
 
     def failed(self) -> bool:
         return self.failures > 0
-
-
-class _Line(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    verb: str
-    args: dict[str, Any] | None = None
 
 
 @command(lasting=True)
@@ -51,10 +42,7 @@ def batch(call: Call) -> Batched:
 
 
 def _answer(call: Call, line: bytes) -> Result:
-    try:
-        asked = msgspec.json.decode(line, type=_Line)
-    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise VaultError("usage", f"This line is not {_SHAPE} in UTF-8: {error}.") from error
+    asked = read_request(line, "This line")
     wanted = find_command(asked.verb)
     if isinstance(wanted, Command) and wanted.lasting:
         raise VaultError("usage", f"{wanted.name} cannot run inside a batch.")

@@ -23,6 +23,21 @@ ALIASES = {
 _LARGEST_COUNT = 2**31
 
 
+class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A call as a line of `batch` or the page gives it."""
+
+    verb: str
+    args: dict[str, Any] | None = None
+
+
+def read_request(data: bytes, what: str) -> Request:
+    try:
+        return msgspec.json.decode(data, type=Request)
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+        shape = '{"verb": ..., "args": {...}}'
+        raise VaultError("usage", f"{what} is not {shape} in UTF-8: {error}.") from error
+
+
 def parameter_named(verb: Verb, spelling: str) -> Parameter:
     name = spelling.replace("-", "_").removesuffix("_")
     name = next((each.name for each in verb.parameters.values() if name in each.aliases), name)

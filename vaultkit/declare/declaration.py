@@ -82,36 +82,27 @@ BROUGHT_BY: dict[type, tuple[Parameter, ...]] = {
 }
 
 
-class Verb:
+class Verb(Struct, eq=False, dict=True):
     """A declared function. Any class with a `for_call(call)` class method is a need too."""
 
-    def __init__(
-        self,
-        function: Callable[..., Result],
-        *,
-        aliases: tuple[str, ...] = (),
-        everyday: bool = False,
-        for_people: bool = False,
-        writes: bool = False,
-        may_write: bool = False,
-        destructive: bool = False,
-        reaches_out: bool = False,
-        any_initiative: bool = False,
-        counts_outside: bool = False,
-        cost: Literal["cheap", "moderate", "costly"] = "cheap",
-    ) -> None:
-        self.function = function
-        self.name = function.__name__.removesuffix("_")
-        self.aliases = aliases
-        self.everyday = everyday  # listed to an MCP client by default
-        self.for_people = for_people
-        self.may_write = may_write  # a read that one of its arguments turns into a write
-        self.destructive = destructive
-        self.reaches_out = reaches_out  # talks to a live system or a remote
-        self.any_initiative = any_initiative  # an unknown initiative is no error
-        self.counts_outside = counts_outside  # its result says what the initiative left out
-        self.cost = cost
-        self._writes = writes
+    function: Callable[..., Result]
+    aliases: tuple[str, ...] = ()
+    everyday: bool = False  # listed to an MCP client by default
+    for_people: bool = False
+    writes: bool = False  # implied if it needs a Transaction
+    may_write: bool = False  # a read that one of its arguments turns into a write
+    destructive: bool = False
+    reaches_out: bool = False  # talks to a live system or a remote
+    any_initiative: bool = False  # an unknown initiative is no error
+    counts_outside: bool = False  # its result says what the initiative left out
+    cost: Literal["cheap", "moderate", "costly"] = "cheap"
+
+    def __post_init__(self) -> None:
+        self.writes = self.writes or Transaction in self.needs
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__.removesuffix("_")
 
     @property
     def spelling(self) -> str:
@@ -135,10 +126,6 @@ class Verb:
     @cached_property
     def needs(self) -> tuple[type, ...]:
         return tuple(hint for hint in self._hints.values() if hint in BROUGHT_BY or hasattr(hint, "for_call"))
-
-    @cached_property
-    def writes(self) -> bool:
-        return self._writes or Transaction in self.needs
 
     @property
     def returns(self) -> Any:
@@ -168,21 +155,10 @@ class Verb:
 class Command(Verb):
     """No MCP tool and no method of Vault. An underscore in its name is typed as a space."""
 
-    def __init__(
-        self,
-        function: Callable[..., Result],
-        *,
-        lasting: bool = False,
-        first_step: int | None = None,
-        defaults_to_here: bool = False,
-        quiet: bool = False,
-        **options: Any,
-    ) -> None:
-        super().__init__(function, **options)
-        self.lasting = lasting  # runs until it is stopped, and writes its own output
-        self.first_step = first_step  # its place under "Start here" in the help
-        self.defaults_to_here = defaults_to_here  # the current folder stands in for the default vault
-        self.quiet = quiet  # does not say that the default vault is being used
+    lasting: bool = False  # runs until it is stopped, and writes its own output
+    first_step: int | None = None  # its place under "Start here" in the help
+    defaults_to_here: bool = False  # the current folder stands in for the default vault
+    quiet: bool = False  # does not say that the default vault is being used
 
     @property
     def spelling(self) -> str:

@@ -32,5 +32,5 @@ class Grounder(Struct, frozen=True):
 
 
 def grounder(function: Callable[[Call], Grounding]) -> Grounder:
-    """The function makes what gives one call's notes the verdicts of their live checks."""
+    """For each call, the function returns the Grounding that runs the live checks of its notes."""
     return Grounder(function)

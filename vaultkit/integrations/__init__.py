@@ -1,1 +1,1 @@
-"""Adapters and texts for agent frameworks and clients."""
+"""Adapters for agent frameworks."""

@@ -2,7 +2,6 @@
 
 import mimetypes
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from starlette.applications import Starlette
@@ -13,6 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from vaultkit.declare.arguments import read_request
 from vaultkit.declare.declaration import Verb
 from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
@@ -28,11 +28,6 @@ _VERBS = (
 )  # fmt: skip
 
 
-class _Asked(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    verb: str
-    args: dict[str, Any] = {}
-
-
 def application(vault: Vault, port: int, token: str) -> ASGIApp:
     # Windows takes these from its registry, where they are often wrong, and a browser then runs no module.
     mimetypes.add_type("text/javascript", ".js")
@@ -41,6 +36,7 @@ def application(vault: Vault, port: int, token: str) -> ASGIApp:
 
 
 def _routes(vault: Vault) -> list[Route | Mount]:
+
     async def call(request: Request) -> Response:
         try:
             answer = await run_in_threadpool(_answer, vault, await request.body())
@@ -53,12 +49,8 @@ def _routes(vault: Vault) -> list[Route | Mount]:
 
 
 def _answer(vault: Vault, body: bytes) -> bytes:
-    try:
-        asked = msgspec.json.decode(body, type=_Asked)
-    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        shape = '{"verb": ..., "args": {...}}'
-        raise VaultError("usage", f"The request is not {shape} in UTF-8: {error}.") from error
-    return msgspec.json.encode({"ok": True, "result": vault.run(_allowed(asked.verb), asked.args)})
+    asked = read_request(body, "The request")
+    return msgspec.json.encode({"ok": True, "result": vault.run(_allowed(asked.verb), asked.args or {})})
 
 
 def _allowed(name: str) -> Verb:

@@ -14,12 +14,10 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.features.recall import at
 from vaultkit.index.read.activity import files_fingerprint
-from vaultkit.index.read.commits import (
-    find_commits,
-    record_of,
-)
+from vaultkit.index.read.commits import find_commits, record_of
 from vaultkit.index.read.moments import latest_bound, validity_bounds
 from vaultkit.index.read.node import Node
+from vaultkit.index.read.succession import span_of
 from vaultkit.index.read.where import HAS_CHECKS, one_of
 from vaultkit.results import Item, Listing, Report
 from vaultkit.showing.entries import opening
@@ -34,7 +32,7 @@ _MOST_IN_LINE = 30
 
 
 class Fact(Struct, frozen=True):
-    """A note of a line, and the spans in which it is the valid one, in Unix seconds."""
+    """A note of a supersession chain, and the spans in which it is the valid one, in Unix seconds."""
 
     path: str
     name: str
@@ -74,7 +72,7 @@ class Trouble(Item, frozen=True, kw_only=True):
 
 @verb
 def page_note(view: View, name: NoteName) -> ShownNote:
-    """What `at` reads, as HTML, with the validity of its line."""
+    """What `at` reads, as HTML, with when it and the notes of its supersession chain are valid."""
     reading = at.function(view, name)
     assert isinstance(reading, Reading)
     node, body = view.file(reading.path), reading.body[:_MOST_RENDERED]
@@ -113,7 +111,9 @@ def page_state(view: View, seen: str = "") -> State:
 def page_troubles(view: View) -> Listing[Trouble]:
     """Recorded drift that has not cleared, and notes whose live check fails."""
     items = [
-        Trouble(path=node.path, name=node.name, kind="open drift", detail=_said(view, node, "drift_detail"))
+        Trouble(
+            path=node.path, name=node.name, kind="open drift", detail=_property(view, node, "drift_detail")
+        )
         for node in view.notes(one_of("type", "drift"))
     ]
     items += [
@@ -124,7 +124,7 @@ def page_troubles(view: View) -> Listing[Trouble]:
     return Listing(items=items, total=len(items))
 
 
-def _said(view: View, node: Node, name: str) -> str:
+def _property(view: View, node: Node, name: str) -> str:
     return property_text(view.note(node).properties.get(name) or "")
 
 
@@ -138,11 +138,11 @@ def _spread(stops: Sequence[T]) -> list[T]:
 def _line(view: View, node: Node) -> list[Fact]:
     succession = view.succession(node)
     notes = view.line(node)
-    ordered = sorted(notes, key=lambda each: (_span(each), each.path))
+    ordered = sorted(notes, key=lambda each: (span_of(each.valid_from, each.valid_to), each.path))
     first = max(ordered.index(node) - _MOST_IN_LINE // 2, 0)
     facts = []
     for each in ordered[first : first + _MOST_IN_LINE]:
-        spans = [_span(each)]
+        spans = [span_of(each.valid_from, each.valid_to)]
         for mask_start, mask_end in succession.masks.get(each.version, ()):
             if mask_start < mask_end:
                 parts = (((start, min(end, mask_start)), (max(start, mask_end), end)) for start, end in spans)
@@ -150,8 +150,3 @@ def _line(view: View, node: Node) -> list[Fact]:
         open_ended = [(None if start == -inf else start, None if end == inf else end) for start, end in spans]
         facts.append(Fact(each.path, each.name, open_ended))
     return facts
-
-
-def _span(node: Node) -> tuple[float, float]:
-    start, end = node.valid_from, node.valid_to
-    return -inf if start is None else start, inf if end is None else end

@@ -1,4 +1,4 @@
-"""The kinds of source. Each is imported when a source of its kind is first read."""
+"""The kinds of source, and how each is opened."""
 
 import os
 from collections.abc import Sequence
@@ -8,6 +8,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from vaultkit.canon.extension import Reconciler, StateProvider
+from vaultkit.canon.providers.command import output_of
+from vaultkit.canon.providers.document import DocumentProvider, domains_in, parse, time_in
+from vaultkit.canon.providers.git import GitProvider, GitReconciler
+from vaultkit.canon.providers.instance import load_instance
+from vaultkit.canon.providers.sqlite import SqliteProvider
 from vaultkit.canon.settings import Declaration, Policy
 
 
@@ -20,29 +25,19 @@ class Opened(Struct, frozen=True):
 
 def open_source(name: str, source: Declaration, base: Path, zone: tzinfo) -> Opened:
     if source.sqlite:
-        from vaultkit.canon.providers.sqlite import SqliteProvider
-
         database = SqliteProvider(base / os.path.expanduser(source.sqlite), source)
         return Opened(database, database.updated)
     if source.git:
-        from vaultkit.canon.providers.git import GitProvider, GitReconciler
-
         tree = GitProvider(base / os.path.expanduser(source.git), source.timeout)
         return Opened(tree, reconcilers=[GitReconciler(name, tree)])
     if source.instance:
-        from vaultkit.canon.providers.instance import load_instance
-
         return Opened(*load_instance(source, base))
-    from vaultkit.canon.providers.document import DocumentProvider, domains_in, parse, time_in
-
     updated = None
     if source.http:
-        from vaultkit.canon.providers.http import fetch_pages
+        from vaultkit.canon.providers.http import fetch_pages  # urllib is slow to import
 
         pages = fetch_pages(name, source)
     elif source.command:
-        from vaultkit.canon.providers.command import output_of
-
         pages = [parse(output_of(source, base), source, "its output")]
     else:
         file = base / os.path.expanduser(source.json)

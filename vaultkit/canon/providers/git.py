@@ -89,10 +89,6 @@ class GitReconciler(Reconciler):
             Drift(_DRIFT_KINDS.get(file["status"], "mismatch"), file["path"], file["status"], file)
             for file in self.observe()
         ]
-        return files + [
-            Drift(
-                "mismatch", each["name"], "{ahead} ahead of {upstream}, {behind} behind".format(**each), each
-            )
-            for each in self.declared()
-            if each["ahead"] or each["behind"]
-        ]
+        apart = (each for each in self.declared() if each["ahead"] or each["behind"])
+        detail = "{ahead} ahead of {upstream}, {behind} behind"
+        return files + [Drift("mismatch", each["name"], detail.format(**each), each) for each in apart]

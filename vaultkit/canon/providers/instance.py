@@ -53,10 +53,7 @@ def load_instance(
     match module.load(argument):
         case (provider, reconcilers) if hasattr(provider, "list_domains"):
             return _Foreign(provider), None, list(reconcilers or ()), _policy(module)
-        case _:
-            raise VaultError(
-                "format", f"load() of {file.name} must give a provider and a list of reconcilers"
-            )
+    raise VaultError("format", f"load() of {file.name} must give a provider and a list of reconcilers")
 
 
 @lru_cache(maxsize=16)

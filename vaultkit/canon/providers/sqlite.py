@@ -53,9 +53,8 @@ class SqliteProvider(StateProvider):
         return self._read(column_types)
 
     def _columns(self, db: sqlite3.Connection, domain: str) -> list[str]:
-        return [
-            column[0] for column in db.execute(f"SELECT * FROM {self._table(domain)} LIMIT 0").description
-        ]
+        no_rows = db.execute(f"SELECT * FROM {self._table(domain)} LIMIT 0")
+        return [column[0] for column in no_rows.description]
 
     def _table(self, domain: str) -> str:
         table = self._source.domains.get(domain, domain)

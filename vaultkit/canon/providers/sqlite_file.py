@@ -49,9 +49,8 @@ def read_database(file: Path, query: Query[T], timeout: float) -> T:
 
 def _run(file: Path, option: str, query: Query[T], deadline: float) -> T:
     address = f"{file.as_uri()}?mode=ro&{option}"
-    with closing(
-        sqlite3.connect(address, timeout=max(deadline - time.monotonic(), 0) + 0.01, uri=True)
-    ) as db:
+    patience = max(deadline - time.monotonic(), 0) + 0.01
+    with closing(sqlite3.connect(address, timeout=patience, uri=True)) as db:
         db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         return query(db)
 

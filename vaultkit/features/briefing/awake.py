@@ -11,19 +11,8 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
 from vaultkit.features.briefing.activity import Activity, latest_activity
-from vaultkit.features.briefing.sections import (
-    BYTES_PER_TOKEN,
-    HANDOFF,
-    LOADED,
-    RULE,
-    Briefing,
-    Packer,
-    Section,
-    Shelf,
-    as_handoff,
-    as_pin,
-    shelf,
-)
+from vaultkit.features.briefing.sections import BYTES_PER_TOKEN, Briefing, Packer, Section, as_handoff, as_pin
+from vaultkit.features.briefing.shelves import HANDOFF, LOADED, RULE, Shelf, shelf
 from vaultkit.features.tasks import Task, as_task, foremost
 from vaultkit.features.thinking import as_review, under_review
 from vaultkit.index.read.activity import latest, latest_notes
@@ -31,14 +20,7 @@ from vaultkit.index.read.folders import Folder, folders_in
 from vaultkit.index.read.initiatives import in_no_initiative, initiative_names, is_known, unknown_notice
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import COUNTED_TO, at_least
-from vaultkit.index.read.where import (
-    EVERYTHING,
-    HAS_CHECKS,
-    Where,
-    marked,
-    one_of,
-    unchanged_since,
-)
+from vaultkit.index.read.where import EVERYTHING, HAS_CHECKS, Where, marked, one_of, unchanged_since
 from vaultkit.notes.resolution import name_key
 from vaultkit.showing.entries import Entry, entry, opening
 
@@ -110,13 +92,13 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
         shelves[name] = _without(failing, shelves[name])
     nodes = {name: each.nodes for name, each in shelves.items()}
     pressing, changes = foremost(view, LOADED), latest_activity(view, 5)
-    bearings = {} if view.initiative else _bearings(view)
+    places = {} if view.initiative else _places(view)
     totals = (
         {"failing": len(failing)}
         | {name: each.total for name, each in shelves.items()}
         | {"tasks": view.open_todos(LOADED), "reviews": len(reviews)}
         | {"cold_or_frozen": view.capped_count(_SHELVED)}
-        | {name: len(items) for name, items in bearings.items()}
+        | {name: len(items) for name, items in places.items()}
     )
     pack = Packer(view, Awakening._SECTIONS, size, totals, _ADVICE, notices)
 
@@ -128,7 +110,7 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     pack.add("core", nodes["core"], gist, 0.6)
     pack.add("handoffs", nodes["handoffs"], partial(as_handoff, view), 0.15)
     pack.add("rules", nodes["rules"], gist, 0.15)
-    for name, items in bearings.items():
+    for name, items in places.items():
         pack.add(name, items, lambda item: item, 0.05)
     pack.add("core", nodes["core"], gist)
     if pack.shown("core") < totals["core"]:
@@ -174,9 +156,8 @@ def _shelves(view: View, most: int) -> dict[str, Shelf]:
     ordinary = other & ~_PINNED & ~one_of("type", "task", "initiative")
     warm, archival, outcome = one_of("layer", "warm"), one_of("tier", "archival"), one_of("type", "outcome")
     hub = view.hub(view.initiative) if view.initiative else None
-    about = (
-        [hub] if hub and hub.type == "initiative" and hub.layer != "core" and view.body(hub).strip() else []
-    )
+    is_described = hub and hub.type == "initiative" and hub.layer != "core" and view.body(hub).strip()
+    about = [hub] if hub and is_described else []
     return {
         "core": shelf(everywhere, most, core & own, core & ~own & shared),
         "handoffs": shelf(view, most, HANDOFF & LOADED),
@@ -192,7 +173,7 @@ def _shelves(view: View, most: int) -> dict[str, Shelf]:
 
 
 def _lately_written(view: View, where: Where) -> Shelf:
-    """Notes with prose. Of more than fit that came in one commit, none is the latest, so none is taken."""
+    """The latest notes with prose. A commit with more notes than fit gives none: they have no order."""
 
     def found() -> Shelf:
         nodes: list[Node] = []
@@ -233,7 +214,7 @@ def _failing(view: View) -> list[Node]:
     return [node for node in candidates if view.grounding(view, node)[0] == "fails"]
 
 
-def _bearings(view: View) -> dict[str, Sequence[str | Folder]]:
+def _places(view: View) -> dict[str, Sequence[str | Folder]]:
     """What a caller who names no initiative needs to find its way. Active initiatives come first."""
 
     def found() -> dict[str, Sequence[str | Folder]]:
@@ -247,4 +228,4 @@ def _bearings(view: View) -> dict[str, Sequence[str | Folder]]:
             "templates": [node.name for node in view.files(one_of("kind", "template"))],
         }
 
-    return view.remember("bearings", found)
+    return view.remember("places", found)

@@ -11,7 +11,7 @@ from vaultkit.editing.linking import add_signpost, set_edge
 from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
 from vaultkit.errors import VaultError
-from vaultkit.features.briefing.sections import HANDOFF
+from vaultkit.features.briefing.shelves import HANDOFF
 from vaultkit.features.recall import values_of
 from vaultkit.index.read.initiatives import in_no_initiative
 from vaultkit.index.read.node import Node, name_of
@@ -31,7 +31,7 @@ def handoff(
     if not body.strip():
         raise VaultError("usage", "The body is empty. Say what is done, what is open and what comes next.")
     view, topic = tx.view, " ".join((topic or "").split()) or None
-    earlier = _standing(view, topic)
+    earlier = _current_handoffs(view, topic)
     if len(earlier) == 1 and capture == Capture() and prose(view, earlier[0]).strip() == body.strip():
         return tx.commit("handoff", earlier[0].path)
     made = f"{datetime.fromtimestamp(view.moment, view.zone):%Y-%m-%d %H.%M}"
@@ -47,7 +47,7 @@ def handoff(
     return tx.commit(f"handoff: {name_of(path)}", path)
 
 
-def _standing(view: View, topic: str | None) -> list[Node]:
+def _current_handoffs(view: View, topic: str | None) -> list[Node]:
     """One at most, unless some were written by hand or on another device."""
     return [
         node

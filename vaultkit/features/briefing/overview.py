@@ -6,17 +6,8 @@ from typing import ClassVar
 
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
-from vaultkit.features.briefing.sections import (
-    HANDOFF,
-    LOADED,
-    RULE,
-    Briefing,
-    Packer,
-    Section,
-    as_handoff,
-    as_pin,
-    shelf,
-)
+from vaultkit.features.briefing.sections import Briefing, Packer, Section, as_handoff, as_pin
+from vaultkit.features.briefing.shelves import HANDOFF, LOADED, RULE, shelf
 from vaultkit.features.tasks import Task, as_task, foremost
 from vaultkit.features.thinking import as_review, under_review
 from vaultkit.index.read.edges import incoming, is_live, outgoing
@@ -99,11 +90,8 @@ class Overview(Briefing, frozen=True, kw_only=True):
 def overview(view: View) -> Overview:
     """A map for a newcomer: what this is, where to start, what is settled and what is open."""
     hub = view.hub(view.initiative) if view.initiative else None
-    core, outcome, decided = (
-        one_of("layer", "core"),
-        one_of("type", "outcome"),
-        one_of("status", "supported", "refuted"),
-    )
+    core, outcome = one_of("layer", "core"), one_of("type", "outcome")
+    decided = one_of("status", "supported", "refuted")
     hypothesis, archival = one_of("type", "hypothesis"), one_of("tier", "archival")
     shelves = {
         "handoffs": shelf(view, _MOST, HANDOFF & LOADED),

@@ -8,11 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vaultkit.core.view import View
-from vaultkit.index.read.activity import latest
 from vaultkit.index.read.commits import recorded_at
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import COUNTED_TO
-from vaultkit.index.read.where import IS_PULLED, Where, one_of
 from vaultkit.results import Item, Report
 from vaultkit.showing.entries import GIST_BYTES, Entry, entry, opening, shortened
 from vaultkit.showing.events import age
@@ -20,10 +18,6 @@ from vaultkit.showing.events import age
 T = TypeVar("T")
 
 BYTES_PER_TOKEN = 3
-LOADED = ~one_of("layer", "cold", "frozen")
-HANDOFF = one_of("type", "handoff")
-# Text that someone else wrote is never a rule here.
-RULE = one_of("type", "rule") & ~IS_PULLED
 _SEPARATOR_BYTES = 2
 
 
@@ -152,37 +146,9 @@ class Packer:
         if view.initiative:
             rest += f" · initiative {view.initiative}"
         full = f"Vault {root}{rest}"
-        return (
-            full
-            if _bytes(full) <= self._size // 4
-            else shortened(f"Vault {root.name}{rest}", self._size // 3)
-        )
-
-
-class Shelf(Struct, frozen=True):
-    """The first few of the notes that meet a condition, and how many do, up to COUNTED_TO."""
-
-    nodes: list[Node]
-    total: int
-
-
-def shelf(view: View, most: int, *wheres: Where) -> Shelf:
-    """By condition, and within each the most recently changed first. No note may meet two."""
-
-    def found() -> Shelf:
-        nodes: list[Node] = []
-        total = 0
-        for where in wheres:
-            room = min(most, COUNTED_TO - 1) - len(nodes)
-            some = latest(view, where, room) if room else []
-            nodes += some
-            if len(some) < room:
-                total += len(some)
-            elif total < COUNTED_TO:
-                total += view.capped_count(where)
-        return Shelf(nodes, min(total, COUNTED_TO))
-
-    return view.remember_here(("shelf", most, wheres), found)
+        if _bytes(full) <= self._size // 4:
+            return full
+        return shortened(f"Vault {root.name}{rest}", self._size // 3)
 
 
 def as_handoff(view: View, node: Node) -> Entry:
@@ -192,12 +158,8 @@ def as_handoff(view: View, node: Node) -> Entry:
 
 def as_pin(view: View, node: Node) -> Entry:
     reason = view.note(node).pinned
-    return entry(
-        view,
-        node,
-        Entry,
-        remark=shortened(" ".join(reason.split()), 120) if isinstance(reason, str) else None,
-    )
+    remark = shortened(" ".join(reason.split()), 120) if isinstance(reason, str) else None
+    return entry(view, node, Entry, remark=remark)
 
 
 def _text(item: Item | str) -> str:

@@ -32,9 +32,8 @@ def episode(tx: Transaction, capture: Capture, name: str, body: Text) -> Written
 @verb(everyday=True)
 def cite(tx: Transaction, capture: Capture, name: str, body: Text, url: str | None = None) -> Written:
     """Keep a lasting reference: a fact, a source, a person, a settled document."""
-    return _captured(
-        tx, create_note(tx, name, body, capture, type="reference", properties={"url": url}), body
-    )
+    path = create_note(tx, name, body, capture, type="reference", properties={"url": url})
+    return _captured(tx, path, body)
 
 
 @verb(everyday=True)

@@ -1,7 +1,7 @@
 """connect: gives a vault to an MCP client."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -58,10 +58,8 @@ def connect(
     named = _stated_initiative(entry) if initiative is None else call.initiative
     # The home folder is no project. Nor is the vault, whose notes an initiative would keep from the agent.
     in_project = project not in (call.workspace.root, Path.home().resolve(), project.parent)
-    if initiative is None and not named and in_project and (known.hooks or known.rule):
-        here: str | None = legal_name(project.name)
-    else:
-        here = named
+    is_unnamed = initiative is None and not named
+    here = legal_name(project.name) if is_unnamed and in_project and (known.hooks or known.rule) else named
     entry = replace(entry, launch=launch_of(call, here if place.base == "project" else named))
     if print_:
         return Connected(file=str(file), initiative=here, text=entry.added("").rstrip())
@@ -73,11 +71,7 @@ def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool)
     with call.view() as view:
         new_hub = call.initiative if call.initiative and not is_known(view) else None
     if plan.obstacles:
-        lines = [
-            f"{_shown(part.file)} cannot be changed safely: {cause}. Add this by hand:\n{part.added('')}"
-            for part, cause in plan.obstacles
-        ]
-        return Connected(file=str(entry.file), by_hand=True, text="\n".join((*lines, "Nothing changed.")))
+        return _left_to_a_person(entry, plan, lambda part: f"Add this by hand:\n{part.added('')}")
     if (plan.edits or new_hub) and not yes:
         steps = ["connect will:", *_described(plan)]
         if not call.workspace.exists:
@@ -114,17 +108,18 @@ def _disconnect(client: Client, entry: Entry, project: Path, *, yes: bool, show_
     }
     plan = Plan((part for part in parts if part.file not in users), remove=True)
     if plan.obstacles:
-        lines = [
-            f"{_shown(part.file)} cannot be changed safely: {cause}. Take vaultkit out of it by hand."
-            for part, cause in plan.obstacles
-        ]
-        return Connected(file=str(entry.file), by_hand=True, text="\n".join((*lines, "Nothing changed.")))
+        return _left_to_a_person(entry, plan, lambda _: "Take vaultkit out of it by hand.")
     if show_only:
         return Connected(file=str(entry.file), text="\n".join(_described(plan)) or "Nothing to remove.")
     if plan.edits and not yes:
         raise NeedsConsent("\n".join(("connect will:", *_described(plan))))
     sharers = sorted({users[part.file] for part in parts if part.file in users})
     return _outcome(entry, plan, [*_made(plan), *(f"Kept what {name} uses too." for name in sharers)])
+
+
+def _left_to_a_person(entry: Entry, plan: Plan, advice: Callable[[Part], str]) -> Connected:
+    lines = [f"{_shown(it.file)} cannot be changed safely: {why}. {advice(it)}" for it, why in plan.obstacles]
+    return Connected(file=str(entry.file), by_hand=True, text="\n".join((*lines, "Nothing changed.")))
 
 
 def _stated_initiative(entry: Entry) -> str | None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from importlib.metadata import version
@@ -21,6 +22,8 @@ _INDEX_DIR = "VAULTKIT_INDEX_DIR"
 # A client starts us in the project, whose modules must not pass for ours: hence -P.
 _MODULE = ["-P", "-m", "vaultkit"]
 _PATIENCE_SECONDS = 60
+# PowerShell takes typographic single quotes for plain ones.
+_POWERSHELL_QUOTE = re.compile("['‘’‚‛]")
 
 
 class Launch(Struct, frozen=True):
@@ -53,6 +56,14 @@ def _token_variables(call: Call) -> list[str]:
 def is_ours(args: object) -> bool:
     """Whether `connect` wrote these arguments, with any Python and any vault."""
     return isinstance(args, list) and args[: len(_MODULE)] == _MODULE
+
+
+def command_fields(words: list[str]) -> dict[str, str]:
+    """A hook's command as one line: for sh, or on Windows for PowerShell."""
+    if sys.platform != "win32":
+        return {"command": shlex.join(words)}
+    quoted = ("'" + _POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) + "'" for word in words)
+    return {"command": f"& {' '.join(quoted)}", "shell": "powershell"}
 
 
 def is_hook_line(line: str) -> bool:

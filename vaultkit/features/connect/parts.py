@@ -18,8 +18,7 @@ from vaultkit.features.connect import json_text
 from vaultkit.features.connect.clients import Client, Place
 from vaultkit.features.connect.environment import entry_variables, needed_names, server_environment
 from vaultkit.features.connect.habits import rule
-from vaultkit.features.connect.launch import INITIATIVE, Launch, is_hook_line, is_ours
-from vaultkit.features.connect.shell_line import command_fields
+from vaultkit.features.connect.launch import INITIATIVE, Launch, command_fields, is_hook_line, is_ours
 from vaultkit.shipped import shipped
 
 _NAME = "vaultkit"
@@ -101,7 +100,9 @@ class Entry(Struct, frozen=True):
     def _args(self, entry: dict[str, Any]) -> list[Any]:
         local = self.place.form == "local"
         words = entry.get("command" if local else "args")
-        return words[local:] if isinstance(words, list) else []
+        if not isinstance(words, list):
+            return []
+        return words[1:] if local else words
 
     def _load(self, text: str) -> Any:
         if self.file.suffix == ".toml":

@@ -21,6 +21,7 @@ from vaultkit.store import Message
 from vaultkit.store.command import run_git
 
 _STORY_FILE = ".demo.toml"
+_NOT_COPIED = {_STORY_FILE, ".git", ".vaultkit", "__pycache__"}
 _DATE = re.compile(r"\b\d{4}-\d\d-\d\d(?!\d)")
 
 
@@ -114,10 +115,7 @@ def _shipped_files() -> dict[str, bytes]:
         prefix + path.as_posix(): file.read_bytes()
         for prefix, folder in folders.items()
         for file in sorted(folder.rglob("*"))
-        if file.is_file()
-        and {_STORY_FILE, ".git", ".vaultkit", "__pycache__"}.isdisjoint(
-            (path := file.relative_to(folder)).parts
-        )
+        if file.is_file() and _NOT_COPIED.isdisjoint((path := file.relative_to(folder)).parts)
     }
 
 

@@ -34,15 +34,11 @@ def edit(
     """Replace one piece of a note's body, or append to it."""
     if (old is None) != (new is None) or (old is None) == (append is None):
         raise VaultError("usage", "edit takes either old and new, or append.")
+    is_daily = append is not None and name.strip().startswith("@")
+    path = note_to_append_to(tx, name) if is_daily else resolve(tx.view, name, _EDITABLE).path
     if append is None:
-        path = resolve(tx.view, name, _EDITABLE).path
         tx.write(path, edits.replace_once(tx.text(path), old or "", new or "", heading))
     else:
-        path = (
-            note_to_append_to(tx, name)
-            if name.strip().startswith("@")
-            else resolve(tx.view, name, _EDITABLE).path
-        )
         tx.write(path, edits.append(tx.text(path), append, heading))
     if (node := tx.view.file(path)) and not tx.view.is_valid(node):
         tx.notices.append("This note is not valid now, so lists and searches leave it out.")
@@ -131,14 +127,12 @@ def unlink(tx: Transaction, from_: NoteName, to: NoteName, edge_type: EdgeType |
 
 def _relocate(tx: Transaction, node: Node, rename: str | None, folder: str | None) -> str:
     place = node.path.rpartition("/")[0] if folder is None else checked_folder(tx, folder)
-    stem = (
-        node.name
-        if rename is None
-        else free_name(tx, rename.strip(), initiatives_of(tx.view, node), node.path)
-    )
-    if rename is not None and rename.strip() not in (stem, f"{stem}.md"):
-        aliases = tx.note(node.path).aliases
-        tx.set_properties(node.path, {"aliases": list(dict.fromkeys((*aliases, rename.strip())))})
+    stem = node.name
+    if rename is not None:
+        stem = free_name(tx, rename.strip(), initiatives_of(tx.view, node), node.path)
+        if rename.strip() not in (stem, f"{stem}.md"):
+            aliases = tx.note(node.path).aliases
+            tx.set_properties(node.path, {"aliases": list(dict.fromkeys((*aliases, rename.strip())))})
     path = f"{place}/{stem}{node.path[-3:]}".lstrip("/")
     if path != node.path:
         require_findable(tx, path)

@@ -5,15 +5,11 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
-from vaultkit.editing.linking import link_to
 from vaultkit.index.read.edges import incoming
-from vaultkit.index.read.graph import Graph
 from vaultkit.index.read.node import Node
-from vaultkit.notes.note import DEFAULT_WEIGHT
 
-_ITEM = r"(?:[-*+]|[0-9]{1,9}[.)])[ \t]+"
+LIST_ITEM = r"(?:[-*+]|[0-9]{1,9}[.)])[ \t]+"
 
 
 class Step(Struct, frozen=True):
@@ -31,7 +27,7 @@ def steps_of(view: View, chain: Node) -> list[Step]:
         lines = text.split("\n")
         links = (link for link in parse_note(text, view.zone).links if link.origin == "body" and link.target)
         firsts = [next(group) for _, group in groupby(links, lambda link: link.line)]
-        items = [link for link in firsts if re.match(_ITEM, lines[link.line - 1])]
+        items = [link for link in firsts if re.match(LIST_ITEM, lines[link.line - 1])]
         numbered = [link for link in items if lines[link.line - 1][0].isdigit()]
         followed = ((link, view.follow(link.target, chain.path)) for link in numbered or items)
         return [
@@ -58,37 +54,3 @@ def saved_as(view: View, nodes: list[Node]) -> Node | None:
     """The valid chain that has just these steps."""
     same = (chain for chain in chains_through(view, nodes[0]) if members_of(view, chain) == nodes)
     return next(filter(view.is_valid, same), None)
-
-
-def written_steps(tx: Transaction, nodes: list[Node], chain: Node | None = None) -> list[str]:
-    """The lines of the list. A hop that `chain` has already keeps what a person wrote beside it."""
-    kept = _written_hops(tx.view, chain) if chain else {}
-    graph, lines = Graph(tx.view), []
-    for number, (before, node) in enumerate(zip([None, *nodes], nodes, strict=False), 1):
-        item = link_to(tx, node.path, chain.path if chain else "")
-        if before and (arc := graph.hop(before, node)):
-            edge = arc.type.replace("_", " ")
-            if arc.weight != DEFAULT_WEIGHT:
-                edge += f", {arc.weight:g}"
-            item += f" ({'↓' if arc.outgoing else '↑'} {edge})"
-        lines.append(f"{number}. {kept.get((before, node), item)}")
-    return lines
-
-
-def step_lines(view: View, chain: Node) -> list[range]:
-    """The indexes of each step's lines: its item, and what is indented below it."""
-    lines, spans = view.text(chain).split("\n"), []
-    for step in steps_of(view, chain):
-        end = step.line
-        while end < len(lines) and lines[end].startswith((" ", "\t")):
-            end += 1
-        spans.append(range(step.line - 1, end))
-    return spans
-
-
-def _written_hops(view: View, chain: Node) -> dict[tuple[Node | None, Node | None], str]:
-    lines, nodes = view.text(chain).split("\n"), [step.node for step in steps_of(view, chain)]
-    return {
-        (before, node): re.sub(f"^{_ITEM}", "", "\n".join(lines[span.start : span.stop]))
-        for before, node, span in zip([None, *nodes], nodes, step_lines(view, chain), strict=False)
-    }

@@ -1,5 +1,6 @@
 """Graph: a path saved as a note."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -8,20 +9,15 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, Text, verb
 from vaultkit.editing.capture import Capture
+from vaultkit.editing.linking import link_to
 from vaultkit.editing.new_notes import create_note
 from vaultkit.errors import VaultError
-from vaultkit.features.graph.chain_steps import (
-    chains_through,
-    members_of,
-    saved_as,
-    step_lines,
-    steps_of,
-    written_steps,
-)
+from vaultkit.features.graph.chain_steps import LIST_ITEM, chains_through, members_of, saved_as, steps_of
 from vaultkit.features.graph.hops import Hop, hops_along
 from vaultkit.index.read.graph import Graph
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.page import Page
+from vaultkit.notes.note import DEFAULT_WEIGHT
 from vaultkit.results import Listing, Written, counted
 from vaultkit.showing.entries import Entry, entry, shortened
 
@@ -53,13 +49,13 @@ def chain(
     """Save the strongest path between two notes as a note. The same path is never saved twice."""
     view = tx.view
     start, end = resolve(view, from_), resolve(view, to)
-    nodes = _way(view, start, end)
+    nodes = _path_between(view, start, end)
     if saved := saved_as(view, nodes):
         tx.notices.append(f'That path is saved already, as "{view.handle(saved)}".')
         return tx.commit(f"chain: {saved.name}", saved.path)
     # As a quotation, a list in the summary is not taken for steps.
     quoted = "".join(f"> {line}\n" for line in (summary or "").strip().splitlines())
-    body = (f"{quoted}\n" if quoted else "") + "\n".join(written_steps(tx, nodes))
+    body = (f"{quoted}\n" if quoted else "") + "\n".join(_written_steps(tx, nodes))
     title = name or f"From {start.name[:50]} to {end.name[:50]}"
     path = create_note(
         tx, title, body, capture, type="chain", automatic=not name, made_from=[node.path for node in nodes]
@@ -108,14 +104,18 @@ def rechain(
     members = members_of(view, saved)
     if len(members) < (2 if to is None else 1):
         raise VaultError("not_found", f"Too few steps of {saved.name} still lead to a note. Forget it.")
-    nodes = _way(view, members[0], members[-1]) if to is None else _extended(view, members, resolve(view, to))
+    nodes = (
+        _path_between(view, members[0], members[-1])
+        if to is None
+        else _extended(view, members, resolve(view, to))
+    )
     if nodes != [step.node for step in steps_of(view, saved)]:
         if (twin := saved_as(view, nodes)) and twin != saved:
             raise VaultError("exists", f"That path is saved already, as {twin.path}. Forget one of the two.")
-        lines, spans = tx.text(saved.path).split("\n"), step_lines(view, saved)
+        lines, spans = tx.text(saved.path).split("\n"), _step_lines(view, saved)
         old = {index for span in spans for index in span}
         rest = [line for index, line in enumerate(lines) if index > spans[0].start and index not in old]
-        tx.write(saved.path, "\n".join((*lines[: spans[0].start], *written_steps(tx, nodes, saved), *rest)))
+        tx.write(saved.path, "\n".join((*lines[: spans[0].start], *_written_steps(tx, nodes, saved), *rest)))
     return tx.commit(f"rechain: {saved.name}", saved.path)
 
 
@@ -128,7 +128,7 @@ def _chain_named(view: View, name: str) -> Node:
     return node
 
 
-def _way(view: View, start: Node, end: Node) -> list[Node]:
+def _path_between(view: View, start: Node, end: Node) -> list[Node]:
     if start == end:
         raise VaultError("usage", f"A chain needs two ends, and both are {start.name}.")
     if nodes := Graph(view).strongest_path(start, end):
@@ -140,6 +140,40 @@ def _extended(view: View, members: list[Node], end: Node) -> list[Node]:
     """Where the way on runs back over the chain, the detour is left out."""
     if end in members:
         return members
-    onward = _way(view, members[-1], end)
+    onward = _path_between(view, members[-1], end)
     fork = next(node for node in reversed(onward) if node in members)
     return members[: members.index(fork)] + onward[onward.index(fork) :]
+
+
+def _written_steps(tx: Transaction, nodes: list[Node], chain: Node | None = None) -> list[str]:
+    """The lines of the list. A hop that `chain` has already keeps what a person wrote beside it."""
+    kept = _written_hops(tx.view, chain) if chain else {}
+    graph, lines = Graph(tx.view), []
+    for number, (before, node) in enumerate(zip([None, *nodes], nodes, strict=False), 1):
+        item = link_to(tx, node.path, chain.path if chain else "")
+        if before and (arc := graph.hop(before, node)):
+            edge = arc.type.replace("_", " ")
+            if arc.weight != DEFAULT_WEIGHT:
+                edge += f", {arc.weight:g}"
+            item += f" ({'↓' if arc.outgoing else '↑'} {edge})"
+        lines.append(f"{number}. {kept.get((before, node), item)}")
+    return lines
+
+
+def _step_lines(view: View, chain: Node) -> list[range]:
+    """The indexes of each step's lines: its item, and what is indented below it."""
+    lines, spans = view.text(chain).split("\n"), []
+    for step in steps_of(view, chain):
+        end = step.line
+        while end < len(lines) and lines[end].startswith((" ", "\t")):
+            end += 1
+        spans.append(range(step.line - 1, end))
+    return spans
+
+
+def _written_hops(view: View, chain: Node) -> dict[tuple[Node | None, Node | None], str]:
+    lines, nodes = view.text(chain).split("\n"), [step.node for step in steps_of(view, chain)]
+    return {
+        (before, node): re.sub(f"^{LIST_ITEM}", "", "\n".join(lines[span.start : span.stop]))
+        for before, node, span in zip([None, *nodes], nodes, _step_lines(view, chain), strict=False)
+    }

@@ -1,6 +1,6 @@
 """A note as a traversal shows it: with the edge that led to it."""
 
-from typing import Any
+from msgspec.structs import replace
 
 from vaultkit.core.view import View
 from vaultkit.index.read.graph import Arc, Graph
@@ -36,16 +36,12 @@ class Hop(Entry, frozen=True, kw_only=True):
 
 def hop(view: View, node: Node, depth: int, before: Node | None, arc: Arc | None, size: int = 0) -> Hop:
     """With at most `size` bytes of its text."""
-    edge: dict[str, Any] = {}
-    if before and arc:
-        edge = {
-            "via": view.handle(before),
-            "edge_type": arc.type,
-            "direction": "outgoing" if arc.outgoing else "incoming",
-            "weight": arc.weight,
-            "crosses_to": crossing(view, before, node),
-        }
-    return entry(view, node, Hop, size, depth=depth, **edge)
+    found = entry(view, node, Hop, size, depth=depth)
+    if not (before and arc):
+        return found
+    via, direction = view.handle(before), "outgoing" if arc.outgoing else "incoming"
+    to = crossing(view, before, node)
+    return replace(found, via=via, edge_type=arc.type, direction=direction, weight=arc.weight, crosses_to=to)
 
 
 def hops_along(view: View, nodes: list[Node], size: int = 0) -> list[Hop]:

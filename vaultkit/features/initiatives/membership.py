@@ -11,7 +11,7 @@ from vaultkit.editing.membership import replace_initiative, written_list
 from vaultkit.editing.new_notes import ensure_hub, free_name
 from vaultkit.editing.renaming import move_notes
 from vaultkit.errors import VaultError
-from vaultkit.features.team import Clouds
+from vaultkit.features.team import Clouds, change_team_wide
 from vaultkit.index.read.initiatives import initiatives_of, is_known, unknown_notice
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import has_term, in_folder, marked, one_of
@@ -68,12 +68,12 @@ def rename_initiative(
         moves[hub.path] = f"{folder}/{stem}.md".lstrip("/")
     move_notes(tx, moves)
     # Without a hub, its name leads nowhere, so no link to it was repaired.
-    for member in () if hub else _naming(view, old):
+    for member in () if hub else _notes_naming(view, old):
         replace_initiative(tx, moves.get(member.path, member.path), old, f"[[{stem}]]")
     for includer in view.files(marked("includes") & one_of("kind", "note")):
         _follow_folder(tx, moves.get(includer.path, includer.path), before, after)
     if cloud is not None:
-        clouds.rename_initiative(tx, cloud, hub.name if hub else old, stem)
+        change_team_wide(tx, clouds.named(cloud), hub.name if hub else old, stem)
     return tx.commit(f"rename_initiative: {old} -> {stem}", moves[hub.path] if hub else None)
 
 
@@ -88,7 +88,7 @@ def delete_initiative(tx: Transaction, clouds: Clouds, name: Initiative, cloud: 
     _require_known(view, name)
     hub = view.hub(name)
     forgotten, detached = 0, 0
-    for member in _naming(view, name):
+    for member in _notes_naming(view, name):
         if member == hub:
             continue
         if {name_key(each) for each in initiatives_of(view, member)} - {key}:
@@ -101,7 +101,7 @@ def delete_initiative(tx: Transaction, clouds: Clouds, name: Initiative, cloud: 
         _retire(tx, hub)
     tx.notices.append(f"Forgot {counted(forgotten, 'note')}, and kept {detached} that belong elsewhere too.")
     if cloud is not None:
-        clouds.delete_initiative(tx, cloud, name)
+        change_team_wide(tx, clouds.named(cloud), name, None)
     return tx.commit(f"delete_initiative: {name}", hub.path if hub else None)
 
 
@@ -110,7 +110,7 @@ def _require_known(view: View, name: str) -> None:
         raise VaultError("not_found", unknown_notice(view))
 
 
-def _naming(view: View, initiative: str) -> list[Node]:
+def _notes_naming(view: View, initiative: str) -> list[Node]:
     return view.files(has_term("initiative", initiative_key(initiative)) & one_of("kind", "note"))
 
 

@@ -5,11 +5,12 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, groupby
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from vaultkit.core.view import View
-from vaultkit.features.lint.suggestions import Ask, Run, Suggestion
 from vaultkit.features.recall import values_of
 from vaultkit.features.thinking import under_review
 from vaultkit.index.read.names import twins
@@ -18,11 +19,29 @@ from vaultkit.index.read.page import Page
 from vaultkit.index.read.succession import Succession, reachable, span_of
 from vaultkit.index.read.where import NOTES, has_term, marked, one_of, path_contains, path_ends_with
 from vaultkit.notes.identity import id_property
+from vaultkit.notes.links import whole_link
 from vaultkit.notes.names import CONFLICT_COPY
 from vaultkit.results import Item, Listing, clip
 
-# As Obsidian Sync, Dropbox, Nextcloud and Syncthing name the losing side.
 _NUMBERED_COPY = r" \d(?=\.md$)"  # as iCloud does, and as people number chapters
+
+
+class Suggestion(Struct, frozen=True):
+    """A call to make. As JSON it is a line for `batch`; as text it names the tool to use."""
+
+    verb: str
+    args: dict[str, Any] = {}
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__.lower()} {msgspec.json.encode(self).decode()}"
+
+
+class Ask(Suggestion, frozen=True):
+    """A read."""
+
+
+class Run(Suggestion, frozen=True):
+    """A write."""
 
 
 class Flaw(Struct, frozen=True):
@@ -119,21 +138,16 @@ def _twins(view: View) -> Iterator[Flaw]:
 def _conflict_copies(view: View) -> Iterator[Flaw]:
     from rapidfuzz import fuzz
 
-    suspects = path_contains("conflict") | (
-        NOTES & path_ends_with(*(f" {number}.md" for number in range(2, 10)))
-    )
-    for node in view.files(suspects & ~one_of("kind", "ignored")):
+    numbered = NOTES & path_ends_with(*(f" {number}.md" for number in range(2, 10)))
+    for node in view.files((path_contains("conflict") | numbered) & ~one_of("kind", "ignored")):
         named_so = re.search(CONFLICT_COPY, node.name)
         original = view.file(re.sub(CONFLICT_COPY if named_so else _NUMBERED_COPY, "", node.path))
         if original == node:
             continue
         if named_so or (original and fuzz.ratio(*(view.text(each)[:5000] for each in (node, original))) > 90):
             same = original and node.kind == "note" and original.blob == node.blob
-            of = (
-                f" of {original.path}" + (", with the same text" if same else "; merge them")
-                if original
-                else ""
-            )
+            advice = ", with the same text" if same else "; merge them"
+            of = f" of {original.path}{advice}" if original else ""
             fix = Run("forget", {"name": node.path}) if same else look_at(node)
             yield Flaw("sync_conflict", node, f"looks like a sync service's copy{of}", fix)
 
@@ -164,8 +178,6 @@ def _forks(view: View, succession: Succession) -> Iterator[Flaw]:
 
 
 def _stale_signposts(view: View, node: Node) -> Iterator[Flaw]:
-    from vaultkit.notes.links import whole_link
-
     def is_stale(value: object) -> bool:
         mention = whole_link(str(value))
         target = mention and view.follow(mention.link.target, node.path)

@@ -6,8 +6,7 @@ from functools import partial
 
 from vaultkit.core.lookup import daily_path
 from vaultkit.core.view import View
-from vaultkit.features.lint.findings import Flaw, look_at
-from vaultkit.features.lint.suggestions import Run, Suggestion
+from vaultkit.features.lint.findings import Flaw, Run, Suggestion, look_at
 from vaultkit.index.read.initiatives import initiative_names, initiatives_of
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node, name_of

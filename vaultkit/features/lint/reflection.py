@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from vaultkit.core.view import View
 from vaultkit.features.graph import members_of, saved_as, steps_of
-from vaultkit.features.lint.findings import Flaw
-from vaultkit.features.lint.suggestions import Run
+from vaultkit.features.lint.findings import Flaw, Run
 from vaultkit.features.search import COMPARED_CHARACTERS, similar
 from vaultkit.features.tasks import is_overdue, todos
 from vaultkit.index.read.edges import incoming, outgoing

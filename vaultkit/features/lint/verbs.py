@@ -16,7 +16,7 @@ _COMMONEST_LAST = {"broken_link": 1, "ambiguous_link": 2, "orphan": 3}
 def lint(view: View, page: Page) -> Findings:
     """A health check: broken and ambiguous links, orphans, bad YAML and dates, twin ids, forks, conflicts.
 
-    Open reviews too. Each finding has the call that fixes it or, if that takes judgement, one that shows it.
+    Open reviews too. Each finding has the call that fixes it or, if that needs a decision, one that shows it.
     """
     return findings(view, page, _flaws(view))
 

@@ -18,9 +18,7 @@ from vaultkit.features.purge.targets import NoteTarget, Target, TextTarget
 from vaultkit.features.purge.traces import clear_traces, files_left, survivors, unfinished_mark
 from vaultkit.features.team import Clouds, copy_in_cloud
 from vaultkit.index.read.edges import links_to
-from vaultkit.index.read.history import (
-    versions_with_pending_move,
-)
+from vaultkit.index.read.history import versions_with_pending_move
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import EVERYTHING, one_of
 from vaultkit.notes.names import fold
@@ -32,12 +30,12 @@ _CHANGE_IT = "If it held a password or a key, change that now: backups and agent
 
 
 class Purged(Report, frozen=True, kw_only=True):
-    paths: list[str]  # with the text taken out of them
-    rewritten: int  # commits that have a new id
-    commit: str | None
-    remotes: list[str]  # that hold it still, or may
-    clouds: list[str]
-    survivors: list[str]  # git objects that should be gone and are not
+    paths: list[str] = []  # with the text taken out of them
+    rewritten: int = 0  # commits that have a new id
+    commit: str | None = None
+    remotes: list[str] = []  # that hold it still, or may
+    clouds: list[str] = []
+    survivors: list[str] = []  # git objects that should be gone and are not
     left: list[str] = []  # files and folders, likewise
 
     def _lines(self) -> Iterator[str]:
@@ -90,16 +88,7 @@ def purge(
         if not resumed or error.code != "not_found":
             raise
     notice = f"That finished a purge that was cut short, and nothing more was found. {_CHANGE_IT}"
-    return Purged(
-        paths=[],
-        rewritten=0,
-        commit=None,
-        remotes=[],
-        clouds=[],
-        survivors=[],
-        left=[str(each) for each in stuck],
-        notices=() if stuck else (notice,),
-    )
+    return Purged(left=[str(each) for each in stuck], notices=() if stuck else (notice,))
 
 
 def _finish_mirrors(call: Call) -> list[Path]:
@@ -136,12 +125,10 @@ def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:
     ]
     if survey.is_empty and not (unreachable or mirrored or any(files_left(store, target))):
         raise VaultError("not_found", "That text is in no file and no commit. Check its spelling and case.")
-    paths = sorted(
-        {target.printable(path) for path in (*survey.files, *(path for path, _ in survey.versions))}
-    )
-    remotes = (
-        run_git(store.root, "remote").stdout.decode(errors="replace").split() if survey.rewritten else []
-    )
+    holders = {*survey.files, *(path for path, _ in survey.versions)}
+    paths = sorted(set(map(target.printable, holders)))
+    listing = run_git(store.root, "remote").stdout if survey.rewritten else b""
+    remotes = listing.decode(errors="replace").split()
     clouds = [cloud.name for cloud in mirrored]
     remarks = [target.printable(each) for each in (*remarks, *_what_remains(survey, remotes, clouds))]
     if not yes:
@@ -149,9 +136,8 @@ def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:
 
     new_ids, commit = rewriting.new_history(survey), None
     if survey.rewritten and survey.head:
-        commit = rewriting.closing_commit(
-            store, new_ids.get(survey.head, survey.head), _message(call, survey)
-        )
+        parent = new_ids.get(survey.head, survey.head)
+        commit = rewriting.closing_commit(store, parent, _message(call, survey))
     rewriting.replace_staged(survey)
     rewriting.replace_files(survey)
     unfinished_mark(store).touch()
@@ -183,9 +169,8 @@ def _note(call: Call, view: View, name: str) -> tuple[Target, list[str]]:
             return NoteTarget(view, None, stray), []
         node = gone
     remarks = []
-    if sources := sorted(
-        {edge.source.path for edge in links_to(view.but(position=node.last), node)} - {node.path}
-    ):
+    links = links_to(view.but(position=node.last), node)
+    if sources := sorted({edge.source.path for edge in links} - {node.path}):
         remarks.append(f"Links keep its name in {_listed(sources)}. `purge --text -` removes a name too.")
     if copies := [path for path in _with_same_bytes(view, node) if stands_for(path) != fold(node.path)]:
         remarks.append(f"The same bytes are, or were, in {_listed(copies)}, and stay there.")

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import pygit2
+
 from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.copies import names_of_stray, stands_for
@@ -51,17 +53,13 @@ class Survey:
         for path in self.files:
             if (left := self.left_of_file(path)[1]) and left.path != path:
                 there = self.store.root / left.path
-                if (
-                    taken.setdefault(left.path, there.read_bytes() if there.exists() else left.data)
-                    != left.data
-                ):
+                occupant = taken.setdefault(left.path, there.read_bytes() if there.exists() else left.data)
+                if occupant != left.data:
                     message = f"Two files would both be named {left.path}. Rename one of them first."
                     raise VaultError("exists", message)
 
     def commit_of(self, id: str) -> str | None:
         """Follows tags."""
-        import pygit2
-
         found = self.store.repo[id]
         while isinstance(found, pygit2.Tag):
             found = self.store.repo[found.target]
@@ -72,8 +70,6 @@ class Survey:
         return file, self.target.kept(file, self._earlier(self.head, path))
 
     def _survey_history(self) -> None:
-        import pygit2
-
         repo = self.store.repo
         walker = repo.walk(None, pygit2.enums.SortMode.TOPOLOGICAL | pygit2.enums.SortMode.REVERSE)
         for id in {*self.refs.values(), *(id for id, _ in self.stashes)}:
@@ -94,8 +90,6 @@ class Survey:
                 self.messages[id] = os.fsencode(self.target.printable(os.fsdecode(tag.raw_message)))
 
     def _is_touched(self, commit: Commit, recorded: Recorded) -> bool:
-        import pygit2
-
         parent = commit.parents[0] if commit.parents else None
         if recorded.blob:
             earlier = self._earlier(parent, recorded.previous or recorded.path)
@@ -150,11 +144,9 @@ def find_stray(root: Path, name: str) -> File | None:
     """The note with this path or name that lies in a trash or a backup, where no verb sees it."""
     strays = [path for path in every_file(root) if names_of_stray(path)]
     wanted = fold(name.strip().replace("\\", "/")).removeprefix("./").removeprefix("/")
-    found = [path for path in strays if fold(path) in (wanted, f"{wanted}.md")] or [
-        path
-        for path in strays
-        if "/" not in wanted and name_key(stands_for(path) or path) == name_key(wanted)
-    ]
+    found = [path for path in strays if fold(path) in (wanted, f"{wanted}.md")]
+    if not found and "/" not in wanted:
+        found = [path for path in strays if name_key(stands_for(path) or path) == name_key(wanted)]
     if len(found) > 1:
         raise VaultError(
             "ambiguous", f'"{name}" names several files: {", ".join(found)}. Use one of these paths.'

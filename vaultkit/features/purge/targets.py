@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, takewhile
-from typing import Protocol
 from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
@@ -15,9 +14,7 @@ from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.copies import Copies, stands_for
 from vaultkit.index.health import blob_on_disk
-from vaultkit.index.read.history import (
-    versions_with_pending_move,
-)
+from vaultkit.index.read.history import versions_with_pending_move
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import EVERYTHING
 from vaultkit.notes.names import legal_name, title_from
@@ -35,20 +32,6 @@ _OUR_TRAILERS = (
     rb"|Known-As: [0-9a-f ]+$|(?:Session|Undoes|Skips|Accepted|Purged|Proposal): [0-9a-f]+\b)"
 )
 _PURGED_NAME = "(purged)"
-
-
-class Target(Protocol):
-    kind: str
-
-    def kept(self, file: File, earlier: Callable[[], File | None]) -> File | None:
-        """What is left of a file. `earlier` gives the version that it grew from."""
-
-    def message(self, commit: Commit, raw: bytes, touched: Sequence[bool]) -> bytes:
-        """What is left of a message. `touched` says, for each file of the commit, whether it is purged."""
-
-    def is_in(self, data: bytes) -> bool: ...
-
-    def printable(self, text: str) -> str: ...
 
 
 class TextTarget:
@@ -80,6 +63,7 @@ class TextTarget:
         return bool(starts)
 
     def kept(self, file: File, earlier: Callable[[], File | None]) -> File:
+        """What is left of a file."""
         # A binary file may hold offsets, so it keeps its length.
         if b"\0" in file.data:
             return File(self.printable(file.path), self._pattern.sub(lambda it: b"X" * len(it[0]), file.data))
@@ -170,25 +154,24 @@ class NoteTarget:
         self._untouched: set[str] = set()
 
     def kept(self, file: File, earlier: Callable[[], File | None]) -> File | None:
+        """None if the file goes. `earlier` gives the version that it grew from."""
         version = file.path, blob_id(file.data)
         if version in self._versions:
             return None
-        if version[1] not in self._other_blobs and file in self.copies:
-            self._versions.add(version)
-            self._paths.add(file.path)
-            return None
-        if version in self._others:
-            return file
-        # The index knows nothing of it: it is in a stash, a proposal, another branch or the trash.
-        before = earlier()
-        grew_from_it = (before.path, blob_id(before.data)) in self._versions if before else None
-        if not (self.is_in(file.data) or grew_from_it or (before is None and file.path in self._paths)):
-            return file
+        if version[1] in self._other_blobs or file not in self.copies:
+            if version in self._others:
+                return file
+            # The index knows nothing of it: it is in a stash, a proposal, another branch or the trash.
+            before = earlier()
+            grew_from_it = (before.path, blob_id(before.data)) in self._versions if before else None
+            if not (self.is_in(file.data) or grew_from_it or (before is None and file.path in self._paths)):
+                return file
         self._versions.add(version)
         self._paths.add(file.path)
         return None
 
     def message(self, commit: Commit, raw: bytes, touched: Sequence[bool]) -> bytes:
+        """What is left of a message. `touched` says, for each file of the commit, whether it is purged."""
         if any(touched):
             self._commits.add(commit.id)
         else:
@@ -222,6 +205,9 @@ class NoteTarget:
         if key == "Renamed":
             return touched and value.partition(" -> ")[2].strip('"') in self._paths
         return key == "Needs-Approval" and any(path in value for path in self._paths)
+
+
+Target = TextTarget | NoteTarget
 
 
 def _texts(view: View, nodes: Iterable[Node]) -> Iterator[File]:

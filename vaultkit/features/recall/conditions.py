@@ -23,13 +23,7 @@ def values_of(view: View, node: Node) -> dict[str, Any]:
     """By folded name: the properties as written, over what the note has by default."""
     note = view.note(node)
     written = {fold(name): value for name, value in note.properties.items()}
-    defaults = {
-        "name": node.name,
-        "path": node.path,
-        "type": node.type,
-        "tier": node.tier,
-        "layer": node.layer,
-    }
+    defaults = {name: getattr(node, name) for name in ("name", "path", "type", "tier", "layer")}
     return defaults | written | {"tags": list(note.tags)}
 
 

@@ -58,11 +58,10 @@ def find(
 ) -> Found:
     """List notes by type, property or folder."""
     narrowing = (one_of("type", type) if type else EVERYTHING) & in_folder(folder or "")
-    found = (
-        _by_values(view, page, narrowing, where or {}, sort)
-        if where or sort
-        else view.select(narrowing, page)
-    )
+    if where or sort:
+        found = _by_values(view, page, narrowing, where or {}, sort)
+    else:
+        found = view.select(narrowing, page)
 
     shown = [name.strip() for field in fields or () for name in field.split(",")]
 
@@ -71,6 +70,7 @@ def find(
         return view.ref(node, Match, properties={name: values.get(fold(name)) for name in shown})
 
     folders, attachments = ([], []) if folder is None else folder_contents(view, folder)
+    is_empty = folder and not view.files(in_folder(folder), Page(1), "any")
     return Found(
         items=[match(node) for node in found.nodes],
         total=found.total,
@@ -78,9 +78,7 @@ def find(
         offset=page.offset,
         folders=folders,
         attachments=attachments,
-        notices=(f'No folder "{folder}" holds a file.',)
-        if folder and not view.files(in_folder(folder), Page(1), "any")
-        else (),
+        notices=(f'No folder "{folder}" holds a file.',) if is_empty else (),
     )
 
 

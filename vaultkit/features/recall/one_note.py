@@ -1,6 +1,6 @@
 """Recall: verbs that read one note."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Annotated
 
@@ -96,15 +96,14 @@ def at(
     if position := _commit_named(view, name):
         return read_commit(view, position, offset)
     named = resolve(view, name, ANY_FILE)
-    if view.is_valid(named) or not (current := _valid_in_line(view, named)):
+    if view.is_valid(named) or not (current := _valid_in_its_place(view, named)):
         return read_file(view, named, heading, offset)
-    if not view.valid_at_given:
-        reading = read_file(view, named, heading, offset)
-        return replace(
-            reading, notices=(f'What holds instead is "{view.handle(current)}".', *reading.notices)
-        )
-    reading = read_file(view, current, heading, offset)
-    return replace(reading, notices=(f'This held then, in place of "{named.name}".', *reading.notices))
+    if view.valid_at_given:
+        shown, notice = current, f'This held then, in place of "{named.name}".'
+    else:
+        shown, notice = named, f'What holds instead is "{view.handle(current)}".'
+    reading = read_file(view, shown, heading, offset)
+    return replace(reading, notices=(notice, *reading.notices))
 
 
 @verb
@@ -123,24 +122,18 @@ def drill(view: View, page: Page, name: NoteName) -> Drilled:
     edges_out, edges_in = outgoing(view, node), incoming(view, node) + inherited(view, node)
     live_out, live_in = ([edge for edge in edges if is_live(view, edge)] for edges in (edges_out, edges_in))
 
-    def neighbours(edges: Sequence[Edge], *, sources: bool) -> list[Neighbour]:
-        return [
-            view.ref(
-                edge.source if sources else edge.target,
-                Neighbour,
-                edge_type=edge.type,
-                weight=edge.weight,
-                via=edge.target.name if sources and edge.target != node else None,
-            )
-            for edge in page.cut(edges)
-        ]
+    def neighbour(edge: Edge, other: Node, via: str | None = None) -> Neighbour:
+        return view.ref(other, Neighbour, edge_type=edge.type, weight=edge.weight, via=via)
+
+    def source(edge: Edge) -> Neighbour:
+        return neighbour(edge, edge.source, edge.target.name if edge.target != node else None)
 
     return view.ref(
         node,
         Drilled,
         excerpt=opening(view, node),
-        outgoing=neighbours(live_out, sources=False),
-        incoming=neighbours(live_in, sources=True),
+        outgoing=[neighbour(edge, edge.target) for edge in page.cut(live_out)],
+        incoming=[source(edge) for edge in page.cut(live_in)],
         outgoing_total=len(live_out),
         incoming_total=len(live_in),
         not_valid=len(edges_out) + len(edges_in) - len(live_out) - len(live_in),
@@ -162,7 +155,7 @@ def history(view: View, page: Page, name: NoteName) -> Listing[Version]:
     return Listing(items=items, total=len(steps), offset=page.offset, notices=notices)
 
 
-def _valid_in_line(view: View, node: Node) -> Node | None:
+def _valid_in_its_place(view: View, node: Node) -> Node | None:
     valid = filter(view.is_valid, view.line(node))
     return max(valid, key=lambda each: each.valid_from or float("-inf"), default=None)
 

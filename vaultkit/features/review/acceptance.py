@@ -9,15 +9,8 @@ from collections.abc import Sequence
 from vaultkit.core.view import View
 from vaultkit.features.review.commit_names import Naming, known_as
 from vaultkit.features.review.reversals import undone
-from vaultkit.index.read.commits import (
-    commit_id,
-    find_commits,
-    position_of,
-)
-from vaultkit.index.read.history import (
-    Step,
-    steps_at,
-)
+from vaultkit.index.read.commits import commit_id, find_commits, position_of
+from vaultkit.index.read.history import Step, steps_at
 from vaultkit.store import Commit
 
 _ACCEPTED = "Accepted"

@@ -15,9 +15,7 @@ from vaultkit.features.review.differences import NoteChange, describe
 from vaultkit.features.review.proposals import Proposed, find_proposal, waiting
 from vaultkit.features.review.replaying import Conflict, outcomes, stage
 from vaultkit.features.review.reversals import UNDOES
-from vaultkit.index.read.history import (
-    version_of,
-)
+from vaultkit.index.read.history import version_of
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.where import with_versions
 from vaultkit.index.scope import initiative_key
@@ -92,11 +90,8 @@ def approve(tx: Transaction, id: ProposalId, yes: Consent = False) -> Written:
         ) from None
     stage(tx, planned, since=0)
     if not yes:
-        changes = (
-            describe(view, each.today, each.result, NoteChange)
-            for each in planned
-            if each.today != each.result
-        )
+        changed = (each for each in planned if each.today != each.result)
+        changes = (describe(view, each.today, each.result, NoteChange) for each in changed)
         why = [f"why: {commit.why}"] if commit.why else []
         asked = f"Approving needs your yes. {proposer} proposes {commit.subject}"
         raise NeedsConsent("\n".join((asked, *why, *(each._text() for each in changes))))

@@ -8,17 +8,8 @@ from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.features.review.differences import NoteChange, describe_step
 from vaultkit.features.review.reversals import undone
 from vaultkit.features.review.word_diff import matching_runs
-from vaultkit.index.read.commits import (
-    find_commits,
-    is_merge,
-)
-from vaultkit.index.read.history import (
-    in_initiative,
-    runs,
-    steps_at,
-    steps_between,
-    steps_of,
-)
+from vaultkit.index.read.commits import find_commits, is_merge
+from vaultkit.index.read.history import in_initiative, runs, steps_at, steps_between, steps_of
 from vaultkit.index.read.moments import known_at, position_before
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
@@ -92,14 +83,7 @@ def audit(
         paths[step.position].append(step.path)
     taken_back = undone(view)
     items = [
-        event(
-            view,
-            at,
-            AuditEvent,
-            paths=each[:_MOST_PATHS],
-            files=len(each),
-            undone=at in taken_back,
-        )
+        event(view, at, AuditEvent, paths=each[:_MOST_PATHS], files=len(each), undone=at in taken_back)
         for at, each in paths.items()
     ]
     return Listing(items=items, total=len(positions), offset=page.offset)
@@ -142,15 +126,9 @@ def blame(view: View, page: Page, name: NoteName) -> Listing[BlamedLine]:
     shown = page.cut(range(len(lines)))
     committed = {origins[number] for number in shown if node.is_committed or origins[number] != node.first}
     events = {at: event(view, at, Event) for at in committed}
-    items = []
-    for number in shown:
-        origin = events.get(origins[number])
-        fields = ("commit", "recorded_at", "role", "actor", "verb", "why") if origin else ()
-        items.append(
-            BlamedLine(
-                line=number + 1, text=lines[number], **{each: getattr(origin, each) for each in fields}
-            )
-        )
+    fields = ("commit", "recorded_at", "role", "actor", "verb", "why")
+    details = {at: {each: getattr(origin, each) for each in fields} for at, origin in events.items()}
+    items = [BlamedLine(line=at + 1, text=lines[at], **details.get(origins[at], {})) for at in shown]
     return Listing(items=items, total=len(lines), offset=page.offset)
 
 

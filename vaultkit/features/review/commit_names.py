@@ -8,13 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from vaultkit.core.view import View
-from vaultkit.index.read.commits import (
-    commit_id,
-    lineages_changed,
-    marks_of,
-    position_of,
-    with_mark,
-)
+from vaultkit.index.read.commits import commit_id, lineages_changed, marks_of, position_of, with_mark
 
 KNOWN_AS = "Known-As"
 

@@ -123,10 +123,9 @@ def _property_changes(old: Note, new: Note, *, whole: bool) -> Iterator[Property
     """A property without a value says nothing, nor does an empty one of a note that comes or goes whole."""
     for name in old.properties | new.properties:
         before, after = old.properties.get(name), new.properties.get(name)
+        is_empty = (after if before is None else before) in ("", [], {})
         # repr, since 1 == True.
-        if repr(before) != repr(after) and not (
-            whole and (after if before is None else before) in ("", [], {})
-        ):
+        if repr(before) != repr(after) and not (whole and is_empty):
             yield PropertyChange(name, before, after)
 
 

@@ -6,12 +6,8 @@ from vaultkit.core.proposals import PROPOSALS
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.review.replaying import Patch
-from vaultkit.index.read.commits import (
-    position_of,
-)
-from vaultkit.index.read.history import (
-    hides_change,
-)
+from vaultkit.index.read.commits import position_of
+from vaultkit.index.read.history import hides_change
 from vaultkit.store import Commit, File
 
 

@@ -12,13 +12,8 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.editing.renaming import move_notes
 from vaultkit.index.kinds import PARSED_KINDS
-from vaultkit.index.read.commits import (
-    commit_id,
-)
-from vaultkit.index.read.history import (
-    first_named,
-    version_of,
-)
+from vaultkit.index.read.commits import commit_id
+from vaultkit.index.read.history import first_named, version_of
 from vaultkit.index.read.node import Node
 from vaultkit.notes.note import Link
 from vaultkit.notes.resolution import link_text, name_key

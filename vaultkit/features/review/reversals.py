@@ -7,15 +7,8 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.core.view import View
 from vaultkit.features.review.commit_names import Naming
 from vaultkit.features.review.replaying import Patch, file_of
-from vaultkit.index.read.commits import (
-    find_commits,
-    record_of,
-)
-from vaultkit.index.read.history import (
-    Step,
-    steps_at,
-    steps_of,
-)
+from vaultkit.index.read.commits import find_commits, record_of
+from vaultkit.index.read.history import Step, steps_at, steps_of
 
 UNDOES = "Undoes"
 SKIPS = "Skips"

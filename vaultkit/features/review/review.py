@@ -12,15 +12,8 @@ from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.review.acceptance import acceptance, unaccepted
 from vaultkit.features.review.differences import NoteChange, describe_step
-from vaultkit.index.read.commits import (
-    find_commits,
-    record_of,
-)
-from vaultkit.index.read.history import (
-    Step,
-    in_initiative,
-    runs,
-)
+from vaultkit.index.read.commits import find_commits, record_of
+from vaultkit.index.read.history import Step, in_initiative, runs
 from vaultkit.index.read.moments import known_at, position_before
 from vaultkit.index.read.page import Page
 from vaultkit.results import Listing, Report, Written, counted

@@ -12,16 +12,8 @@ from vaultkit.errors import VaultError
 from vaultkit.features.review.commit_names import known_as
 from vaultkit.features.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage
 from vaultkit.features.review.reversals import SKIPS, UNDOES, dealt_with, reversals, undone
-from vaultkit.index.read.commits import (
-    commit_id,
-    find_commits,
-    record_of,
-)
-from vaultkit.index.read.history import (
-    steps_at,
-    steps_of,
-    version_of,
-)
+from vaultkit.index.read.commits import commit_id, find_commits, record_of
+from vaultkit.index.read.history import steps_at, steps_of, version_of
 from vaultkit.index.read.moments import commit_position, known_at, position_before, stated_since
 from vaultkit.results import Written, counted
 from vaultkit.showing.events import Event, event
@@ -66,11 +58,10 @@ def undo(
     if any(each.verb in ("share", "unshare") for each in events):
         tx.notices.append("No cloud is changed by an undo. Use share or unshare.")
     what = events[0].subject if len(events) == 1 else counted(len(events), "commit")
+    only = planned[0].result or planned[0].today if len(planned) == 1 else None
     written = tx.commit(
         f"undo: {what}",
-        next(
-            (file.path for each in planned if len(planned) == 1 and (file := each.result or each.today)), None
-        ),
+        only.path if only else None,
         dry_run=dry_run,
         allow_empty=bool(closing),
         trailers=(
@@ -127,15 +118,10 @@ def _latest_write(tx: Transaction) -> tuple[list[int], list[Outcome], list[int]]
     for position in find_commits(view, writes_of_verbs=True):
         if position not in already:
             # Nothing is left of an edit to a note that has been removed since.
-            patches = [
-                patch
-                for patch in reversals(view, steps_at(view, position))
-                if not patch.base or version_of(view, patch.lineage)
-            ]
-            planned = _planned(tx, patches)
-            if any(each.today != each.result for each in planned) or view.index.access.before_reveal(
-                position
-            ):
+            patches = reversals(view, steps_at(view, position))
+            planned = _planned(tx, [it for it in patches if not it.base or version_of(view, it.lineage)])
+            changes_files = any(each.today != each.result for each in planned)
+            if changes_files or view.index.access.before_reveal(position):
                 return [position], planned, skipped
             skipped.append(position)
     raise VaultError("not_found", "No write of a verb is left to undo. Name a commit to undo a hand edit.")

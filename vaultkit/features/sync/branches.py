@@ -1,4 +1,4 @@
-"""Merges two lines of a vault's history, file by file. Whatever clashes, both versions are kept."""
+"""Merges two branches of a vault's history, file by file. Whatever clashes, both versions are kept."""
 
 from datetime import UTC, datetime
 from functools import cached_property
@@ -140,11 +140,9 @@ class BranchMerge:
         names = Names((self.ours.paths | self.files.keys()) - gone)
         for path, versions in origins.items():
             data = self._present(path)
-            if (
-                data
-                and len(data) <= MAX_FILE_BYTES
-                and (new := relinked(path, data, versions, names)) != data
-            ):
+            if not data or len(data) > MAX_FILE_BYTES:
+                continue
+            if (new := relinked(path, data, versions, names)) != data:
                 self.files[path] = new
 
     def _follow(self, path: str) -> None:
@@ -242,10 +240,8 @@ def _merged_text(path: str, labels: Labels, *versions: bytes) -> Merged | None:
     """None if the two versions cannot stand in one file."""
     # Any other file may have a structure that a merge by line would break.
     is_note = path.lower().endswith(".md")
-    if (
-        not (is_note or path.rpartition("/")[2] == ".gitattributes")
-        or max(map(len, versions)) > MAX_FILE_BYTES
-    ):
+    is_mergeable = is_note or path.rpartition("/")[2] == ".gitattributes"
+    if not is_mergeable or max(map(len, versions)) > MAX_FILE_BYTES:
         return None
     try:
         base, ours, theirs = map(decode, versions)

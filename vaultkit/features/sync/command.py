@@ -1,4 +1,4 @@
-"""sync."""
+"""The `sync` command, and what it reports."""
 
 from collections.abc import Iterator
 

@@ -1,7 +1,7 @@
 """Sync: one person's whole vault on several devices, through its own git remote."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from tempfile import TemporaryDirectory
 
 from msgspec import Struct
@@ -64,9 +64,8 @@ def sync(call: Call, clouds: Clouds) -> Outcome:
             outcome.left_behind = left_behind(call.workspace.index, outcome.held)
         if theirs:
             run_git(store.work_tree, "update-ref", f"refs/remotes/{name}/{branch}", theirs, check=False)
-        if theirs and (
-            early := [path for path in edits.removed_early if _only_in(store, theirs, head, path)]
-        ):
+        early = [path for path in edits.removed_early if theirs and _only_in(store, theirs, head, path)]
+        if early:
             why = "vanished just before the others, so nothing is pushed until your `vaultkit snapshot`"
             outcome.left_behind |= dict.fromkeys(sorted(early), why)
             break
@@ -86,9 +85,9 @@ def _upstream(store: Store) -> tuple[str, str]:
         message = "This vault is part of a larger repository, all of which sync would push. Use git itself."
         raise VaultError("git_state", message)
     branch = store.branch_to_write()[0].removeprefix("refs/heads/")
-    remotes = _said(store, "remote")
-    tracked = [name for name in _said(store, "config", f"branch.{branch}.remote") if name in remotes]
-    if tracked and (merged := _said(store, "config", f"branch.{branch}.merge")):
+    remotes = _git_lines(store, "remote")
+    tracked = [name for name in _git_lines(store, "config", f"branch.{branch}.remote") if name in remotes]
+    if tracked and (merged := _git_lines(store, "config", f"branch.{branch}.merge")):
         return tracked[0], merged[0].removeprefix("refs/heads/")
     if "origin" in remotes or len(remotes) == 1:
         return "origin" if "origin" in remotes else remotes[0], branch
@@ -100,8 +99,8 @@ def _upstream(store: Store) -> tuple[str, str]:
 
 
 def _require_no_cloud_address(store: Store, name: str, clouds: Clouds) -> None:
-    fetched_from = _said(store, "remote", "get-url", "--", name)
-    pushed_to = _said(store, "remote", "get-url", "--push", "--all", "--", name)
+    fetched_from = _git_lines(store, "remote", "get-url", "--", name)
+    pushed_to = _git_lines(store, "remote", "get-url", "--push", "--all", "--", name)
     for cloud in clouds.all():
         if any(same_place(cloud.state.url, url, store.work_tree) for url in fetched_from + pushed_to):
             raise _is_a_cloud(name)
@@ -114,7 +113,7 @@ def _fetch(store: Store, remote: Remote, name: str, branch: str) -> dict[str, st
     """Commits by branch. Every branch is looked at, since any may mark a cloud."""
     tips = remote.branches()
     if missing := [f"refs/heads/{each}" for each, commit in tips.items() if commit not in store.repo]:
-        if purged := _purged(store, filter(None, [store.head()])):
+        if purged := _purged(store, store.head()):
             _require_fetch_holds_none(store, remote, missing, purged, name, branch)
         remote.fetch(*missing)
     if (tip := tips.get(branch)) and tip != store.head() and _needs_lfs(store, tip):
@@ -127,15 +126,13 @@ def _fetch(store: Store, remote: Remote, name: str, branch: str) -> dict[str, st
 def _needs_lfs(store: Store, commit: str) -> bool:
     if "filter.lfs.clean" not in store.settings.values:
         return False
-    return bool(_said(store, "grep", "-l", "filter=lfs", commit, "--", "*.gitattributes"))
+    return bool(_git_lines(store, "grep", "-l", "filter=lfs", commit, "--", "*.gitattributes"))
 
 
 def _require_same_filters(store: Store, base: str | None, theirs: str) -> None:
     """A merge is stored by this device's attributes, which would leave a newly encrypted note plain."""
-    pattern = "-Gfilter=|working-tree-encoding="
-    if base and _said(
-        store, "diff-tree", "-r", "--name-only", pattern, base, theirs, "--", "*.gitattributes"
-    ):
+    diff = ("diff-tree", "-r", "--name-only", "-Gfilter=|working-tree-encoding=")
+    if base and _git_lines(store, *diff, base, theirs, "--", "*.gitattributes"):
         message = "The other device changed a git filter in .gitattributes. Use `git pull` this once."
         raise VaultError("git_state", message)
 
@@ -154,7 +151,7 @@ def _require_fetch_holds_none(
 
 
 def _require_nothing_purged(store: Store, name: str, branch: str, ours: str, theirs: str | None) -> None:
-    for commit in _purged(store, filter(None, (ours, theirs))):
+    for commit in _purged(store, ours, theirs):
         if store.is_ancestor(commit, ours):
             raise VaultError(
                 "git_state",
@@ -165,8 +162,8 @@ def _require_nothing_purged(store: Store, name: str, branch: str, ours: str, the
             raise _remote_holds_purged(name, branch)
 
 
-def _purged(store: Store, tips: Iterable[str]) -> list[str]:
-    if not (tips := list(tips)):
+def _purged(store: Store, *commits: str | None) -> list[str]:
+    if not (tips := list(filter(None, commits))):
         return []
     options = ("--grep=^Purged: ", "--no-show-signature", "--format=%(trailers:key=Purged,valueonly)")
     listed = run_git(store.work_tree, "log", *options, *tips, "--").stdout.decode(errors="replace").split()
@@ -194,14 +191,10 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome
     if base == ours:
         store.fast_forward(theirs, recorded)
     else:
-        who = {"Verb": call.verb, "Role": call.caller.role, "Actor": call.caller.actor}
-        trailers = (
-            *((key, value) for key, value in who.items() if value),
-            ("Session", call.caller.session()),
-        )
-        message = Message(
-            f"sync: merge {outcome.remote}", call.why, trailers, recorded_at=call.workspace.clock()
-        )
+        caller, subject = call.caller, f"sync: merge {outcome.remote}"
+        who = {"Verb": call.verb, "Role": caller.role, "Actor": caller.actor, "Session": caller.session()}
+        trailers = tuple((key, value) for key, value in who.items() if value)
+        message = Message(subject, call.why, trailers, recorded_at=call.workspace.clock())
         store.commit(recorded, message, second_parent=theirs)
     if kept := sorted(path for path in own if merge.files[path] is not None):
         # Otherwise the next commit here would undo the other device's version.
@@ -254,7 +247,7 @@ def _require_usable_settings(data: bytes | None) -> None:
         raise VaultError(error.code, f"Nothing was merged. From the other device: {error}") from error
 
 
-def _said(store: Store, *command: str) -> list[str]:
+def _git_lines(store: Store, *command: str) -> list[str]:
     return os.fsdecode(run_git(store.work_tree, *command, check=False).stdout).splitlines()
 
 

@@ -57,9 +57,8 @@ def share_ignore_rules(store: Store, message: Message) -> list[str]:
     if not notes or not (head := store.head()):
         return []
     asked = ("check-ignore", "--stdin", "-z", "--verbose", "--no-index")
-    fields = os.fsdecode(run_git(store.work_tree, *asked, input=b"\0".join(notes), check=False).stdout).split(
-        "\0"
-    )
+    answer = run_git(store.work_tree, *asked, input=b"\0".join(notes), check=False).stdout
+    fields = os.fsdecode(answer).split("\0")
     sent = {
         source
         for source in set(fields[:-1:4])

@@ -45,9 +45,8 @@ def relinked(path: str, data: bytes, origins: Iterable[Origin], names: Names) ->
     for origin in origins:
 
         def note(link: Link, origin: Origin = origin) -> None:
-            if link.target and (
-                meant := resolve_link(link.target, origin.path, origin.names.like(link.target))
-            ):
+            meant = link.target and resolve_link(link.target, origin.path, origin.names.like(link.target))
+            if meant:
                 meanings[link.target].add(origin.moves.get(meant, meant))
 
         _retargeted(path, origin.data, note)

@@ -1,14 +1,12 @@
 """cloud add, cloud list and cloud remove."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from vaultkit.declare.declaration import command
+from vaultkit.features.team.cloud import Cloud
 from vaultkit.features.team.known_clouds import Clouds
 from vaultkit.features.team.remote import without_password
 from vaultkit.results import Item, Listing, Report, counted
-
-if TYPE_CHECKING:
-    from vaultkit.features.team.cloud import Cloud
 
 
 class KnownCloud(Item, frozen=True, kw_only=True):
@@ -50,7 +48,7 @@ def cloud_remove(clouds: Clouds, name: str) -> Report:
     return Report(notices=(f'Removed the cloud "{name}" from this machine. What was shared stays in it.',))
 
 
-def _known(cloud: "Cloud") -> KnownCloud:
+def _known(cloud: Cloud) -> KnownCloud:
     state = cloud.state
     with cloud.mirror.view(hide=True) as team:
         return KnownCloud(

@@ -7,13 +7,8 @@ from itertools import chain, pairwise
 from vaultkit.core.lookup import lookup
 from vaultkit.core.view import View
 from vaultkit.features.team.cloud import Cloud
-from vaultkit.index.read.commits import (
-    commit_id,
-    find_commits,
-)
-from vaultkit.index.read.history import (
-    steps_of,
-)
+from vaultkit.index.read.commits import commit_id, find_commits
+from vaultkit.index.read.history import steps_of
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.where import NOTES, has_term, with_id
 from vaultkit.notes.frontmatter import read_frontmatter

@@ -5,10 +5,11 @@ it, and committed only once the push has succeeded, so a failure leaves the vaul
 """
 
 import re
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterator
+from itertools import chain, count
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from vaultkit.core.call import Call
 from vaultkit.core.lookup import lookup, resolve
@@ -37,11 +38,19 @@ from vaultkit.results import Written
 from vaultkit.store import blob_id
 
 
-class Exchange(Struct, frozen=True):
-    written: Written
+class Exchanged(Written, frozen=True, kw_only=True):
+    cloud: str
     cloud_id: str | None = None
-    cloud_commit: str | None = None
-    private_links: list[str] = []
+    cloud_commit: str | None = None  # None if nothing was pushed
+    private_links: list[str] = []  # the files that its links name and the cloud lacks
+
+    def _lines(self) -> Iterator[str]:
+        if self.path or not self.cloud_commit:
+            yield from super()._lines()
+        if self.cloud_commit:
+            yield f"Pushed to the cloud {self.cloud} · commit {self.cloud_commit[:10]} · id {self.cloud_id}"
+        if self.private_links:
+            yield f"These stay private, though its links show their names: {', '.join(self.private_links)}"
 
 
 class _Plan(Struct, frozen=True):
@@ -52,23 +61,26 @@ class _Plan(Struct, frozen=True):
     trailers: tuple[tuple[str, str], ...] = ()
     private_links: list[str] = []
 
+    def result(self, written: Written, cloud: Cloud, commit: str | None) -> Exchanged:
+        done = Exchanged(**asdict(written), cloud=cloud.name, cloud_commit=commit)
+        return replace(done, cloud_id=self.cloud_id, private_links=self.private_links)
+
 
 _Planner = Callable[[Transaction, Node, Cloud, View], _Plan]
 
 
-def share(call: Call, cloud: Cloud, name: str, if_hash: str | None = None) -> Exchange:
+def share(call: Call, cloud: Cloud, name: str, if_hash: str | None = None) -> Exchanged:
     return _carry_out(call, cloud, name, if_hash, _plan_share)
 
 
-def unshare(call: Call, cloud: Cloud, others: list[Cloud], name: str, if_hash: str | None) -> Exchange:
+def unshare(call: Call, cloud: Cloud, others: list[Cloud], name: str, if_hash: str | None) -> Exchanged:
     def plan(tx: Transaction, node: Node, cloud: Cloud, team: View) -> _Plan:
         theirs = copies.copy_in_cloud(tx.view, node, cloud, team)
         if theirs:
             _require_may_withdraw(tx, node, cloud, team, theirs)
-        if not any(is_in(tx.view, node, other) for other in others):
-            tx.set_properties(
-                node.path, {"visibility": None} if tx.note(node.path).visibility == "shared" else {}
-            )
+        is_shared_elsewhere = any(is_in(tx.view, node, other) for other in others)
+        if not is_shared_elsewhere and tx.note(node.path).visibility == "shared":
+            tx.set_properties(node.path, {"visibility": None})
         if not theirs:
             return _Plan(node.path, copies.cloud_id(node), {}, "")
         return _Plan(node.path, copies.cloud_id(theirs), {theirs.path: None}, f"unshare: {theirs.name}")
@@ -88,10 +100,11 @@ def unshare(call: Call, cloud: Cloud, others: list[Cloud], name: str, if_hash: s
             theirs = resolve(team, name)
         if commit := cloud.publish(tip, {theirs.path: None}, f"unshare: {theirs.name}", call.caller):
             break
-    return Exchange(Written(path=None, paths=[], commit=None), copies.cloud_id(theirs), commit)
+    id = copies.cloud_id(theirs)
+    return Exchanged(path=None, paths=[], commit=None, cloud=cloud.name, cloud_id=id, cloud_commit=commit)
 
 
-def pull(tx: Transaction, cloud: Cloud, team: View, name: str) -> Exchange:
+def pull(tx: Transaction, cloud: Cloud, team: View, name: str) -> Exchanged:
     theirs = resolve_in_cloud(tx.view, cloud, team, name)
     _require_readable(cloud, team, theirs)
     id, is_news = copies.cloud_id(theirs), True
@@ -105,7 +118,8 @@ def pull(tx: Transaction, cloud: Cloud, team: View, name: str) -> Exchange:
     else:
         path = _new_copy(tx, cloud, team, theirs)
     trailers = copies.agreement(cloud, id, theirs.blob)
-    return Exchange(tx.commit(f"pull: {name_of(path)}", path, trailers=trailers, allow_empty=is_news), id)
+    written = tx.commit(f"pull: {name_of(path)}", path, trailers=trailers, allow_empty=is_news)
+    return Exchanged(**asdict(written), cloud=cloud.name, cloud_id=id)
 
 
 def resolve_in_cloud(view: View, cloud: Cloud, team: View, name: str) -> Node:
@@ -127,8 +141,7 @@ def is_in(view: View, node: Node, cloud: Cloud) -> bool:
         return copies.copy_in_cloud(view, node, cloud, team) is not None
 
 
-def _carry_out(call: Call, cloud: Cloud, name: str, if_hash: str | None, make_plan: _Planner) -> Exchange:
-    commit = None
+def _carry_out(call: Call, cloud: Cloud, name: str, if_hash: str | None, make_plan: _Planner) -> Exchanged:
     for _ in attempts(cloud.label):
         tip = cloud.fetch()
         with call.transaction() as tx, cloud.mirror.view(hide=False) as team:
@@ -140,12 +153,12 @@ def _carry_out(call: Call, cloud: Cloud, name: str, if_hash: str | None, make_pl
             tx.store.check_writable([plan.path])
             if check_write(tx, subject, merging=False):
                 tx.notices.append(f"Nothing went to {cloud.label}. A person can run {call.verb} instead.")
-                return Exchange(tx.commit(subject, plan.path))
+                return Exchanged(**asdict(tx.commit(subject, plan.path)), cloud=cloud.name)
             if not plan.files:
                 written = tx.commit(
                     subject, plan.path, trailers=plan.trailers, allow_empty=bool(plan.trailers)
                 )
-                return Exchange(written, plan.cloud_id, None, plan.private_links)
+                return plan.result(written, cloud, None)
         if commit := cloud.publish(tip, plan.files, plan.subject, call.caller):
             break
     try:
@@ -153,7 +166,7 @@ def _carry_out(call: Call, cloud: Cloud, name: str, if_hash: str | None, make_pl
     except VaultError as error:
         message = f"The push to {cloud.label} succeeded, but this vault could not record it. {error}"
         raise VaultError(error.code, f"{message} Then run {call.verb} again.") from error
-    return Exchange(written, plan.cloud_id, commit, plan.private_links)
+    return plan.result(written, cloud, commit)
 
 
 def _record(call: Call, planned: Transaction, plan: _Plan, subject: str) -> Written:
@@ -230,7 +243,7 @@ def _new_copy(tx: Transaction, cloud: Cloud, team: View, theirs: Node) -> str:
     hub = ensure_hub(tx, view.initiative) if view.initiative else None
     home = legal_name((view.initiative or next(iter(initiatives), "inbox")).rpartition("/")[2])
     stem = legal_name(theirs.name)
-    names = (f"{stem} ({cloud.name}{f' {n}' * (n > 1)})" if n else stem for n in count())
+    names = chain((stem, f"{stem} ({cloud.name})"), (f"{stem} ({cloud.name} {n})" for n in count(2)))
     name = next(name for name in names if not tx.paths_named(name_key(f"{name}.md")))
     path = f"{view.config.folders.memory}/{home}/{name}.md"
     changes: dict[str, object] = {"origin": copies.address(cloud, copies.cloud_id(theirs))}
@@ -248,7 +261,7 @@ def _place_in_cloud(view: View, node: Node, team: View, theirs: Node | None) -> 
     if theirs and (node.is_pulled or re.fullmatch(rf"{re.escape(stem)}( \(\d+\))?", theirs.name)):
         return theirs.path
     folder = f"{team.config.folders.memory}/{legal_name(initiatives_of(view.but(hide=False), node)[0])}"
-    paths = (f"{folder}/{stem}{f' ({number})' * (number > 1)}.md" for number in count(1))
+    paths = chain([f"{folder}/{stem}.md"], (f"{folder}/{stem} ({number}).md" for number in count(2)))
     return next(path for path in paths if set(team.named(name_key(path)).values()) <= {theirs})
 
 

@@ -1,14 +1,17 @@
 """The two gates that a note passes before it leaves: its initiatives' policy, and the secret guard."""
 
+from shlex import quote
+
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.read.initiatives import initiatives_of, is_shareable
 from vaultkit.index.read.node import Node
+from vaultkit.notes.secrets import find_secrets
 
 
 def why_private(view: View, node: Node) -> str | None:
-    """None if the note passes gate one."""
+    """None if the note is in team initiatives only."""
     if is_shareable(view, node):
         return None
     if private := _private_initiatives(view, node):
@@ -24,9 +27,7 @@ def policy_of(view: View, initiative: str) -> str:
 
 
 def secret_in(name: str, data: bytes) -> str | None:
-    """None if the name and the bytes pass gate two."""
-    from vaultkit.notes.secrets import find_secrets
-
+    """What looks like a secret in the name or the bytes, if anything does."""
     if found := find_secrets(data.decode(errors="replace")):
         return f"it holds what looks like a secret ({found[0].kind} on line {found[0].line})"
     if found := find_secrets(name):
@@ -37,8 +38,6 @@ def secret_in(name: str, data: bytes) -> str | None:
 def require_shareable(view: View, node: Node) -> None:
     if not (reason := why_private(view, node)):
         return
-    from shlex import quote
-
     advice = "A note may leave only if it has an initiative and all its initiatives are team."
     if private := _private_initiatives(view, node):
         commands = (f"`vaultkit policy team --initiative {quote(name)}`" for name in private)

@@ -29,7 +29,7 @@ def within(team: View, initiative: str | None) -> View:
 
 
 def change_team_wide(tx: Transaction, cloud: Cloud, old: str, new: str | None) -> None:
-    """Renames the initiative in the cloud, or without `new` deletes it there."""
+    """Renames the initiative in the cloud, or without `new` deletes it there, just before `tx` commits."""
     if tx.caller.agent:
         raise VaultError("forbidden", "Changing an initiative team-wide is for people. Ask a person.")
     tx.store.check_writable(tx.changes)

@@ -3,17 +3,17 @@
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from shutil import rmtree
+from tempfile import TemporaryDirectory
 
 from vaultkit.core.call import Call
-from vaultkit.core.transaction import Transaction
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
+from vaultkit.features.team.cloud import Cloud
+from vaultkit.features.team.remote import is_path, same_place
+from vaultkit.index.sidecar import sidecar_home
 from vaultkit.store import run_git
 from vaultkit.store.repository import Repository
-
-if TYPE_CHECKING:
-    from vaultkit.features.team.cloud import Cloud
 
 _NAME = r"\w[\w-]{0,39}"
 _FOLDER = "clouds"
@@ -36,10 +36,8 @@ class Clouds:
     def names(self) -> list[str]:
         return cloud_names(self._workspace.store)
 
-    def named(self, name: str | None) -> "Cloud":
+    def named(self, name: str | None) -> Cloud:
         """With only one cloud, the name may be left out."""
-        from vaultkit.features.team.cloud import Cloud
-
         name = self._known(name)
         # Another process may have put another cloud under this name.
         folder = self._home / name
@@ -49,15 +47,10 @@ class Clouds:
             self._opened[name] = added, Cloud(name, folder)
         return self._opened[name][1]
 
-    def all(self) -> list["Cloud"]:
+    def all(self) -> list[Cloud]:
         return [self.named(name) for name in self.names()]
 
-    def add(self, name: str, url: str) -> "Cloud":
-        from tempfile import TemporaryDirectory
-
-        from vaultkit.features.team.cloud import Cloud
-        from vaultkit.features.team.remote import is_path
-
+    def add(self, name: str, url: str) -> Cloud:
         name, url = name.strip().lower(), url.strip()
         if not re.fullmatch(_NAME, name):
             raise VaultError(
@@ -84,25 +77,11 @@ class Clouds:
         return self.named(name)
 
     def remove(self, name: str) -> None:
-        from tempfile import TemporaryDirectory
-
         cloud = self.named(name)
         _discard_outside_sidecar(cloud)
         self._release(cloud.name)
         with TemporaryDirectory(prefix=".", dir=self._home) as aside:
             (self._home / cloud.name).rename(Path(aside, cloud.name))
-
-    def rename_initiative(self, tx: Transaction, cloud: str, old: str, new: str) -> None:
-        """Renames it in every note of the cloud. Call it just before `tx` commits."""
-        from vaultkit.features.team.initiatives import change_team_wide
-
-        change_team_wide(tx, self.named(cloud), old, new)
-
-    def delete_initiative(self, tx: Transaction, cloud: str, name: str) -> None:
-        """Withdraws the cloud's notes that belong nowhere else. Call it just before `tx` commits."""
-        from vaultkit.features.team.initiatives import change_team_wide
-
-        change_team_wide(tx, self.named(cloud), name, None)
 
     def close(self) -> None:
         for name in list(self._opened):
@@ -130,8 +109,6 @@ class Clouds:
             opened[1].mirror.close()
 
     def _require_not_own_remote(self, url: str) -> None:
-        from vaultkit.features.team.remote import same_place
-
         top = self._workspace.store.work_tree
         listing = os.fsdecode(run_git(top, "remote", "--verbose").stdout)
         if any(same_place(url, own, top) for own in re.findall(r"\t(.+) \((?:fetch|push)\)", listing)):
@@ -141,12 +118,8 @@ class Clouds:
             )
 
 
-def _discard_outside_sidecar(cloud: "Cloud") -> None:
+def _discard_outside_sidecar(cloud: Cloud) -> None:
     """With VAULTKIT_INDEX_DIR, the index of the team's notes would outlive their folder."""
-    from shutil import rmtree
-
-    from vaultkit.index.sidecar import sidecar_home
-
     cloud.mirror.close()
     if not (home := sidecar_home(cloud.mirror.root)).is_relative_to(cloud.mirror.root):
         rmtree(home, ignore_errors=True)

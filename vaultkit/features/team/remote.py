@@ -75,9 +75,8 @@ class Remote:
             return output
         refusals = "".join(re.findall(r"(?m)^!\t\S+\t(.*\n)", output))
         lines = (refusals + done.stderr.decode(errors="replace")).splitlines()
-        said = without_password(" ".join(line.strip() for line in lines if not line.startswith("hint:")))[
-            :600
-        ]
+        text = " ".join(line.strip() for line in lines if not line.startswith("hint:"))
+        said = without_password(text)[:600]
         if refusals and re.search(_OVERTAKEN, said) and "hook declined" not in refusals:
             raise _Overtaken
         if refusals:
@@ -102,7 +101,7 @@ class _Overtaken(Exception):
 
 
 def attempts(label: str) -> Iterator[None]:
-    """Turns at pushing. The pauses are random, so that those who collided do not collide again."""
+    """Yields once for each try at a push. Random pauses keep those who collided from colliding again."""
     deadline, pause = time.monotonic() + RACE_SECONDS, 0.1
     while time.monotonic() < deadline:
         yield

@@ -18,19 +18,13 @@ Evidence = Annotated[NoteName, "The note that is the evidence"]
 @verb
 def claim(tx: Transaction, capture: Capture, body: Text, about: NoteName | None = None) -> Written:
     """State a hypothesis: a guess that is open until it is confirmed or refuted."""
-    subject = None if about is None else resolve(tx.view, about)
+    about_paths = [] if about is None else [resolve(tx.view, about).path]
+    state = {"status": "open"}
     path = create_note(
-        tx,
-        None,
-        body,
-        capture,
-        type="hypothesis",
-        properties={"status": "open"},
-        once=True,
-        made_from=[subject.path] if subject else [],
+        tx, None, body, capture, type="hypothesis", properties=state, once=True, made_from=about_paths
     )
-    if subject:
-        set_edge(tx, path, subject.path, "refers_to")
+    for subject in about_paths:
+        set_edge(tx, path, subject, "refers_to")
     return tx.commit(f"claim: {name_of(path)}", path)
 
 

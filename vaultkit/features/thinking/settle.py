@@ -58,7 +58,7 @@ def settle(
         tx.notices.append(f"{node.name} is under review.")
     if not type and _is_new(node, name) and node.type not in ARCHIVAL_TYPES:
         type = "outcome"
-    return _cross(tx, capture, node, "archival", name, body, type)
+    return _change_tier(tx, capture, node, "archival", name, body, type)
 
 
 @verb
@@ -71,14 +71,14 @@ def reopen(
     type: Annotated[str | None, "Default: the source's"] = None,
 ) -> Written:
     """Bring a settled note back to the operational tier, to work on it again."""
-    return _cross(tx, capture, resolve(tx.view, source), "operational", name, body, type)
+    return _change_tier(tx, capture, resolve(tx.view, source), "operational", name, body, type)
 
 
 def _is_new(node: Node, name: str | None) -> bool:
     return name is not None and fold(name.strip()) != fold(node.name)
 
 
-def _cross(
+def _change_tier(
     tx: Transaction,
     capture: Capture,
     node: Node,

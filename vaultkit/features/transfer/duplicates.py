@@ -22,13 +22,13 @@ _SUFFIX = re.compile(r" \(imported(?: \d+)?\)")
 _NOT_COMPARED = ("initiatives", "includes")
 
 
-class Sameness:
-    """A file is there if one has its id, or its name and content, or arrived with them by an import."""
+class Duplicates:
+    """A duplicate has the same id, or the same name and content, now or when it was imported."""
 
     def __init__(self, view: View, bundle: Bundle, imports: str) -> None:
         self._view, self._bundle = view, bundle
         self._arrived: dict[str, list[Node]] = {}
-        self._prints: dict[int, bytes] = {}
+        self._fingerprints: dict[int, bytes] = {}
         for node in view.versions(under(imports)):
             self._arrived.setdefault(_plain_key(node.path), []).append(node)
 
@@ -37,11 +37,11 @@ class Sameness:
         candidates = [*self._arrived.get(key, ()), *self._view.named(name_key(legal_path(path))).values()]
         if not candidates:
             return None
-        ours = self._incoming_print(path)
+        ours = self._incoming_fingerprint(path)
         # Of equal twins, the one in the same folder.
         candidates.sort(key=lambda node: not _SUFFIX.sub("", node.path).endswith(f"/{legal_path(path)}"))
         return next(
-            filter(None, (self._today(node) for node in candidates if self._print(node) == ours)), None
+            filter(None, (self._today(node) for node in candidates if self._fingerprint(node) == ours)), None
         )
 
     def by_id(self, path: str) -> str | None:
@@ -56,7 +56,7 @@ class Sameness:
         path = (self._view.versions_of(node) or [node])[-1].path
         return path if self._view.file(path) else None
 
-    def _incoming_print(self, path: str) -> bytes:
+    def _incoming_fingerprint(self, path: str) -> bytes:
         bundle = self._bundle
         if path in bundle.attachments:
             return sha256(bundle.attachments[path]).digest()
@@ -64,16 +64,16 @@ class Sameness:
         def placed(target: str) -> str:
             return legal_path(meant) if (meant := bundle.follow(target, path)) else target
 
-        return _text_print(path, bundle.texts[path], placed)
+        return _text_fingerprint(path, bundle.texts[path], placed)
 
-    def _print(self, node: Node) -> bytes:
-        if node.version not in self._prints:
-            self._prints[node.version] = (
-                _text_print(node.path, self._view.text(node), str)
+    def _fingerprint(self, node: Node) -> bytes:
+        if node.version not in self._fingerprints:
+            self._fingerprints[node.version] = (
+                _text_fingerprint(node.path, self._view.text(node), str)
                 if node.path.lower().endswith((".md", ".canvas"))
                 else sha256(self._view.data(node)).digest()
             )
-        return self._prints[node.version]
+        return self._fingerprints[node.version]
 
 
 @lru_cache(maxsize=4096)
@@ -92,7 +92,7 @@ def _plain_key(path: str) -> str:
     return _SUFFIX.sub("", name_key(path))
 
 
-def _text_print(path: str, text: str, placed: Callable[[str], str]) -> bytes:
+def _text_fingerprint(path: str, text: str, placed: Callable[[str], str]) -> bytes:
     """The same wherever the linked files were put, and however blank lines and properties are laid out."""
     rewrite = retarget if is_note(path) else retarget_canvas
     text = rewrite(text, lambda link: f"{_plain_key(placed(link.target))}.md" if link.target else None)

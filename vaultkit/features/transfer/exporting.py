@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from msgspec import Struct
-
 from vaultkit.config import CONFIG_FILE
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
@@ -12,11 +10,6 @@ from vaultkit.index.kinds import is_dotted
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.where import one_of
-
-
-class Contents(Struct, frozen=True):
-    files: list[Node]
-    left_behind: list[str]  # the notes outside that these link to
 
 
 def destination(view: View, path: str, *, agent: bool) -> Path:
@@ -40,8 +33,8 @@ def destination(view: View, path: str, *, agent: bool) -> Path:
     return folder
 
 
-def contents(view: View) -> Contents:
-    """The initiative's files, valid or not, and every attachment and canvas that they lead to."""
+def contents(view: View) -> tuple[list[Node], list[str]]:
+    """The initiative's files with the attachments and canvases they lead to, and linked notes outside it."""
     where = one_of("kind", "note", "template", "canvas", "attachment")
     chosen = view.files(where & view.in_initiative)
     files = {
@@ -62,7 +55,7 @@ def contents(view: View) -> Contents:
                 waiting.append(linked)
             else:
                 outside.add(linked.path)
-    return Contents([files[path] for path in sorted(files)], sorted(outside))
+    return [files[path] for path in sorted(files)], sorted(outside)
 
 
 def write(view: View, files: list[Node], folder: Path) -> None:

@@ -51,7 +51,7 @@ def read(source: Path) -> Bundle:
         for name, stem in stems.items()
     }
     notice = f"Relations name {counted(len(missing), 'thing')} with no entity; each gets an empty note."
-    return Bundle(format="memory-server", texts=texts, notices=(notice,) * bool(missing))
+    return Bundle(format="memory-server", texts=texts, notices=(notice,) if missing else ())
 
 
 def _records(source: Path) -> list[Entity | Relation]:
@@ -97,9 +97,8 @@ def _note(name: str, entities: list[Entity], relations: list[Relation], stems: d
     edges: dict[str, dict[str, None]] = {}
     for relation in relations:
         kind = edge_type(relation.relation_type)
-        edges.setdefault(f"has_{kind}" if kind in properties else kind, {})[f"[[{stems[relation.to]}]]"] = (
-            None
-        )
+        links = edges.setdefault(f"has_{kind}" if kind in properties else kind, {})
+        links[f"[[{stems[relation.to]}]]"] = None
     observations = dict.fromkeys(clean(each).strip() for entity in entities for each in entity.observations)
     body = "".join("- " + each.replace("\n", "\n  ") + "\n" for each in observations if each)
     return compose(properties | {kind: list(links) for kind, links in edges.items()}, body)

@@ -9,7 +9,7 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.editing.linking import link_to
 from vaultkit.editing.new_notes import ensure_hub
 from vaultkit.features.transfer.bundle import Bundle, as_list, file_name, is_note
-from vaultkit.features.transfer.duplicates import Sameness, legal_path
+from vaultkit.features.transfer.duplicates import Duplicates, legal_path
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Link
 from vaultkit.notes.relink import retarget, retarget_canvas
@@ -29,7 +29,7 @@ class Placement(Struct, frozen=True):
 def place(tx: Transaction, bundle: Bundle, label: str) -> Placement:
     imports = f"{tx.view.config.folders.memory}/imported"
     placement = Placement(f"{imports}/{file_name(label)}", skipped=dict(bundle.skipped))
-    _choose_paths(tx, bundle, placement, Sameness(tx.view, bundle, imports))
+    _choose_paths(tx, bundle, placement, Duplicates(tx.view, bundle, imports))
     for source, path in placement.added.items():
         tx.write(path, bundle.texts[source] if source in bundle.texts else bundle.attachments[source])
     _relink(tx, bundle, placement)
@@ -37,10 +37,10 @@ def place(tx: Transaction, bundle: Bundle, label: str) -> Placement:
     return placement
 
 
-def _choose_paths(tx: Transaction, bundle: Bundle, placement: Placement, sameness: Sameness) -> None:
+def _choose_paths(tx: Transaction, bundle: Bundle, placement: Placement, duplicates: Duplicates) -> None:
     taken: set[str] = set()
     for source in (*bundle.texts, *bundle.attachments):
-        same, twin = sameness.by_content(source), sameness.by_id(source)
+        same, twin = duplicates.by_content(source), duplicates.by_id(source)
         if known := twin or same:
             placement.present[source] = known
             if not same:

@@ -7,10 +7,12 @@ from typing import Annotated
 from msgspec.structs import asdict
 
 from vaultkit.core.call import Call
+from vaultkit.core.removals import added_secret
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import Consent, verb
 from vaultkit.errors import NeedsConsent, VaultError
+from vaultkit.features.transfer import exporting
 from vaultkit.results import Report, Written, counted
 
 _MOST_NAMED = 10
@@ -110,15 +112,13 @@ def export(call: Call, view: View, path: Annotated[str, "A new or empty folder"]
 
     With `when`, as it was then. An agent's path lies under the export folder of vaultkit.toml.
     """
-    from vaultkit.features.transfer import exporting
-
     folder = exporting.destination(view, path, agent=call.caller.agent)
-    contents = exporting.contents(view)
-    if not (notes := sum(node.kind == "note" for node in contents.files)):
+    files, left_behind = exporting.contents(view)
+    if not (notes := sum(node.kind == "note" for node in files)):
         raise VaultError("not_found", f"There were no notes to export at {view.time(view.moment)}.")
-    exporting.write(view, contents.files, folder)
-    others = len(contents.files) - notes
-    return Exported(path=str(folder), notes=notes, attachments=others, left_behind=contents.left_behind)
+    exporting.write(view, files, folder)
+    others = len(files) - notes
+    return Exported(path=str(folder), notes=notes, attachments=others, left_behind=left_behind)
 
 
 def _source(call: Call, path: str) -> Path:
@@ -135,8 +135,6 @@ def _source(call: Call, path: str) -> Path:
 
 
 def _secrets(tx: Transaction, added: dict[str, str]) -> str:
-    from vaultkit.core.removals import added_secret
-
     found = [
         f"{source} ({secret})"
         for source, path in added.items()

@@ -24,9 +24,8 @@ class Indexed(Report, frozen=True, kw_only=True):
     commit: str | None = None
 
     def _lines(self) -> Iterator[str]:
-        yield f"{self.vault}: {counted(self.notes, 'note')} indexed" + (
-            f", commit {self.commit[:10]}" if self.commit else ""
-        )
+        commit = f", commit {self.commit[:10]}" if self.commit else ""
+        yield f"{self.vault}: {counted(self.notes, 'note')} indexed{commit}"
 
 
 @command(for_people=True, writes=True, first_step=2, defaults_to_here=True)
@@ -40,14 +39,10 @@ def init(
         raise VaultError("usage", "Choose one of --own-repo and --use-parent.")
     workspace = call.workspace
     # A vault that has chosen its repository is not asked again.
-    use_parent = use_parent or (
-        workspace.exists and not own_repo and _is_tracked(workspace.root, CONFIG_FILE)
-    )
-    if (
-        workspace.root in (Path.home().resolve(), Path(workspace.root.anchor))
-        and not workspace.exists
-        and workspace.root == Path.cwd()
-    ):
+    if workspace.exists and not (own_repo or use_parent):
+        use_parent = bool(run_git(workspace.root, "ls-files", "--", CONFIG_FILE, check=False).stdout)
+    is_home_or_top = workspace.root in (Path.home().resolve(), Path(workspace.root.anchor))
+    if is_home_or_top and not workspace.exists and workspace.root == Path.cwd():
         raise VaultError(
             "usage", f"init would commit everything under {workspace.root}. Run it in the folder of notes."
         )
@@ -95,10 +90,6 @@ def reindex(call: Call) -> Indexed:
     """Build the sidecar anew from the files and the history."""
     call.workspace.discard_sidecar()
     return _indexed(call)
-
-
-def _is_tracked(root: Path, path: str) -> bool:
-    return bool(run_git(root, "ls-files", "--", path, check=False).stdout)
 
 
 def _require_removable(edits: HandEdits, given_up: list[str]) -> None:

@@ -56,11 +56,8 @@ class Diagnosis(Report, frozen=True, kw_only=True):
 
     def _lines(self) -> Iterator[str]:
         levels = [item.level for item in self.items]
-        faults, warnings = (
-            counted(levels.count("fault"), "fault"),
-            counted(levels.count("warning"), "warning"),
-        )
-        yield f"{self.vault}: {faults}, {warnings}"
+        counts = (counted(levels.count(level), level) for level in ("fault", "warning"))
+        yield f"{self.vault}: {', '.join(counts)}"
         yield from (item._text() for item in self.items)
 
     def failed(self) -> bool:
@@ -96,11 +93,8 @@ def doctor(call: Call) -> Diagnosis:
 
 def _settings(workspace: Workspace) -> Iterator[Finding]:
     if not workspace.exists:
-        yield (
-            "fault",
-            f"There is no {CONFIG_FILE} here.",
-            "Run `vaultkit init`, or name a vault with --vault.",
-        )
+        remedy = "Run `vaultkit init`, or name a vault with --vault."
+        yield "fault", f"There is no {CONFIG_FILE} here.", remedy
         return
     config = load_config(workspace.root)
     yield "ok", f"format {config.format}, time zone {config.timezone}", None
@@ -175,11 +169,8 @@ def _sidecar(workspace: Workspace) -> Iterator[Finding]:
         cause = f"out of date for {error.path}" if isinstance(error, Outdated) else "damaged"
         workspace.discard_sidecar()
         notes = _compared_with_files(workspace)
-        yield (
-            "warning",
-            f"It was {cause}, and has been built anew.",
-            "If this recurs, set VAULTKIT_INDEX_DIR.",
-        )
+        remedy = "If this recurs, set VAULTKIT_INDEX_DIR."
+        yield "warning", f"It was {cause}, and has been built anew.", remedy
     yield "ok", f"agrees with the files: {counted(notes, 'note')}", None
     with workspace.reading() as index:
         if paths := health.unread_files(index, 5):
@@ -222,12 +213,9 @@ def _watcher(workspace: Workspace) -> Iterator[Finding]:
 def _sync(workspace: Workspace) -> Iterator[Finding]:
     root = workspace.root
     places = (root, *root.parents)
-    services = [
-        each for name, each in _SYNCED_NAMES.items() if any(p.name.lower().startswith(name) for p in places)
-    ]
-    services += [
-        each for name, each in _SYNC_MARKERS.items() if any(os.path.exists(p / name) for p in places)
-    ]
+    names = [place.name.lower() for place in places]
+    services = [each for start, each in _SYNCED_NAMES.items() if any(it.startswith(start) for it in names)]
+    services += [each for it, each in _SYNC_MARKERS.items() if any(os.path.exists(p / it) for p in places)]
     if services:
         yield (
             "warning",

@@ -8,17 +8,14 @@ from vaultkit.core.protections import rule_warnings
 from vaultkit.core.removals import HandEdits, added_secret, secret_hold
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
-from vaultkit.index.read.commits import (
-    commits_known,
-)
-from vaultkit.index.read.history import (
-    is_or_was_just_there,
-)
+from vaultkit.index.read.commits import commits_known
+from vaultkit.index.read.history import is_or_was_just_there
 from vaultkit.index.read.initiatives import initiative_names
 from vaultkit.index.read.where import marked, one_of
 from vaultkit.results import Item, Report, counted
 
 _MOST_NAMED = 20
+_PAST_NOT_READ = "the present is up to date; the past is read when needed"
 
 
 class FileProblem(Item, frozen=True, kw_only=True):
@@ -86,16 +83,14 @@ def status(call: Call) -> Status:
             for node in view.files(marked("problem") & one_of("kind", "note"))
             for problem in view.note(node).problems
         ]
-        problems += _waiting(view, edits, uncommitted)
+        problems += _held_back(view, edits, uncommitted)
         return Status(
             vault=str(call.workspace.root),
             notes=valid + not_valid,
             not_valid=not_valid,
             initiatives=len(initiative_names(view)),
             commits=commits_known(view),
-            index="up to date"
-            if index.has_past
-            else "the present is up to date; the past is read when needed",
+            index="up to date" if index.has_past else _PAST_NOT_READ,
             watching=call.workspace.watching,
             uncommitted=uncommitted,
             problems=problems,
@@ -113,7 +108,7 @@ def _restricted(view: View) -> list[Restricted]:
     ]
 
 
-def _waiting(view: View, edits: HandEdits, paths: list[str]) -> Iterator[FileProblem]:
+def _held_back(view: View, edits: HandEdits, paths: list[str]) -> Iterator[FileProblem]:
     """Only the first files of a mass removal are listed; `uncommitted` has them all."""
     index, moved, vanished = view.index, set(edits.moves.values()), 0
     for path in paths:
