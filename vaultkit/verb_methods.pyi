@@ -227,7 +227,7 @@ class VerbMethods:
     def state_query(
         self, domain: str, filter: dict[str, Any] | None = ..., fields: list[str] | None = ..., *,
         limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
-    ) -> vaultkit.canon.verbs.Records:
+    ) -> vaultkit.results.Listing[Any]:
         'Read live records of one domain.'
     def state_verify(
         self, domain: str, expect: dict[str, Any], filter: dict[str, Any] | None = ..., *,

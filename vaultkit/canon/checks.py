@@ -1,6 +1,10 @@
-"""The check that ties a note to the canon: how it is kept in properties, and how it is run."""
+"""The check that ties a note to the canon: its properties, how it is run, and its last outcome."""
 
+import os
+import threading
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +29,33 @@ class Check(Struct, frozen=True):
     expect: Record = {}
     source: str = ""  # the git source of `files`
     files: dict[str, str] = {}  # path to hash; without a hash the file only has to exist
+
+
+class LastVerdict:
+    """A check's last outcome, in a file of the sidecar for the next process. Its mtime dates it."""
+
+    def __init__(self, sidecar: Path, canon: Canon, check: Check, *, agent: bool) -> None:
+        settings = canon.settings
+        # An agent's verdict may rest on fewer notes than a person's.
+        fewer_notes = agent and any(it.declaration.notes or it.off_limits for it in canon.sources.values())
+        flags_from = os.getcwd() if settings.flagged else ""
+        basis = [check, settings.sources, settings.comparisons, fewer_notes, os.fsencode(flags_from)]
+        self.key = sha256(msgspec.json.encode(basis, order="sorted")).hexdigest()[:32]
+        self._file = sidecar / "verdicts" / self.key
+
+    def read(self) -> tuple[str, float | None]:
+        with suppress(OSError):
+            age, word = time.time() - self._file.stat().st_mtime, self._file.read_bytes()
+            if word in (b"holds", b"fails", b"unknown"):
+                return word.decode(), max(round(age, 3), 0.001)
+        return "unknown", None
+
+    def write(self, outcome: str) -> None:
+        with suppress(OSError):  # The sidecar is disposable, and may be gone or read-only.
+            self._file.parent.mkdir(exist_ok=True)
+            aside = self._file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
+            aside.write_bytes(outcome.encode())
+            aside.replace(self._file)
 
 
 def read_check(properties: Mapping[str, Any]) -> Check | None:

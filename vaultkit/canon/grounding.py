@@ -4,8 +4,7 @@ import threading
 import time
 
 from vaultkit.canon.canon import Canon
-from vaultkit.canon.checks import Check, read_check, run_check
-from vaultkit.canon.verdicts import LastVerdict
+from vaultkit.canon.checks import Check, LastVerdict, read_check, run_check
 from vaultkit.core.call import Call
 from vaultkit.core.view import Grounding, View
 from vaultkit.declare.hooks import grounder

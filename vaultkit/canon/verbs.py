@@ -11,10 +11,9 @@ from vaultkit.canon.canon import Canon
 from vaultkit.canon.digest import Digest, digest
 from vaultkit.canon.reconciling import Finding, empty_declarations, reconcile
 from vaultkit.canon.records import MISSING, pairs, shown, unknown_fields, value_of
-from vaultkit.canon.verdicts import LastVerdict
 from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve
-from vaultkit.declare.declaration import NoteName, verb
+from vaultkit.declare.declaration import Hash, NoteName, verb
 from vaultkit.errors import VaultError
 from vaultkit.index.read.page import Page
 from vaultkit.results import Listing, Written, counted
@@ -31,10 +30,6 @@ class Row(dict[str, Any]):
 
     def _text(self) -> str:
         return pairs(self) or "-"
-
-
-class Records(Listing[Any], frozen=True, kw_only=True):
-    """Its items are dicts."""
 
 
 class Reconciled(Listing[Finding], frozen=True, kw_only=True):
@@ -68,7 +63,7 @@ def state_onboard(canon: Canon) -> Digest:
 @verb(reaches_out=True)
 def state_query(
     canon: Canon, page: Page, domain: str, filter: Filter = None, fields: list[str] | None = None
-) -> Records:
+) -> Listing[Any]:
     """Read live records of one domain."""
     records = answers.query(canon, domain, filter)
     notices = unknown_fields(records or answers.query(canon, domain), [*(filter or ()), *(fields or ())])
@@ -76,7 +71,7 @@ def state_query(
         Row({it: value for it in fields or record if (value := value_of(record, it)) is not MISSING})
         for record in page.cut(records)
     ]
-    return Records(items=items, total=len(records), offset=page.offset, notices=notices)
+    return Listing(items=items, total=len(records), offset=page.offset, notices=notices)
 
 
 @verb(reaches_out=True)
@@ -139,7 +134,7 @@ def ground(
     expect: Expect | None = None,
     filter: Filter = None,
     files: Annotated[list[str] | None, "Paths in a git source, as they are now"] = None,
-    if_hash: Annotated[str | None, "Refuse unless the note still has this hash"] = None,
+    if_hash: Hash = None,
 ) -> Grounded:
     """Tie a note to a live check, or to files. Reads then say whether it holds.
 
@@ -161,5 +156,5 @@ def ground(
             tx.expect(node.path, if_hash)
         tx.set_properties(node.path, changes)
         written = tx.commit(f"ground: {node.name}", node.path)
-    LastVerdict(sidecar, canon, check, agent=call.caller.agent).write(outcome)
+    checks.LastVerdict(sidecar, canon, check, agent=call.caller.agent).write(outcome)
     return Grounded(**asdict(written), grounded=outcome, reason=reason)

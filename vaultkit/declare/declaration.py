@@ -39,6 +39,7 @@ NoteName = Annotated[str, "Name, path, alias or id", Trait.NAMES_NOTE]
 Text = Annotated[str, "Markdown", Trait.FROM_STDIN]
 Time = Annotated[str, "A date, date-time, or 3d for 3 days ago"]
 Layer = Literal["core", "hot", "warm", "cold", "frozen"]
+Hash = Annotated[str | None, "Refuse unless the note still has this hash"]
 Consent = Annotated[bool, "Go ahead without asking"]
 
 
@@ -62,7 +63,7 @@ def _common(name: str, kind: Any, help: str = "") -> Parameter:
 
 INITIATIVE = _common("initiative", str, "Project scope; * for all")
 WHY = _common("why", str, "Reason, kept in history")
-IF_HASH = _common("if_hash", str, "Refuse unless the note still has this hash")
+IF_HASH = _common("if_hash", str, get_args(Hash)[1])
 BROUGHT_BY: dict[type, tuple[Parameter, ...]] = {
     View: (
         _common("when", str, "As known at: date, 2h, commit"),

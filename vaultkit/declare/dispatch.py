@@ -30,14 +30,8 @@ def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None =
     verb = find_command(wanted) if isinstance(wanted, str) else wanted
     values = checked_arguments(verb, args or {})
     initiative = values.get("initiative", context.initiative or "").strip()
-    call = Call(
-        context.workspace,
-        context.caller,
-        verb.name,
-        initiative=None if initiative in ("", "*") else initiative,
-        why=values.get("why", ""),
-        sources=context.sources,
-    )
+    scope = None if initiative in ("", "*") else initiative
+    call = replace(context, verb=verb.name, initiative=scope, why=values.get("why", ""), grounding=None)
     if verb.for_people and call.caller.agent:
         raise VaultError("forbidden", f"{verb.name} is for people. Ask a person to run it.")
     if verb.writes:

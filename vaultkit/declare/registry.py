@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -37,16 +37,14 @@ def find_verb(name: str) -> Verb:
     table, wanted = _table(), name.replace("-", "_").removesuffix("_")
     if not (place := table.verbs.get(wanted) or table.aliases.get(wanted)):
         raise VaultError("usage", f'There is no verb "{name[:50]}". {_near(wanted, table.verbs)}'.strip())
-    found: Verb = _load(place)
-    return found
+    return cast(Verb, _load(place))
 
 
 def find_command(name: str) -> Verb:
     """A command or a verb."""
     table, wanted = _table(), name.replace("-", "_").replace(" ", "_").removesuffix("_")
     if place := table.commands.get(wanted) or table.verbs.get(wanted) or table.aliases.get(wanted):
-        found: Verb = _load(place)
-        return found
+        return cast(Verb, _load(place))
     if following := second_words(wanted):
         raise VaultError("usage", f"{wanted} needs one of {', '.join(following)}.")
     hint = _near(wanted, table.commands | table.verbs) or "`vaultkit --help` lists them."
@@ -72,8 +70,7 @@ def triggered_by(arguments: Mapping[str, Any]) -> list[Trigger]:
 
 
 def find_grounder() -> Grounder:
-    found: Grounder = _load(_table().grounder)
-    return found
+    return cast(Grounder, _load(_table().grounder))
 
 
 @cache

@@ -98,7 +98,7 @@ def _reaches_out(tool: Verb, *, canon: bool, cloud: bool) -> bool:
 def _tool(
     declared: Verb, explained: set[tuple[str, str]], *, read_only: bool, open_world: bool
 ) -> dict[str, Any]:
-    """The list is in the model's context on every turn, so a recurring argument is explained only once."""
+    """The list is in the model's context in every request, so a recurring argument is explained only once."""
     schema = input_schema(declared)
     for name, parameter in declared.parameters.items():
         if (name, parameter.help) in explained:

@@ -1,6 +1,7 @@
 """ui: the vault in a browser."""
 
 import os
+import secrets
 import signal
 import threading
 from collections.abc import Iterator
@@ -30,7 +31,6 @@ def ui(
 
     It follows and commits hand edits, as watch does.
     """
-    import secrets
     import webbrowser
 
     import uvicorn

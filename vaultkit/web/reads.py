@@ -110,22 +110,15 @@ def page_state(view: View, seen: str = "") -> State:
 @verb
 def page_troubles(view: View) -> Listing[Trouble]:
     """Recorded drift that has not cleared, and notes whose live check fails."""
-    items = [
-        Trouble(
-            path=node.path, name=node.name, kind="open drift", detail=_property(view, node, "drift_detail")
-        )
-        for node in view.notes(one_of("type", "drift"))
-    ]
-    items += [
-        Trouble(path=node.path, name=node.name, kind="check fails", detail=opening(view, node))
-        for node in view.notes(HAS_CHECKS)
-        if view.ref(node).grounded == "fails"
-    ]
+    items = []
+    for node in view.notes(one_of("type", "drift")):
+        detail = property_text(view.note(node).properties.get("drift_detail") or "")
+        items.append(Trouble(path=node.path, name=node.name, kind="open drift", detail=detail))
+    for node in view.notes(HAS_CHECKS):
+        if view.ref(node).grounded == "fails":
+            detail = opening(view, node)
+            items.append(Trouble(path=node.path, name=node.name, kind="check fails", detail=detail))
     return Listing(items=items, total=len(items))
-
-
-def _property(view: View, node: Node, name: str) -> str:
-    return property_text(view.note(node).properties.get(name) or "")
 
 
 def _spread(stops: Sequence[T]) -> list[T]:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
@@ -29,11 +29,11 @@ _SHORTEST_ENTRY = 20  # bytes, which bounds how many notes are worth fetching
 _MOST_WARM = 15  # A budget is a limit, not an amount to fill.
 _WARM_ROUNDS = 3
 _NOT_PROSE = r"(?m)^#+ .*|!\[\[.*?\]\]|!\[.*?\]\(.*?\)"  # headings and embeds
-_ADVICE = "at reads a note in full. More: search, or ask with verb overview, tasks, recent or surface."
 
 
 class Awakening(Briefing, frozen=True, kw_only=True):
-    _SECTIONS: ClassVar[Mapping[str, Section]] = {
+    _ADVICE = "at reads a note in full. More: search, or ask with verb overview, tasks, recent or surface."
+    _SECTIONS = {
         "failing": Section("No longer true: their live check fails"),
         "handoffs": Section("Handoff"),
         "core": Section("Core"),
@@ -100,7 +100,7 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
         | {"cold_or_frozen": view.capped_count(_SHELVED)}
         | {name: len(items) for name, items in places.items()}
     )
-    pack = Packer(view, Awakening._SECTIONS, size, totals, _ADVICE, notices)
+    pack = Packer(view, Awakening, size, totals, notices)
 
     def gist(node: Node) -> Entry:
         return entry(view, node, Entry)
@@ -220,12 +220,8 @@ def _places(view: View) -> dict[str, Sequence[str | Folder]]:
     def found() -> dict[str, Sequence[str | Folder]]:
         active = [name_key(name) for node in latest_notes(view) for name in view.note(node).initiatives]
         rank = {key: place for place, key in enumerate(dict.fromkeys(active))}
-        return {
-            "initiatives": sorted(
-                initiative_names(view), key=lambda name: rank.get(name_key(name), len(rank))
-            ),
-            "folders": folders_in(view),
-            "templates": [node.name for node in view.files(one_of("kind", "template"))],
-        }
+        initiatives = sorted(initiative_names(view), key=lambda name: rank.get(name_key(name), len(rank)))
+        templates = [node.name for node in view.files(one_of("kind", "template"))]
+        return {"initiatives": initiatives, "folders": folders_in(view), "templates": templates}
 
     return view.remember("places", found)

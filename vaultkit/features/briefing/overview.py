@@ -1,8 +1,6 @@
 """Recall: a newcomer's briefing."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import ClassVar
 
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
@@ -25,7 +23,6 @@ _SIZE = 7500  # bytes; it fits one reply
 _MOST = 60
 _PARTS_NAMED = 6
 _LINKERS = 10_000  # the latest notes, whose links say which are central
-_ADVICE = "at reads a note, drill gives its neighbours, find lists a type or folder."
 
 
 class Topic(Entry, frozen=True, kw_only=True):
@@ -55,7 +52,8 @@ class Described(Item, frozen=True, kw_only=True):
 
 
 class Overview(Briefing, frozen=True, kw_only=True):
-    _SECTIONS: ClassVar[Mapping[str, Section]] = {
+    _ADVICE = "at reads a note, drill gives its neighbours, find lists a type or folder."
+    _SECTIONS = {
         "types": Section("Notes", inline=True),
         "about": Section("What this is"),
         "initiatives": Section("Initiatives"),
@@ -112,7 +110,7 @@ def overview(view: View) -> Overview:
         "tasks": view.open_todos(),
         "folders": len(folders),
     }
-    pack = Packer(view, Overview._SECTIONS, _SIZE, totals, _ADVICE)
+    pack = Packer(view, Overview, _SIZE, totals)
 
     def gist(node: Node) -> Entry:
         return entry(view, node, Entry)

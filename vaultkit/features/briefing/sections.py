@@ -30,6 +30,7 @@ class Briefing(Report, frozen=True, kw_only=True):
     """Each of `_SECTIONS` is a field that holds a list."""
 
     _SECTIONS: ClassVar[Mapping[str, Section]] = {}
+    _ADVICE: ClassVar[str] = ""  # how to get what is left out
 
     vault: str
     initiative: str | None
@@ -53,14 +54,9 @@ class Packer:
     """Spends the bytes. `totals` says how many there are of each thing that may be left out."""
 
     def __init__(
-        self,
-        view: View,
-        sections: Mapping[str, Section],
-        size: int,
-        totals: Mapping[str, int],
-        advice: str,
-        notices: Sequence[str] = (),
+        self, view: View, kind: type[Briefing], size: int, totals: dict[str, int], notices: Sequence[str] = ()
     ) -> None:
+        sections, advice = kind._SECTIONS, kind._ADVICE
         self._view, self._sections, self._size, self._totals = view, sections, size, totals
         self._uncounted = [name for name, total in totals.items() if total == COUNTED_TO]
         self._items: dict[str, list[Any]] = {name: [] for name in sections}

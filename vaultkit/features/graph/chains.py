@@ -104,11 +104,10 @@ def rechain(
     members = members_of(view, saved)
     if len(members) < (2 if to is None else 1):
         raise VaultError("not_found", f"Too few steps of {saved.name} still lead to a note. Forget it.")
-    nodes = (
-        _path_between(view, members[0], members[-1])
-        if to is None
-        else _extended(view, members, resolve(view, to))
-    )
+    if to is None:
+        nodes = _path_between(view, members[0], members[-1])
+    else:
+        nodes = _extended(view, members, resolve(view, to))
     if nodes != [step.node for step in steps_of(view, saved)]:
         if (twin := saved_as(view, nodes)) and twin != saved:
             raise VaultError("exists", f"That path is saved already, as {twin.path}. Forget one of the two.")

@@ -89,16 +89,11 @@ class Findings(Listing[Finding], frozen=True, kw_only=True):
 
 
 def findings(view: View, page: Page, flaws: Sequence[Flaw]) -> Findings:
-    items = [
-        Finding(
-            kind=flaw.kind,
-            path=flaw.node.path,
-            detail=flaw.detail,
-            fix=flaw.fix if isinstance(flaw.fix, Suggestion) else flaw.fix(view),
-            line=flaw.line,
-        )
-        for flaw in page.cut(flaws)
-    ]
+    def shown(flaw: Flaw) -> Finding:
+        fix = flaw.fix if isinstance(flaw.fix, Suggestion) else flaw.fix(view)
+        return Finding(kind=flaw.kind, path=flaw.node.path, detail=flaw.detail, fix=fix, line=flaw.line)
+
+    items = [shown(flaw) for flaw in page.cut(flaws)]
     counts = dict(Counter(flaw.kind for flaw in flaws))
     return Findings(items=items, total=len(flaws), offset=page.offset, counts=counts)
 

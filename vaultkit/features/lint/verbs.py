@@ -6,6 +6,7 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.features.lint.findings import Findings, Flaw, findings, note_flaws, open_reviews
 from vaultkit.features.lint.link_findings import link_flaws
+from vaultkit.features.lint.reflection import due_upkeep
 from vaultkit.index.read.page import Page
 
 # Any other kind comes before these, which a real vault has by the hundred.
@@ -27,8 +28,6 @@ def reflect(view: View, page: Page) -> Findings:
 
     Each finding has the call that fixes it. Near-duplicates are sought for the 200 latest notes.
     """
-    from vaultkit.features.lint.reflection import due_upkeep
-
     return findings(view, page, _in_order([*due_upkeep(view), *_flaws(view)]))
 
 

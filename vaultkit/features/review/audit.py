@@ -71,7 +71,7 @@ def audit(
     of_note = None if name is None else [step.position for step in steps_of(view, resolve_ever(view, name))]
     positions = find_commits(
         view,
-        after=None if since is None else _start(view, since),
+        after=None if since is None else position_before(view.index, since, view.workspace.clock()),
         positions=of_note,
         verbs=[] if verb is None else [verb.strip().lower().replace("-", "_")],
         actor=actor,
@@ -99,7 +99,7 @@ def diff(
     actor: Actor | None = None,
 ) -> Listing[NoteChange]:
     """What changed in meaning: notes, properties, edges and validity, with word diffs of bodies."""
-    start, end = _start(view, since), view.position
+    start, end = position_before(view.index, since, view.workspace.clock()), view.position
     if until is not None:
         position, moment = known_at(view.index, until, view.workspace.clock())
         end = min(end, position)
@@ -150,10 +150,6 @@ def _origins(view: View, node: Node) -> tuple[list[str], list[int]]:
         lines, origins = new, new_origins
         ever.update(zip(lines, origins, strict=True))
     return lines, origins
-
-
-def _start(view: View, since: str) -> int:
-    return position_before(view.index, since, view.workspace.clock())
 
 
 def _is_one_note(one: Node, other: Node) -> bool:

@@ -1,7 +1,7 @@
 """Sync: one person's whole vault on several devices, through its own git remote."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from tempfile import TemporaryDirectory
 
 from msgspec import Struct
@@ -10,15 +10,38 @@ from msgspec.structs import replace
 from vaultkit.config import CONFIG_FILE, parse_config
 from vaultkit.core import hand_edits
 from vaultkit.core.call import Call
+from vaultkit.core.protections import uncommitted_settings
 from vaultkit.core.removals import HandEdits, Hold
+from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
 from vaultkit.features.sync.branches import BranchMerge, conflict_in
 from vaultkit.features.sync.left_behind import left_behind, own_settings, share_ignore_rules, unsent_settings
 from vaultkit.features.team import Clouds, Remote, attempts, is_cloud, is_unused, same_place
+from vaultkit.results import Report, counted
 from vaultkit.store import Change, Message, Store, run_git
 
 
-class Outcome(Struct):
+class Synced(Report, frozen=True, kw_only=True):
+    remote: str
+    commit: str | None
+    received: list[str]
+    pushed: bool
+    conflicts: dict[str, str]  # by path: where the two versions are
+    left_behind: dict[str, str]  # by path: why
+
+    def _lines(self) -> Iterator[str]:
+        done = [f"received {counted(len(self.received), 'file')}"] if self.received else []
+        if self.pushed:
+            done.append("pushed")
+        state = "Partly synced" if self.left_behind else "In step"
+        yield f"{state} with {self.remote}" + (f": {', '.join(done)}" if done else "")
+        yield from (f"Not synced: {path} {why}." for path, why in self.left_behind.items())
+        yield from (f"Conflict in {path}: {what}" for path, what in self.conflicts.items())
+
+
+class _Progress(Struct):
+    """What the rounds of one sync have done so far."""
+
     remote: str
     head: str | None = None
     received: set[str] = set()
@@ -30,13 +53,39 @@ class Outcome(Struct):
     newly_ignored: list[str] = []  # added to .gitignore, since only this device's rules hid them
 
 
-def sync(call: Call, clouds: Clouds) -> Outcome:
+@command(for_people=True, writes=True, reaches_out=True)
+def sync(call: Call, clouds: Clouds) -> Synced:
+    """Bring this vault and its own git remote in step: snapshot, fetch, merge, push.
+
+    A true conflict keeps both versions, where `lint` shows them. It never forces a push.
+    """
+    done = _bring_in_step(call, clouds)
+    ignored = (
+        f"Added {path} to .gitignore: git ignores it here, so it is hidden on your other devices too."
+        for path in done.newly_ignored
+    )
+    kept = (
+        f"The other device changed {path}. This one keeps its own, so their answers may differ."
+        for path in sorted(done.kept)
+    )
+    return Synced(
+        remote=done.remote,
+        commit=done.head,
+        received=sorted(done.received),
+        pushed=done.pushed,
+        conflicts=done.conflicts,
+        left_behind=done.left_behind,
+        notices=(*ignored, *kept, *map(str, uncommitted_settings(call.workspace.store))),
+    )
+
+
+def _bring_in_step(call: Call, clouds: Clouds) -> _Progress:
     """The vault's lock is held to snapshot and merge, never over the network."""
     call.workspace.create_if_blank()
     store = call.workspace.store
     name, branch = _upstream(store)
     label = f'the remote "{name}"'
-    remote, outcome = Remote(store.work_tree, name, label), Outcome(name)
+    remote, outcome = Remote(store.work_tree, name, label), _Progress(name)
     _require_no_cloud_address(store, name, clouds)
     for _ in attempts(label):
         tips = _fetch(store, remote, name, branch)
@@ -170,7 +219,7 @@ def _purged(store: Store, *commits: str | None) -> list[str]:
     return [each for each in listed if len(each) == 40 and not each.strip("0123456789abcdef")]
 
 
-def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: Outcome) -> None:
+def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: _Progress) -> None:
     found = store.repo.merge_base(ours, theirs)
     base = str(found) if found else None
     if not base and (store.shallow or not (store.file_at(theirs, CONFIG_FILE) or is_unused(store, theirs))):

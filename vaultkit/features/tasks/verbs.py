@@ -69,12 +69,9 @@ def done(
 def tasks(view: View, page: Page, status: Literal["open", "done"] = "open") -> Listing[Task]:
     """The todo list: open to-dos, checkboxes included, overdue first and then by deadline."""
     found = todos(view, done=status == "done")
-    return Listing(
-        items=[as_task(view, todo, 500) for todo in page.cut(found)],
-        total=len(found),
-        not_valid=len(todos(view.but(valid_at=None), done=status == "done")) - len(found),
-        offset=page.offset,
-    )
+    not_valid = len(todos(view.but(valid_at=None), done=status == "done")) - len(found)
+    items = [as_task(view, todo, 500) for todo in page.cut(found)]
+    return Listing(items=items, total=len(found), not_valid=not_valid, offset=page.offset)
 
 
 def _holding(boxes: tuple[Checkbox, ...], item: str, path: str) -> Checkbox:

@@ -10,7 +10,7 @@ from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
-from vaultkit.declare.declaration import NoteName, Trait, verb
+from vaultkit.declare.declaration import Hash, NoteName, Trait, verb
 from vaultkit.declare.hooks import trigger
 from vaultkit.editing.new_notes import ensure_hub, new_id
 from vaultkit.errors import VaultError
@@ -29,7 +29,6 @@ from vaultkit.results import Item, Listing, NoteRef, Written
 from vaultkit.showing.entries import opening
 
 CloudName = Annotated[str | None, "May be left out if there is only one", Trait.FALSE_OMITS]
-Hash = Annotated[str | None, "Refuse unless the note still has this hash"]
 
 _CLOUD_LINKS = "cloud_links"
 _CLOUD_LINK = re.compile(r"(?:(\S+) +)?cloud:([^/]+)/(.+)")  # edge type, cloud and id

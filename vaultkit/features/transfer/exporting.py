@@ -35,16 +35,10 @@ def destination(view: View, path: str, *, agent: bool) -> Path:
 
 def contents(view: View) -> tuple[list[Node], list[str]]:
     """The initiative's files with the attachments and canvases they lead to, and linked notes outside it."""
-    where = one_of("kind", "note", "template", "canvas", "attachment")
-    chosen = view.files(where & view.in_initiative)
-    files = {
-        node.path: node
-        for node in chosen
-        # A template that names the initiative is no member of it.
-        if node.path != CONFIG_FILE
-        and not is_dotted(node.path)
-        and not (view.members and node.kind == "template")
-    }
+    # A template that names the initiative is no member of it.
+    kinds = ("note", "canvas", "attachment") if view.members else ("note", "canvas", "attachment", "template")
+    chosen = view.files(one_of("kind", *kinds) & view.in_initiative)
+    files = {node.path: node for node in chosen if node.path != CONFIG_FILE and not is_dotted(node.path)}
     waiting, outside, links = list(files.values()), set(), Links(view)
     while waiting:
         for link in links.leaving(waiting.pop()):

@@ -217,11 +217,8 @@ def _sync(workspace: Workspace) -> Iterator[Finding]:
     services = [each for start, each in _SYNCED_NAMES.items() if any(it.startswith(start) for it in names)]
     services += [each for it, each in _SYNC_MARKERS.items() if any(os.path.exists(p / it) for p in places)]
     if services:
-        yield (
-            "warning",
-            f"{services[0]} seems to sync this folder. Syncing .git between computers can damage it.",
-            "Exclude .git there, or move the vault out and use `vaultkit sync`.",
-        )
+        detail = f"{services[0]} seems to sync this folder. Syncing .git between computers can damage it."
+        yield "warning", detail, "Exclude .git there, or move the vault out and use `vaultkit sync`."
         if sidecar_home(root).is_relative_to(root):
             remedy = "Set VAULTKIT_INDEX_DIR to a folder that is not synced."
             yield "warning", "The sidecar lies in the synced folder.", remedy

@@ -119,11 +119,9 @@ def _held_back(view: View, edits: HandEdits, paths: list[str]) -> Iterator[FileP
         if hold and hold.kind == "secret":
             yield FileProblem(kind=hold.kind, path=path, detail=hold.detail)
         elif hold and (vanished := vanished + 1) <= _MOST_NAMED:
-            if view.hide:
-                detail = "has vanished, and its removal waits for a person's `vaultkit snapshot`"
-                yield FileProblem(kind="vanished", path=path, detail=detail)
-            else:
-                yield FileProblem(kind=hold.kind, path=path, detail=hold.detail)
+            for_agents = "has vanished, and its removal waits for a person's `vaultkit snapshot`"
+            kind, detail = ("vanished", for_agents) if view.hide else (hold.kind, hold.detail)
+            yield FileProblem(kind=kind, path=path, detail=detail)
 
 
 def _may_be_named(view: View, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from ctypes import CDLL
 from functools import cache
 
 _M_ARENA_MAX = -8
@@ -18,6 +19,4 @@ def return_freed_memory() -> None:
 
 @cache
 def _glibc(name: str) -> Callable[..., object]:
-    from ctypes import CDLL
-
     return getattr(CDLL(None) if sys.platform == "linux" else None, name, lambda *_: None)
