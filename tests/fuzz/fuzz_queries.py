@@ -56,7 +56,7 @@ def check(data):
 
 
 if __name__ == "__main__":
-    docs = [TextDoc(n, f"a/{n}.md", "", 1, NOW, False, parse_note(t, UTC), t) for n, t in enumerate(TEXTS)]
+    docs = [TextDoc(n, f"a/{n}.md", 1, NOW, False, parse_note(t, UTC), t) for n, t in enumerate(TEXTS)]
     with tempfile.TemporaryDirectory() as folder:
         index = TextIndex(Path(folder))
         index.update([], docs)

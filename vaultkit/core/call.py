@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
 from vaultkit.core.caller import Caller
+from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import Grounding, View
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
-
-if TYPE_CHECKING:
-    from vaultkit.core.transaction import Transaction
 
 
 class Call(Struct, frozen=True):
@@ -34,9 +32,7 @@ class Call(Struct, frozen=True):
             )
 
     @contextmanager
-    def transaction(self) -> Iterator["Transaction"]:
-        from vaultkit.core.transaction import Transaction
-
+    def transaction(self) -> Iterator[Transaction]:
         self.require_writer()
         with self.workspace.thread_lock:
             if self.workspace.exists:

@@ -5,15 +5,7 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vaultkit.core.removals import (
-    CONFIRMED,
-    REMOVALS,
-    UNCONFIRMED,
-    HandEdits,
-    Hold,
-    added_secret,
-    secret_hold,
-)
+from vaultkit.core.removals import CONFIRMED, REMOVALS, HandEdits, Hold, added_secret, secret_hold
 from vaultkit.errors import VaultError
 from vaultkit.index.indexer import Index
 from vaultkit.store import Message
@@ -58,7 +50,7 @@ def commit_hand_edits(
 ) -> Snapshot:
     """Commits all that is ready. The caller holds the lock."""
     if edits.gone & edits.ready - edits.moves.keys():
-        message = replace(message, trailers=((REMOVALS, CONFIRMED if confirmed else UNCONFIRMED),))
+        message = replace(message, trailers=((REMOVALS, CONFIRMED if confirmed else "unconfirmed"),))
     done = _commit(
         index, sorted(edits.ready), edits.moves, _with_origins(index, edits.ready, message), guard=guard
     )

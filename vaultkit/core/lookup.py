@@ -48,9 +48,8 @@ def lookup(view: View, name: str, kinds: tuple[str, ...] = NOTES) -> Node | None
     """As `resolve`, among the names of the view's own time, and None if nothing has the name."""
     for step in _steps(view, _spelled_out(view, name)):
         # A note comes before a template or an attachment of the same name.
-        found = [node for node in step if node.kind == "note"] or [
-            node for node in step if node.kind in kinds
-        ]
+        notes = [node for node in step if node.kind == "note"]
+        found = notes or [node for node in step if node.kind in kinds]
         if len(found) > 1:
             raise _tie(name, found)
         if found:

@@ -13,6 +13,7 @@ from vaultkit.index.read.names import all_paths_ever
 from vaultkit.notes.names import fold
 from vaultkit.notes.text import decode, encode
 from vaultkit.store import Store, durable, run_git
+from vaultkit.store.files import read_file
 
 # They decide which notes are ignored and so hidden, which are templates, and what @today names.
 _SETTINGS = (".gitignore", ".obsidian/templates.json", ".obsidian/daily-notes.json")
@@ -50,7 +51,7 @@ def put_back(store: Store) -> None:
     """Brings back a vaultkit.toml that is missing or blank, and the rules that a file has lost."""
     with store.lock():
         for path, rules in follow_intent(store, ()).items():
-            lost, present = rules.lost, _bytes(store, path)
+            lost, present = rules.lost, read_file(str(store.root / path))
             if path == CONFIG_FILE:
                 if lost.access or lost.ignore or _last_settings(store) != present:
                     durable.write_whole(store.root / path, encode(settings_with(store, {}), present))
@@ -76,18 +77,13 @@ def settings_with(store: Store, access: Mapping[str, Access]) -> str:
 
 def _last_settings(store: Store) -> bytes | None:
     """The file, or if that is missing or blank, its last committed version that is not."""
-    present = _bytes(store, CONFIG_FILE)
+    present = read_file(str(store.root / CONFIG_FILE))
     if is_blank_config(present or b"") and (head := store.head()):
         for tips in ((head,), ("--branches", "--remotes")):
             for commit in run_git(store.root, "rev-list", *tips, "--", CONFIG_FILE).stdout.decode().split():
                 if not is_blank_config(committed := store.file_at(commit, CONFIG_FILE) or b""):
                     return committed
     return present
-
-
-def _bytes(store: Store, path: str) -> bytes | None:
-    file = store.root / path
-    return file.read_bytes() if file.is_file() else None
 
 
 def uncommitted_settings(store: Store) -> Iterator[Lapse]:

@@ -13,7 +13,7 @@ from vaultkit.store import Store, run_git
 from vaultkit.store.whereabouts import BACKUP_ENDINGS, Whereabouts, stands_for
 
 # The trailer of a commit with removals. It says whether a person's `snapshot` made them.
-REMOVALS, CONFIRMED, UNCONFIRMED = "Removals", "confirmed", "unconfirmed"
+REMOVALS, CONFIRMED = "Removals", "confirmed"
 _MASS = 10
 _BY_SNAPSHOT = "it waits for a person's `vaultkit snapshot`"
 _BY_NAME = "To remove it from git and your other devices, run `vaultkit snapshot --remove` with its path"
@@ -36,9 +36,7 @@ def added_secret(index: Index, path: str, data: bytes) -> str | None:
 
     if b"\0" in data[:8000] or not find_secrets(text := data.decode(errors="replace")):
         return None
-    head = index.store.head()
-    committed = (head and index.store.file_at(head, path)) or b""
-    found = new_secrets(committed.decode(errors="replace"), text)
+    found = new_secrets(_committed(index.store, path).decode(errors="replace"), text)
     return f"{found[0].kind} on line {found[0].line}" if found else None
 
 
@@ -54,7 +52,11 @@ def why_not_covered(index: Index, path: str) -> str | None:
         return "is ignored by a rule that its file has lost"
     if index.is_open and path.endswith((CONFIG_FILE, ".gitignore")) and path in index.access.lost():
         return "has lost rules that no person removed; `vaultkit init` brings them back"
-    if path == CONFIG_FILE and is_blank_config(index.store.read(path) or b"") and _has_settings(index.store):
+    if (
+        path == CONFIG_FILE
+        and is_blank_config(index.store.read(path) or b"")
+        and _committed(index.store, path)
+    ):
         return "has lost its settings; `vaultkit init` brings them back"
     if path.lower().endswith(BACKUP_ENDINGS):
         return "is named like an editor's backup"
@@ -151,9 +153,9 @@ class HandEdits:
         self.held[path] = hold
 
 
-def _has_settings(store: Store) -> bool:
+def _committed(store: Store, path: str) -> bytes:
     head = store.head()
-    return bool(head and store.file_at(head, CONFIG_FILE))
+    return (head and store.file_at(head, path)) or b""
 
 
 def _removed_unconfirmed(store: Store) -> set[str]:

@@ -13,8 +13,9 @@ from vaultkit.config import CONFIG_FILE, Config, load_config
 from vaultkit.core.creation import is_blank, make_vault
 from vaultkit.core.hand_edits import snapshot
 from vaultkit.errors import VaultError
+from vaultkit.index.build.files import Progress
 from vaultkit.index.failures import IndexFailure
-from vaultkit.index.indexer import Index, Progress
+from vaultkit.index.indexer import Index
 from vaultkit.store import Message, Store, create_repository
 
 if TYPE_CHECKING:
@@ -148,7 +149,10 @@ class Workspace:
             if self.watcher:
                 self.watcher.close()
                 self.watcher = None
-            self._release_index()
+            if self._index:
+                self._index.close()
+                self._index.store.close()
+                self._index = None
             self._closing.close()
             self._services.clear()
 
@@ -224,12 +228,6 @@ class Workspace:
                 f"{self.root} holds files but no {CONFIG_FILE}, so it is not a vault yet. "
                 "Run `vaultkit init` there once; it brings back a file that was lost.",
             )
-
-    def _release_index(self) -> None:
-        if self._index:
-            self._index.close()
-            self._index.store.close()
-            self._index = None
 
 
 def _signature(file: str) -> tuple[int, int, int] | None:

@@ -54,7 +54,7 @@ def check_write(tx: Stage, subject: str, *, merging: bool) -> str | None:
 
 def _require_access(tx: Stage, changes: Mapping[str, Change]) -> None:
     rules, access = tx.view.index.rules, tx.view.index.access
-    tx.view.index.access.require_known(writing=True)
+    access.require_known(writing=True)
     for path in changes:
         if path == CONFIG_FILE or rules.kind(path) not in ("note", "template"):
             raise VaultError("forbidden", f"An agent writes notes only, and {path} is not one.")
@@ -66,11 +66,8 @@ def _require_access(tx: Stage, changes: Mapping[str, Change]) -> None:
 
 def _require_no_secret(tx: Stage, subject: str, changes: Mapping[str, Change]) -> None:
     origins = {new: old for old, new in tx.renamed.items()}
-    found = {
-        "the name, the initiative or why": find_secrets(
-            "\n".join((subject, tx.why, tx.view.initiative or "", tx.caller.actor or "", *changes))
-        )
-    }
+    named = "\n".join((subject, tx.why, tx.view.initiative or "", tx.caller.actor or "", *changes))
+    found = {"the name, the initiative or why": find_secrets(named)}
     for path, change in changes.items():
         before = changes[origins[path]].before if origins.get(path) in changes else change.before
         # The path is not named: a note's name is made from its first words.

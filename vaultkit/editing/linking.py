@@ -60,27 +60,13 @@ def set_edge(
         times = [read_time(each, zone) if each else None for each in (valid_from, valid_to)]
         if times[0] is not None and times[1] is not None and times[0] >= times[1]:
             raise VaultError("usage", f"The edge would end ({valid_to}) before it starts ({valid_from}).")
-        if [old.weight, old.valid_from, old.valid_to] == [
-            DEFAULT_WEIGHT if weight is None else weight,
-            *times,
-        ]:
+        same_weight = old.weight == (DEFAULT_WEIGHT if weight is None else weight)
+        if same_weight and [old.valid_from, old.valid_to] == times:
             return
-        tx.write(
-            source,
-            remove_edges(
-                tx.text(source),
-                lambda link: link == old or (is_same_edge(link) and link.valid_from == old.valid_from),
-                zone,
-            ),
-        )
-    text = add_edge(
-        tx.text(source),
-        edge_type,
-        link_to(tx, target, source)[2:-2],
-        weight=weight,
-        link_from=valid_from,
-        link_to=valid_to,
-    )
+        outdated = {link for link in present if link.valid_from == old.valid_from}
+        tx.write(source, remove_edges(tx.text(source), lambda link: link in outdated, zone))
+    name = link_to(tx, target, source)[2:-2]
+    text = add_edge(tx.text(source), edge_type, name, weight=weight, link_from=valid_from, link_to=valid_to)
     tx.write(source, text)
 
 

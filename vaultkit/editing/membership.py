@@ -2,6 +2,7 @@
 
 from vaultkit.core.transaction import Transaction
 from vaultkit.index.scope import initiative_key
+from vaultkit.notes.links import whole_link
 from vaultkit.notes.resolution import name_key
 
 
@@ -13,7 +14,6 @@ def written_list(tx: Transaction, path: str, name: str) -> list[object]:
 
 def replace_initiative(tx: Transaction, path: str, old: str, new: str | None) -> None:
     """Where the note names the initiative `old`, it names the new one instead, or none."""
-    from vaultkit.notes.links import whole_link
 
     def is_old(value: object) -> bool:
         while isinstance(value, list) and len(value) == 1:  # YAML reads a bare [[Name]] as a nested list.

@@ -61,10 +61,9 @@ def create_note(
     if folder is None:
         home = initiative_name(initiatives[0]) if initiatives else "inbox"
         home = legal_name(name_of(hubs[0])) if hubs and hubs[0] else home
-        month = f"/{datetime.fromtimestamp(view.moment, view.zone):%Y-%m}"
-        folder = checked_folder(tx, f"{view.config.folders.memory}/{home}") + month * (
-            (capture.tier or usual_tier) == "operational"
-        )
+        folder = checked_folder(tx, f"{view.config.folders.memory}/{home}")
+        if (capture.tier or usual_tier) == "operational":
+            folder += f"/{datetime.fromtimestamp(view.moment, view.zone):%Y-%m}"
     title = title_from(body) if name is None else name.strip()
     automatic = automatic or name is None
     stem = legal_name(title) if automatic else free_name(tx, title, initiatives)
@@ -135,8 +134,8 @@ def free_name(tx: Transaction, title: str, initiatives: Sequence[str], own_path:
     if holders and not tx.view.file(holders[0]):
         raise VaultError("exists", f'"{stem}" is needed for {holders[0]}. Choose another name.')
     if holders:
-        advice = "Choose another name" + ", or edit or supersede that note" * (tx.verb in _PLAIN_CAPTURES)
-        raise VaultError("exists", f'The name "{stem}" is taken by {holders[0]}. {advice}.')
+        more = ", or edit or supersede that note" if tx.verb in _PLAIN_CAPTURES else ""
+        raise VaultError("exists", f'The name "{stem}" is taken by {holders[0]}. Choose another name{more}.')
     return stem
 
 
@@ -206,13 +205,8 @@ def _merged(ours: Mapping[str, object], theirs: Mapping[str, object]) -> dict[st
 def _text(template: str, properties: Mapping[str, object], body: str, tx: Transaction) -> str:
     if not template:
         return compose({key: value for key, value in properties.items() if value is not None}, body)
-    lists = {
-        key: value
-        for key, value in parse_note(template, tx.view.zone).properties.items()
-        if isinstance(value, list)
-    }
-    text = set_properties(
-        template,
-        {key: value for key, value in _merged(lists, properties).items() if value != lists.get(key, ())},
-    )
+    held = parse_note(template, tx.view.zone).properties
+    lists = {key: value for key, value in held.items() if isinstance(value, list)}
+    changes = {key: value for key, value in _merged(lists, properties).items() if value != lists.get(key, ())}
+    text = set_properties(template, changes)
     return edits.append(text, body) if body.strip() else text

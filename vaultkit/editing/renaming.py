@@ -72,10 +72,8 @@ def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
         def new_target(link: Link, base: str = base) -> str | None:
             meant = view.follow(link.target, base)
             wanted = moves.get(meant.path) if meant else None
-            if (
-                wanted is None
-                or resolve_link(link.target, base, tx.paths_named(name_key(link.target))) == wanted
-            ):
+            candidates = tx.paths_named(name_key(link.target))
+            if wanted is None or resolve_link(link.target, base, candidates) == wanted:
                 return None
             return link_to(tx, wanted, base)[2:-2]
 

@@ -1,4 +1,4 @@
-"""Stages a note's taking over from a line, and a fact's ending."""
+"""Stages a note's taking over from earlier ones, and a fact's ending."""
 
 from math import inf
 

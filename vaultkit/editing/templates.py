@@ -32,10 +32,8 @@ def named_template(view: View, name: str) -> Node:
 
 
 def filled(view: View, template: Node, title: str, day: datetime | None = None) -> str:
-    settings, now = (
-        obsidian_settings(view.workspace.root, "templates"),
-        datetime.fromtimestamp(view.moment, view.zone),
-    )
+    settings = obsidian_settings(view.workspace.root, "templates")
+    now = datetime.fromtimestamp(view.moment, view.zone)
     return fill_template(
         view.text(template),
         title,

@@ -36,7 +36,7 @@ def blob_on_disk(index: Index, path: str) -> str:
 def unread_files(index: Index, most: int) -> list[str]:
     """Those known by name only."""
     sql = "SELECT path FROM files WHERE blob IN ('too_large', 'unreadable', 'locked') ORDER BY path LIMIT ?"
-    return [path for (path,) in index.db.execute(sql, (most,))]
+    return index.db.column(sql, most)
 
 
 def has_locked_versions(index: Index) -> bool:

@@ -13,7 +13,7 @@ from vaultkit.index.build.changes import replay
 from vaultkit.index.build.files import Progress, differing, lock_test, record_files
 from vaultkit.index.build.past_files import filters_changed
 from vaultkit.index.build.timeline import follow_head
-from vaultkit.index.build.unflushed import read_documents, unflushed_notes, unflushed_versions
+from vaultkit.index.build.unflushed import unflushed_documents
 from vaultkit.index.build.versions import settle
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
@@ -22,8 +22,6 @@ from vaultkit.index.sidecar_homes import remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.store import Stamp, Store
 from vaultkit.store.sparse import require_whole_checkout
-
-__all__ = ["Index", "Progress"]
 
 # Up to this many new commits are read with the present; more wait until the past is wanted.
 _COMMITS_AT_ONCE = 500
@@ -35,7 +33,6 @@ class Index:
     def __init__(self, store: Store, config: Config, progress: Progress) -> None:
         self.store, self.config, self.progress = store, config, progress
         self.rules = PathRules(config)
-        self._shallow_file = store.common_dir / "shallow"
         self.sidecar = Sidecar(store.root, self._fingerprint())
         self.db: Catalog
         self.access: AccessPolicy
@@ -115,12 +112,10 @@ class Index:
 
     def uncommitted(self) -> set[str]:
         """Paths that were added or removed since HEAD, or whose text differs from it."""
-        rows = self.db.execute(
-            f"""SELECT path FROM versions WHERE first = {NOW}
+        sql = f"""SELECT path FROM versions WHERE first = {NOW}
             UNION SELECT path FROM versions INDEXED BY versions_outdated WHERE last = {NOW - 1}
             EXCEPT SELECT path FROM versions WHERE first = {NOW} AND blob = 'locked'"""
-        )
-        return {path for (path,) in rows}
+        return set(self.db.column(sql))
 
     def flush_text(self) -> None:
         """Does now what the next search would have to."""
@@ -182,18 +177,13 @@ class Index:
         self._build, self._text, self.caches = None, None, {}
 
     def _fingerprint(self) -> str:
-        config, shallow = self.config, self._shallow_file
+        config, shallow = self.config, self.store.common_dir / "shallow"
         cut = shallow.read_bytes() if shallow.exists() else b""
-        settings = (
-            config.timezone,
-            config.ignore,
-            config.folders.templates,
-            self.store.prefix,
-        )
+        settings = (config.timezone, config.ignore, config.folders.templates, self.store.prefix)
         return repr((CATALOG_SCHEMA, TEXT_SCHEMA, settings, cut))
 
     def _connect(self) -> bool:
-        """Says whether this is another build than last time."""
+        """Opens the current build. Says whether it is a different one than before."""
         build = self.sidecar.current()
         if build and build == self._build:
             return False
@@ -203,7 +193,7 @@ class Index:
                 build = self.sidecar.current() or self.sidecar.start_anew()
         remember_home(self.store, self.sidecar.home)
         self.db, self._build = self.sidecar.connect(build), build
-        self.access = AccessPolicy(self.db, self.store)
+        self.access = AccessPolicy(self.db, self.store, self.complete_past)
         return True
 
     def _outside_state(self) -> str:
@@ -226,8 +216,7 @@ class Index:
                 self.db.execute("BEGIN")
 
     def _update(self, stamps: Mapping[str, Stamp | None]) -> None:
-        read, is_locked = self.store.read_scanned, lock_test(self.store)
-        changed = record_files(self.db, read, self.rules, self.config, stamps, self.progress, is_locked)
+        changed = self._record_files(stamps)
         since, rules_touched = dict.fromkeys(changed, NOW), CONFIG_FILE in stamps
         outside, was = self._outside_state().split(" "), (self.db.state("outside") or "? ?").split(" ")
         if outside[0] != was[0]:
@@ -235,21 +224,16 @@ class Index:
             # Git may have changed these files too, and the watcher may not have said so yet.
             if unseen := committed.keys() - stamps.keys():
                 stamps = differing(self.db, self.store, unseen if len(unseen) < _COMMITS_AT_ONCE else None)
-                changed = record_files(
-                    self.db,
-                    self.store.read_scanned,
-                    self.rules,
-                    self.config,
-                    stamps,
-                    self.progress,
-                    is_locked,
-                )
-                since.update(dict.fromkeys(changed, NOW))
+                since.update(dict.fromkeys(self._record_files(stamps), NOW))
             since.update(committed)
         if outside[1] != was[1] or rules_touched or CONFIG_FILE in since or any(map(is_dotted, since)):
             self.access.read_rules()
         self._settle(since)
         self.db.set_state("outside", " ".join(outside))
+
+    def _record_files(self, stamps: Mapping[str, Stamp | None]) -> list[str]:
+        read, is_locked = self.store.read_scanned, lock_test(self.store)
+        return record_files(self.db, read, self.rules, self.config, stamps, self.progress, is_locked)
 
     def _follow_history(self, most: int | None, stretch: int) -> dict[str, int]:
         """Gives each path whose recorded versions changed, with the first position that did."""
@@ -267,7 +251,7 @@ class Index:
             self.access.rewind(start)
             replayed = min(replayed, start - 1)
             if since:
-                db.mark_changed("lines")
+                db.mark_changed("supersession")
         end = db.one("SELECT max(position) FROM commits") or 0
         if not most or end - replayed <= most:
             self.progress("Reading history", replayed, end)
@@ -301,15 +285,16 @@ class Index:
 
     def _flush(self, text_index: TextIndex) -> None:
         db, postponed = self.db, list[tuple[int]]()
-        versions = unflushed_versions(db)
+        # Also those that were deleted or are not notes: the text index must drop them.
+        versions = db.column("SELECT version FROM unflushed")
 
         def documents() -> Iterator[TextDoc]:
-            for done, (each, doc) in enumerate(read_documents(db, self.store, unflushed_notes(db))):
+            for done, (version, doc) in enumerate(unflushed_documents(db, self.store)):
                 self.progress("Indexing text", done, len(versions))
                 if doc:
                     yield doc
                 else:
-                    postponed.append((each.version,))
+                    postponed.append((version,))
 
         text_index.update(versions, documents())
         db.execute("DELETE FROM unflushed")

@@ -41,8 +41,7 @@ def matcher(*patterns: str) -> Callable[[str], bool]:
     from pathspec import PathSpec
 
     try:
-        return PathSpec.from_lines(
-            "gitignore", [fold(each).removeprefix("./") for each in patterns]
-        ).match_file
+        folded = [fold(each).removeprefix("./") for each in patterns]
+        return PathSpec.from_lines("gitignore", folded).match_file
     except ValueError as error:
         raise VaultError("format", f"{CONFIG_FILE}: {error}. Put / between folders.") from error

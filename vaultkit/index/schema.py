@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 6
+CATALOG_SCHEMA = 7
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -95,8 +95,8 @@ INSERT INTO sqlite_stat1 VALUES
     ('versions', 'members', '500000 2000 1'), ('versions', 'members_type', '500000 2000 4 1'),
     ('versions', 'members_layer', '500000 2000 5 1'), ('versions', 'versions_open', '500 1');
 
--- The name keys at which a line of `supersedes` links has changed, the latest last.
-CREATE TABLE line_changes (number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE);
+-- The name keys at which supersession has changed, the latest last.
+CREATE TABLE supersession_changes (number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE);
 
 -- What commits say of access: the file at `path` follows the rule of `origin`, or without one is revealed.
 CREATE TABLE statements (position INTEGER, path TEXT, origin TEXT);
@@ -116,7 +116,7 @@ CREATE INDEX origins_position ON origins (position);
 -- Restricted folders that moved as a whole. No `old` means that the folder was revealed.
 CREATE TABLE moved_folders (position INTEGER, new TEXT, old TEXT);
 
--- Versions that the text index has yet to hear of.
+-- Versions that the text index does not have yet.
 CREATE TABLE unflushed (version INTEGER PRIMARY KEY);
 
 INSERT INTO contents (id, blob, type, tier, layer, flags, open_todos, facts)

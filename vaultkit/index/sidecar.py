@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
+from shutil import rmtree
 from typing import Any
 
 from vaultkit.errors import VaultError
@@ -48,6 +49,10 @@ class Catalog(sqlite3.Connection):
         """The first column of the first row, if there is one."""
         row = self.execute(sql, parameters).fetchone()
         return row[0] if row else None
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        """The first column of every row."""
+        return [row[0] for row in self.execute(sql, parameters)]
 
     def state(self, key: str) -> Any:
         return self.one("SELECT value FROM state WHERE key = ?", key)
@@ -102,8 +107,6 @@ class Sidecar:
 
     def start_anew(self) -> str:
         """Makes an empty build the current one. The caller holds the lock."""
-        from shutil import rmtree
-
         self.home.mkdir(parents=True, exist_ok=True)
         # Tantivy's files are for their owner alone, so other users must keep a sidecar of their own.
         with suppress(OSError):

@@ -88,7 +88,7 @@ class _Scan:
         return _INDENTED_LINE.match(self.body, position) or _NOTABLE_LINE.search(self.body, position)
 
     def _fence_end(self, fence: str, position: int) -> int:
-        closing = _closing_fence(fence[0])
+        closing = re.compile(rf"\n {{0,3}}({fence[0]}{{3,}}+)[ \t]*+(?=\n)")
         while found := closing.search(self.body, position):
             position = found.end()
             if len(found[1]) >= len(fence):
@@ -135,11 +135,6 @@ def _fragment_start(body: str, position: int, line: int) -> int:
 def _quotes_opened(fragment: str) -> int:
     depths = [prefix.count(">") for prefix in re.findall(r"(?m)^[-*+0-9.)> \t]*", fragment)]
     return sum(depth > before for before, depth in pairwise(depths))
-
-
-@cache
-def _closing_fence(mark: str) -> re.Pattern[str]:
-    return re.compile(rf"\n {{0,3}}({mark}{{3,}}+)[ \t]*+(?=\n)")
 
 
 @cache

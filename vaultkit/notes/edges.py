@@ -1,6 +1,5 @@
 """Writes and removes typed edges: in a property, or as a field under `## Links`."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, tzinfo
 from itertools import groupby
@@ -118,7 +117,7 @@ def _remove_from_body(text: str, body_start: int, matches: Callable[[Link], bool
     if inside and not splice(ended[start:end], inside).partition("\n")[2].strip():
         splices = [each for each in splices if not start <= each[0] < end]
         gap = end == len(ended) and ended.endswith("\n\n", body_start - 1 if body_start else 0, start)
-        splices.append((start - gap, end, ""))
+        splices.append((start - 1 if gap else start, end, ""))
     changed = splice(ended, splices)
     if ended != text:
         changed = changed.removesuffix("\n")
@@ -132,11 +131,8 @@ def _line_splices(
     content = content_start(text, start, end)
     fields = read_fields(text, start, end)
     if not fields:
-        if (
-            in_links
-            and len(mentions) == 1
-            and text[content:end].strip() == text[doomed[0].start : doomed[0].end]
-        ):
+        is_whole_line = text[content:end].strip() == text[doomed[0].start : doomed[0].end]
+        if in_links and len(mentions) == 1 and is_whole_line:
             yield start, end + 1, ""
         return
     outside = splice(
@@ -156,9 +152,8 @@ def _line_splices(
                 held.append(mention)
         kept = [text[each.start : each.end] for each in held if each.start not in gone]
         if held and not kept:
-            splices.append(
-                (field.start, field.end + bool(re.match(r"[ \t]", text[field.end : field.end + 1])), "")
-            )
+            stop = field.end + 1 if text.startswith((" ", "\t"), field.end) else field.end
+            splices.append((field.start, stop, ""))
             continue
         others_left = others_left or field.key not in EDGE_DETAILS
         if len(kept) < len(held):

@@ -37,12 +37,9 @@ def replace_once(text: str, old: str, new: str, heading: str | None = None) -> s
     shown = old if len(old) <= 60 else f"{old[:60]}…"
     position = text.find(old, start, end)
     if position < 0:
-        in_properties = old in text[: note.body_start]
-        advice = (
-            "Use `revise` to change a property."
-            if in_properties
-            else "Read the note and copy the text exactly."
-        )
+        advice = "Read the note and copy the text exactly."
+        if old in text[: note.body_start]:
+            advice = "Use `revise` to change a property."
         raise VaultError("not_found", f'"{shown}" is not {place}. {advice}')
     if text.find(old, position + 1, end) >= 0:
         count = max(text.count(old, start, end), 2)  # count() misses matches that overlap

@@ -105,6 +105,7 @@ _STAND_IN_PASSWORD = (
 _TOKEN_BYTES = frozenset(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+/.=:")
 _MARKS = bytes(ord("x") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _LONG_RUN = b"x" * 20
+_STRETCH = re.compile(r"[0-9A-Z][A-Za-z0-9+]{7}|_[a-z]{20}")
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -146,7 +147,7 @@ def _in_long_runs(text: str, data: bytes) -> Iterator[tuple[int, str, str]]:
     while (start := marks.find(_LONG_RUN, end)) >= 0:
         end = marks.find(b" ", start)
         # Addresses and paths are long runs too, but they seldom have a long stretch that is not words.
-        if not _stretch().search(text, start, end):
+        if not _STRETCH.search(text, start, end):
             continue
         known = False
         for found in _tokens().finditer(text, start, end):
@@ -168,13 +169,8 @@ def _random(value: str, kinds_of_character: int) -> bool:
 def _jumbled(value: str) -> bool:
     """Whether digits and letters of either case alternate more than they do in words and names."""
     sample = value[:64]
-    kinds = [char.isdigit() + 2 * char.isupper() for char in sample if char.isalnum()]
+    kinds = [(char.isdigit(), char.isupper()) for char in sample if char.isalnum()]
     return _random(sample, 10) and sum(one != other for one, other in pairwise(kinds)) > 0.3 * len(sample)
-
-
-@cache
-def _stretch() -> re.Pattern[str]:
-    return re.compile(r"[0-9A-Z][A-Za-z0-9+]{7}|_[a-z]{20}")
 
 
 @cache

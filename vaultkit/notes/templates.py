@@ -75,12 +75,9 @@ def format_moment(moment: datetime, pattern: str) -> str:
     def written(found: re.Match[str]) -> str:
         if found.lastindex:
             return found[found.lastindex]
-        token = found[0]
-        return (
-            format_moment(moment, _ENGLISH_FORMATS[token])
-            if token in _ENGLISH_FORMATS
-            else _token(moment, token)
-        )
+        if longer := _ENGLISH_FORMATS.get(found[0]):
+            return format_moment(moment, longer)
+        return _token(moment, found[0])
 
     return _TOKEN.sub(written, pattern)
 

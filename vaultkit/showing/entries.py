@@ -47,7 +47,7 @@ def opening(view: View, node: Node, size: int = GIST_BYTES) -> str:
             text = rest.lstrip()
         head = text[: 4 * size]
         tidy = " ".join(head.split()) if size <= GIST_BYTES else re.sub(r"\s*\n", "\n", head)
-        return shortened(tidy + _ELLIPSIS * (head != text), size)
+        return shortened(tidy if head == text else tidy + _ELLIPSIS, size)
 
     return view.remember(("opening", node.version, size), start)
 

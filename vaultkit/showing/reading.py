@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
+from io import BytesIO
 from typing import Any
 
 import msgspec
@@ -9,9 +10,7 @@ import msgspec
 from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.index.read.history import (
-    steps_at,
-)
+from vaultkit.index.read.history import steps_at
 from vaultkit.index.read.node import Node
 from vaultkit.notes.identity import is_identity
 from vaultkit.notes.sections import section_span
@@ -86,11 +85,8 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
         )
     data = view.data(node)
     text = "" if ending in IMAGES else _pdf_text(node, data) if ending == "pdf" else _text(node, data)
-    start, end = (
-        (note.body_start if node.kind == "note" else 0, None)
-        if heading is None
-        else section_span(text, note, heading)
-    )
+    whole = note.body_start if node.kind == "note" else 0, len(text)
+    start, end = whole if heading is None else section_span(text, note, heading)
     return view.ref(
         node,
         Reading,
@@ -137,8 +133,6 @@ def _text(node: Node, data: bytes) -> str:
 
 
 def _pdf_text(node: Node, data: bytes) -> str:
-    from io import BytesIO
-
     from pypdf import PdfReader
 
     try:

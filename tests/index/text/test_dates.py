@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from vaultkit.index.text.dates import Span, spans_in
+from vaultkit.index.text.dates import spans_in
 
 ZONE = ZoneInfo("Asia/Tokyo")
 
@@ -22,7 +22,7 @@ ZONE = ZoneInfo("Asia/Tokyo")
 )
 def test_a_date_is_a_span_in_the_vaults_zone(question, start, end):
     times = (datetime.fromisoformat(day).replace(tzinfo=ZONE).timestamp() for day in (start, end))
-    assert spans_in(question, ZONE) == [Span(*times)]
+    assert spans_in(question, ZONE) == [tuple(times)]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ DAY = 86400
 
 def doc(version, text, path=None, first=1, last=NOW, hidden=False):
     note = parse_note(text, UTC)
-    return TextDoc(version, path or f"n{version}.md", "", first, last, hidden, note, text, superseded=True)
+    return TextDoc(version, path or f"n{version}.md", first, last, hidden, note, text, superseded=True)
 
 
 def hits(index, query, scope=EVERYTHING, wanted=50):

@@ -44,9 +44,7 @@ class Following:
         gone = (version for version in present if version and version.last != NOW)
         has_removals = any(self._versions.is_by_hand(version.last + 1) for version in gone)
         if not all(version and version.first == NOW for version in present):
-            moved = self._db.execute(
-                f"DELETE FROM moved_folders WHERE position = {NOW} RETURNING 1"
-            ).fetchall()
+            moved = self._db.column(f"DELETE FROM moved_folders WHERE position = {NOW} RETURNING 1")
             self._folders = MovedFolders(self._versions)
             # A file that has just gone may be any of the new ones.
             if moved or has_removals:

@@ -13,6 +13,7 @@ from vaultkit.store import Store
 _FILE = "sightings"
 # A sync tool can remove a file long before it delivers it under its new name.
 _MOST_GONE = 1000
+_AT_PATHS = "WHERE path IN (SELECT value FROM json_each(?))"
 _TABLES = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS marks (path, blob, origin, present, PRIMARY KEY (path, blob));
@@ -69,9 +70,8 @@ class LocalRecord:
         self._db.close()
 
     def marks(self, paths: Iterable[str] | None = None) -> list[Mark]:
-        chosen = "SELECT * FROM marks WHERE path IN (SELECT value FROM json_each(?))"
-        asked = ("SELECT * FROM marks", ()) if paths is None else (chosen, (_listed(paths),))
-        return [Mark(*row) for row in self._db.execute(*asked)]
+        where, values = ("", ()) if paths is None else (_AT_PATHS, (_listed(paths),))
+        return [Mark(*row) for row in self._db.execute(f"SELECT * FROM marks {where}", values)]
 
     def folder_marks(self) -> list[Mark]:
         return [Mark(*row) for row in self._db.execute("SELECT * FROM marks WHERE path LIKE '%/'")]
@@ -83,20 +83,16 @@ class LocalRecord:
         self._db.execute("DELETE FROM marks WHERE path = ? AND blob = ?", (mark.path, mark.blob))
 
     def paths(self) -> list[str]:
-        return [
-            path for (path,) in self._db.execute("SELECT path FROM marks UNION SELECT path FROM uncommitted")
-        ]
+        rows = self._db.execute("SELECT path FROM marks UNION SELECT path FROM uncommitted")
+        return [path for (path,) in rows]
 
     def uncommitted(self, paths: Iterable[str]) -> dict[str, Sighting]:
-        chosen = "SELECT * FROM uncommitted WHERE path IN (SELECT value FROM json_each(?))"
-        rows = self._db.execute(chosen, (_listed(paths),))
+        rows = self._db.execute(f"SELECT * FROM uncommitted {_AT_PATHS}", (_listed(paths),))
         return {path: Sighting(blob, origin, _text(text)) for path, blob, origin, text in rows}
 
     def see(self, paths: Iterable[str], sightings: Iterable[Sighting]) -> None:
         """These sightings are all that is uncommitted and restricted at these paths."""
-        self._db.execute(
-            "DELETE FROM uncommitted WHERE path IN (SELECT value FROM json_each(?))", (_listed(paths),)
-        )
+        self._db.execute(f"DELETE FROM uncommitted {_AT_PATHS}", (_listed(paths),))
         rows = (
             (each.text.path, each.blob, each.origin, msgspec.msgpack.encode(each.text)) for each in sightings
         )

@@ -1,6 +1,6 @@
 """Keeps each version's access in step with the rules, the history and the files."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing
 from hashlib import sha1
 
@@ -17,7 +17,7 @@ from vaultkit.index.access.rules import InForce, Rule, Rules
 from vaultkit.index.access.sightings import Outgoing, Sightings
 from vaultkit.index.access.texts import Texts
 from vaultkit.index.access.versions import Versions
-from vaultkit.index.build.versions import is_in_a_line
+from vaultkit.index.build.versions import is_in_supersession
 from vaultkit.index.schema import HIDDEN_HERE, HIDDEN_LATER, NOW
 from vaultkit.index.sidecar import Catalog
 from vaultkit.store import Store
@@ -35,8 +35,8 @@ class Followed(Struct, frozen=True):
 
 
 class AccessPolicy:
-    def __init__(self, db: Catalog, store: Store) -> None:
-        self._db, self._store = db, store
+    def __init__(self, db: Catalog, store: Store, complete_past: Callable[[], None]) -> None:
+        self._db, self._store, self._complete_past = db, store, complete_past
         self._known: tuple[bytes, Versions] | None = None
 
     @property
@@ -78,6 +78,8 @@ class AccessPolicy:
         return self._versions.origin(version) if version else path
 
     def followed(self) -> list[Followed]:
+        if self.may_restrict:
+            self._complete_past()
         versions = self._versions
         carrying = versions.where(f"last = {NOW} AND path IN (SELECT path FROM origins) ORDER BY path")
         origins = ((version.path, versions.origin(version)) for version in carrying)
@@ -85,8 +87,8 @@ class AccessPolicy:
 
     def followed_folders(self) -> list[str]:
         """Those in which a new note would be restricted, because the folder has moved."""
-        folders = self._db.execute("SELECT DISTINCT new FROM moved_folders ORDER BY new").fetchall()
-        samples = ((folder, f"{folder}/new note.md") for (folder,) in folders)
+        folders = self._db.column("SELECT DISTINCT new FROM moved_folders ORDER BY new")
+        samples = ((folder, f"{folder}/new note.md") for folder in folders)
         return [folder for folder, path in samples if self.level(path) != self.rules.at(path).level]
 
     def lost(self) -> dict[str, Protections]:
@@ -97,7 +99,7 @@ class AccessPolicy:
         """(origin, path) that would restrict again what the commit at this position revealed."""
         versions, folders, found = self._versions, MovedFolders(self._versions), []
         revealed = "SELECT path FROM statements WHERE position = ? AND origin IS NULL"
-        for (path,) in self._db.execute(revealed, (position,)).fetchall():
+        for path in self._db.column(revealed, position):
             if old := folders.came_from(path.removesuffix("/"), position - 1):
                 found.append((f"{old}/", path))
             elif then := versions.latest(path, position):
@@ -110,7 +112,11 @@ class AccessPolicy:
         if not has_record(self._store):
             return []
         with closing(LocalRecord(self._store)) as record:
-            return [(mark.origin, mark.path) for mark in record.marks() if self._is_news(mark, committing)]
+            return [
+                (mark.origin, mark.path)
+                for mark in record.marks()
+                if self._is_unknown_to_git(mark, committing)
+            ]
 
     # For the indexer, which holds the lock and a transaction
 
@@ -164,25 +170,21 @@ class AccessPolicy:
             return
         followed, end = db.state(_FOLLOWED), db.one("SELECT max(position) FROM commits") or 0
         db.set_state(_FOLLOWED, end)
-        touched = dict(since)
+        touched, start = dict(since), followed or 0
         if followed is None:
-            touched = {path: 0 for (path,) in db.execute("SELECT DISTINCT path FROM versions")}
+            touched = dict.fromkeys(db.column("SELECT DISTINCT path FROM versions"), 0)
         undone = f"DELETE FROM origins WHERE position > ? AND position < {NOW} RETURNING path"
-        touched.update((path, 0) for (path,) in db.execute(undone, (followed or 0,)).fetchall())
-        stated = db.execute(
-            "SELECT path, origin FROM statements WHERE position > ?", (followed or 0,)
-        ).fetchall()
+        touched |= dict.fromkeys(db.column(undone, start), 0)
+        stated = db.execute("SELECT path, origin FROM statements WHERE position > ?", (start,)).fetchall()
         touched.update((path, 0) for path, origin in stated if origin is None)
-        db.executemany(
-            f"DELETE FROM origins WHERE path = ? AND position = {NOW}", [(path,) for path in touched]
-        )
-        db.execute(f"DELETE FROM moved_folders WHERE position > ? AND position < {NOW}", (followed or 0,))
-        if not self._is_at_stake([*touched, *(origin for _, origin in stated if origin)]):
+        db.executemany(f"DELETE FROM origins WHERE path = ? AND position = {NOW}", zip(touched))
+        db.execute(f"DELETE FROM moved_folders WHERE position > ? AND position < {NOW}", (start,))
+        if not self._may_affect_access([*touched, *(origin for _, origin in stated if origin)]):
             return
         versions = self._versions
         texts = Texts(versions, self._store)
         following = Following(versions, texts)
-        for position in range((followed or 0) + 1, end + 1):
+        for position in range(start + 1, end + 1):
             following.follow_commit(position)
         revealed = set() if followed is None else {path for path, origin in stated if origin is None}
         with closing(LocalRecord(self._store)) as record:
@@ -211,7 +213,7 @@ class AccessPolicy:
                     f"UPDATE versions SET hidden = {HIDDEN_HERE} WHERE path = ? AND last = {NOW}", (path,)
                 )
 
-    def _is_news(self, mark: Mark, committing: Collection[str]) -> bool:
+    def _is_unknown_to_git(self, mark: Mark, committing: Collection[str]) -> bool:
         versions = self._versions
         if mark.path.endswith("/"):
             return not self._db.one(
@@ -225,7 +227,7 @@ class AccessPolicy:
         is_shown_by_commit = moved_to and mark.origin in committing and moved_to.lineage == version.lineage
         return not is_shown_by_commit and versions.origin(version, NOW - 1) != mark.origin
 
-    def _is_at_stake(self, paths: list[str]) -> bool:
+    def _may_affect_access(self, paths: list[str]) -> bool:
         """Most vaults restrict nothing, and pay for nothing."""
         self.rules.prepare(paths)
         restricted = self.rules.in_force.restricts or self._has_hidden or has_record(self._store)
@@ -255,8 +257,8 @@ class AccessPolicy:
         db.executemany("INSERT OR IGNORE INTO unflushed VALUES (?)", [(id,) for id, _ in flipped])
         if flipped:
             db.mark_changed("versions")
-        if any(is_in_a_line(db, key) for key in {key for _, key in flipped}):
-            db.mark_changed("lines")
+        if any(is_in_supersession(db, key) for key in {key for _, key in flipped}):
+            db.mark_changed("supersession")
 
     @property
     def _has_hidden(self) -> bool:
@@ -264,7 +266,7 @@ class AccessPolicy:
 
     @property
     def _versions(self) -> Versions:
-        """With the rules that the catalog was last judged by, whichever process did that."""
+        """With the rules that the catalog was last updated for, whichever process did that."""
         stored = self._db.state("rules") or b"\x80"
         if not self._known or self._known[0] != stored:
             rules = Rules(msgspec.msgpack.decode(stored, type=InForce), self._store)

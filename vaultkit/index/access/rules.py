@@ -88,9 +88,7 @@ class Rules:
     @cached_property
     def _tables(self) -> list["AccessTable"]:
         written, intended = self.in_force.written, self.in_force.intended
-        return (
-            [AccessTable(written)] if written == intended else [AccessTable(written), AccessTable(intended)]
-        )
+        return [AccessTable(each) for each in ([written] if written == intended else [written, intended])]
 
     @cached_property
     def _lifted(self) -> "AccessTable":

@@ -51,11 +51,8 @@ class Texts:
         if old.key == arrived.key or not old.identities.isdisjoint(arrived.identities):
             return True
         holders = Counter[int]()
-        for other in {
-            each
-            for path in (old.path, new.path)
-            for each in self._versions.beside(path, new.first, _NEIGHBOURS)
-        }:
+        paths = old.path, new.path
+        for other in {each for path in paths for each in self._versions.beside(path, new.first, _NEIGHBOURS)}:
             is_open = not self._versions.strictness(self._versions.origin(other))
             holders.update(dict.fromkeys(self._pairs(other), 2 if is_open else 1))
         layout = {pair for pair, count in holders.items() if count > 1}
@@ -70,9 +67,8 @@ class Texts:
         if version.blob not in self._pairs_by_blob:
             if len(self._pairs_by_blob) > _MOST_KEPT:
                 self._pairs_by_blob.clear()
-            self._pairs_by_blob[version.blob] = word_pairs(
-                self._read(version) if len(version.blob) == 40 else b""
-            )
+            data = self._read(version) if len(version.blob) == 40 else b""
+            self._pairs_by_blob[version.blob] = word_pairs(data)
         return self._pairs_by_blob[version.blob]
 
     def _read(self, version: Version) -> bytes:

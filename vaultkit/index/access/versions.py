@@ -38,9 +38,8 @@ class Versions:
 
     def latest(self, path: str, position: int = NOW) -> Version | None:
         """The last version to have been at this path by then."""
-        return next(
-            iter(self.where("path = ? AND first <= ? ORDER BY first DESC LIMIT 1", path, position)), None
-        )
+        found = self.where("path = ? AND first <= ? ORDER BY first DESC LIMIT 1", path, position)
+        return found[0] if found else None
 
     def present(self, path: str) -> Version | None:
         latest = self.latest(path)
@@ -64,8 +63,8 @@ class Versions:
         """Those that this position replaced or removed."""
         if position == NOW:
             return self.where(f"last = {NOW - 1}")
-        paths = self.db.execute("SELECT path FROM changes WHERE position = ?", (position,)).fetchall()
-        earlier = (self.latest(path, position - 1) for (path,) in paths)
+        paths = self.db.column("SELECT path FROM changes WHERE position = ?", position)
+        earlier = (self.latest(path, position - 1) for path in paths)
         return [version for version in earlier if version and version.last == position - 1]
 
     def is_by_hand(self, position: int) -> bool:

@@ -103,7 +103,7 @@ def _record(
         return lineage not in taken and (blob is None or path in vacated)
 
     arrivals = [each for each in changes if each.blob and each.path not in lineages]
-    # Each kind of evidence has its turn at every path before a weaker one is heard.
+    # Stronger evidence is tried on every path before weaker evidence is tried on any.
     for evidence in (_same_id, _renamed, _same_path):
         for each in arrivals:
             if each.path not in lineages:
@@ -111,27 +111,19 @@ def _record(
                 if (lineage := next(filter(is_free, candidates), None)) is not None:
                     lineages[each.path] = lineage
                     taken.add(lineage)
-    rows = [
-        (
-            each.path,
-            position,
-            each.blob,
-            lineages.get(each.path, position * _LINEAGES_PER_COMMIT + number),
-            note_ids[each.path],
-        )
-        if each.blob
-        else (each.path, position, None, before[each.path].lineage, before[each.path].note_id)
-        for number, each in enumerate(changes)
-    ]
-    db.executemany("INSERT INTO changes VALUES (?,?,?,?,?)", rows)
+    for number, each in enumerate(changes):
+        if each.blob:
+            lineage = lineages.get(each.path, position * _LINEAGES_PER_COMMIT + number)
+            row = each.path, position, each.blob, lineage, note_ids[each.path]
+            db.execute("INSERT INTO changes VALUES (?,?,?,?,?)", row)
+        else:
+            gone = each.path, position, before[each.path].lineage, before[each.path].note_id
+            db.execute("INSERT INTO changes VALUES (?,?,NULL,?,?)", gone)
     return [each.path for each in changes]
 
 
 def _same_id(db: Catalog, change: Recorded, note_id: str | None, before: dict[str, _Held]) -> list[int]:
-    if note_id is None:
-        return []
-    oldest_first = "SELECT DISTINCT lineage FROM changes WHERE note_id = ? ORDER BY lineage"
-    return [lineage for (lineage,) in db.execute(oldest_first, (note_id,))]
+    return db.column("SELECT DISTINCT lineage FROM changes WHERE note_id = ? ORDER BY lineage", note_id)
 
 
 def _renamed(db: Catalog, change: Recorded, note_id: str | None, before: dict[str, _Held]) -> list[int]:

@@ -1,7 +1,10 @@
 """Parse results, cached by blob id."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.kinds import PARSED_KINDS, Kind
@@ -46,8 +49,6 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
     jobs = iter(jobs)
     if (first := next(jobs, None)) is None:
         return
-    from itertools import chain
-
     from vaultkit.index.build.parsing import parse_all
 
     for parsed in parse_all(chain([first], jobs), config):
@@ -65,8 +66,6 @@ def drop_unused(db: Catalog, contents: Iterable[int]) -> None:
     """Deletes parse results that no version uses, so that uncommitted text does not outlive its file."""
     for content in contents:
         if content and not db.one("SELECT 1 FROM versions WHERE content = ?", content):
-            import msgspec
-
             from vaultkit.index.build.note_rows import terms_of
 
             facts = db.one("DELETE FROM contents WHERE id = ? RETURNING facts", content)

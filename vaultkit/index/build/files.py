@@ -47,9 +47,8 @@ def differing(db: Catalog, store: Store, places: Iterable[str] | None) -> dict[s
 
 def _is_fresh_and_same(db: Catalog, store: Store, path: str, stamp: Stamp) -> bool:
     """Whether a recently saved file still holds what was indexed. If so, no lock need be taken."""
-    blob = _is_fresh(stamp) and db.one(
-        "SELECT blob FROM files WHERE path = ? AND stamp = ?", path, hash(stamp)
-    )
+    indexed = "SELECT blob FROM files WHERE path = ? AND stamp = ?"
+    blob = _is_fresh(stamp) and db.one(indexed, path, hash(stamp))
     return bool(blob) and _look(store.read_scanned, path, stamp)[0] == blob
 
 

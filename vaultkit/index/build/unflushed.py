@@ -1,9 +1,9 @@
 """The versions that changed in the catalog since the last flush to the text index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
 from vaultkit.index.build.contents import is_unread
 from vaultkit.index.build.past_files import stored_at
@@ -14,62 +14,37 @@ from vaultkit.notes.note import Note
 from vaultkit.notes.text import decode
 from vaultkit.store import Store, blob_id
 
-_NOTE = msgspec.msgpack.Decoder(Note)
+_UNPARSED = Note()
+_UNFLUSHED_NOTES = """
+    SELECT v.id, v.path, v.blob, v.first, v.last, v.hidden,
+        EXISTS (SELECT 1 FROM links WHERE key = v.key AND type = 'supersedes'), c.facts
+    FROM unflushed CROSS JOIN versions v ON v.id = version CROSS JOIN contents c ON c.id = v.content
+    WHERE v.kind = 'note'"""
 
 
-class Unflushed(Struct, frozen=True):
-    version: int
-    path: str
-    blob: str
-    first: int
-    last: int
-    hidden: int
-    superseded: int
-    facts: bytes
-
-    def document(self, note: Note, data: bytes) -> TextDoc:
-        return TextDoc(
-            self.version, self.path, self.blob, self.first, self.last, bool(self.hidden), note, decode(data),
-            bool(self.superseded),
-        )  # fmt: skip
-
-
-def read_documents(
-    db: Catalog, store: Store, notes: Iterable[Unflushed]
-) -> Iterator[tuple[Unflushed, TextDoc | None]]:
-    """None for a file that is locked, or uncommitted and changed again; a later look settles that."""
+def unflushed_documents(db: Catalog, store: Store) -> Iterator[tuple[int, TextDoc | None]]:
+    """By version. None for a file that is locked, or uncommitted and changed again: a later look gets it."""
     committed = []
-    for each in notes:
-        note = _NOTE.decode(each.facts)
+    for version, path, blob, first, last, hidden, superseded, facts in db.execute(_UNFLUSHED_NOTES):
+        note = msgspec.msgpack.decode(facts, type=Note)
+        doc = TextDoc(version, path, first, last, bool(hidden), note, "", bool(superseded))
         if is_unread(note):
-            yield each, each.document(note, b"")
-        elif each.last == NOW and (data := _as_indexed(db, store, each.path)) is not None:
-            yield each, each.document(note, data)
-        elif each.first == NOW:
-            yield each, None
+            yield version, doc
+        elif last == NOW and (data := _as_indexed(db, store, path)) is not None:
+            yield version, replace(doc, text=decode(data))
+        elif first == NOW:
+            yield version, None
         else:
-            committed.append(each)
+            # The parses of a whole history take much memory, so these wait in their packed form.
+            committed.append((replace(doc, note=_UNPARSED), blob, facts))
     if committed:
-        files = (stored_at(db, store, each.path, each.blob, each.first) for each in committed)
-        for each, stored in zip(committed, store.stored_files().read_each(files), strict=True):
-            yield each, each.document(_NOTE.decode(each.facts), stored) if isinstance(stored, bytes) else None
+        files = (stored_at(db, store, doc.path, blob, doc.first) for doc, blob, _ in committed)
+        for (doc, _, facts), stored in zip(committed, store.stored_files().read_each(files), strict=True):
+            note = msgspec.msgpack.decode(facts, type=Note)
+            whole = replace(doc, note=note, text=decode(stored)) if isinstance(stored, bytes) else None
+            yield doc.version, whole
 
 
 def _as_indexed(db: Catalog, store: Store, path: str) -> bytes | None:
     data = store.read_scanned(path) or b""
     return data if blob_id(data) == db.one("SELECT blob FROM files WHERE path = ?", path) else None
-
-
-def unflushed_versions(db: Catalog) -> list[int]:
-    """Also those that were deleted or are not notes: the text index must drop them."""
-    return [version for (version,) in db.execute("SELECT version FROM unflushed")]
-
-
-def unflushed_notes(db: Catalog) -> Iterator[Unflushed]:
-    rows = db.execute(
-        """SELECT v.id, v.path, v.blob, v.first, v.last, v.hidden,
-            EXISTS (SELECT 1 FROM links WHERE key = v.key AND type = 'supersedes'), c.facts
-        FROM unflushed CROSS JOIN versions v ON v.id = version CROSS JOIN contents c ON c.id = v.content
-        WHERE v.kind = 'note'"""
-    )
-    return (Unflushed(*row) for row in rows)

@@ -25,14 +25,13 @@ def settle(
     """Brings each path's versions up to date, from the given position on. Gives the lineages that changed."""
     released: set[int] = set()
     lineages: set[int | None] = set()
-    all_lines = len(since) > _MANY_PATHS
-    keys = set() if all_lines else set(map(name_key, since))
-    in_lines = {key for key in keys if is_in_a_line(db, key)}
+    is_bulk = len(since) > _MANY_PATHS
+    keys = set() if is_bulk else set(map(name_key, since))
+    were_in_supersession = {key for key in keys if is_in_supersession(db, key)}
     converted = store.converted_from(_unlike_their_commits(db, since))
     for path, position in since.items():
-        start = (
-            db.one("SELECT max(position) FROM changes WHERE path = ? AND position < ?", path, position) or 0
-        )
+        previous = "SELECT max(position) FROM changes WHERE path = ? AND position < ?"
+        start = db.one(previous, path, position) or 0
         wanted = _spans(db, path, start, path in converted)
         for id, content, *span in db.execute(_PRESENT, (path, start)).fetchall():
             if tuple(span) in wanted:
@@ -53,17 +52,19 @@ def settle(
         for blob, *place in wanted:
             row = (path, name_key(path), kind, blob, *place, content_key(kind, blob))
             if not (added := db.one(_INSERT, *row)):
-                _parse_again(db, store, config, path, blob, content_key(kind, blob))
+                # Its rows were dropped when it equalled git's copy but for line endings.
+                data = UNREAD.get(blob) or store.read(path) or b""
+                add_contents(db, [(content_key(kind, blob), data)], config)
                 added = db.one(_INSERT, *row)
             db.execute("INSERT INTO unflushed VALUES (?)", (added,))
             lineages.add(place[2])
     if db.state("has_past"):
         lineages |= _adopt_moved_files(db)
-    if all_lines:
-        db.mark_changed("lines")
+    if is_bulk:
+        db.mark_changed("supersession")
     for key in keys:
-        if key in in_lines or is_in_a_line(db, key):
-            db.execute("INSERT OR REPLACE INTO line_changes (key) VALUES (?)", (key,))
+        if key in were_in_supersession or is_in_supersession(db, key):
+            db.execute("INSERT OR REPLACE INTO supersession_changes (key) VALUES (?)", (key,))
     drop_unused(db, released)
     return lineages
 
@@ -77,10 +78,8 @@ def _unlike_their_commits(db: Catalog, paths: Iterable[str]) -> dict[str, tuple[
 
 
 def _spans(db: Catalog, path: str, start: int, converted: bool) -> list[Span]:
-    in_order = (
-        "SELECT position, blob, lineage FROM changes WHERE path = ? AND position >= ? ORDER BY position"
-    )
-    changes = db.execute(in_order, (path, start)).fetchall()
+    later = "SELECT position, blob, lineage FROM changes WHERE path = ? AND position >= ? ORDER BY position"
+    changes = db.execute(later, (path, start)).fetchall()
     file = db.execute("SELECT blob, plain FROM files WHERE path = ?", (path,)).fetchone()
     _, committed, lineage = changes[-1] if changes else (0, None, None)
     # An attachment's bytes are not looked at, so its file stands for whatever was committed.
@@ -96,12 +95,7 @@ def _spans(db: Catalog, path: str, start: int, converted: bool) -> list[Span]:
     return spans
 
 
-def _parse_again(db: Catalog, store: Store, config: Config, path: str, blob: str, key: str) -> None:
-    """Parses a file whose rows were dropped because it equalled git's copy but for line endings."""
-    add_contents(db, [(key, UNREAD.get(blob) or store.read(path) or b"")], config)
-
-
-def is_in_a_line(db: Catalog, key: str) -> bool:
+def is_in_supersession(db: Catalog, key: str) -> bool:
     return bool(
         db.one("SELECT 1 FROM links WHERE key = ? AND type = 'supersedes'", key)
         or db.one(f"SELECT 1 FROM versions WHERE key = ? AND flags & {SUPERSEDES}", key)
@@ -117,7 +111,7 @@ def _adopt_moved_files(db: Catalog) -> set[int | None]:
     guessed = f"""first = {NOW} AND +lineage IS NOT NULL
         AND NOT EXISTS (SELECT 1 FROM versions old WHERE old.path = versions.path AND old.last = {NOW - 1})"""
     # Earlier guesses are dropped, so that the answer depends on the files alone.
-    adopted = {lineage for (lineage,) in db.execute(f"SELECT lineage FROM versions WHERE {guessed}")}
+    adopted = set(db.column(f"SELECT lineage FROM versions WHERE {guessed}"))
     if adopted:
         db.execute(f"UPDATE versions SET lineage = NULL WHERE {guessed}")
     for lineage, content, note_id, key in missing:

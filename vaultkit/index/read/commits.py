@@ -85,7 +85,7 @@ def find_commits(
         tests.append(_touching(reader.shown) if _hides_some(reader) else _CHANGING_FILES)
     sql = " AND ".join(test.sql for test in tests)
     values = [value for test in tests for value in test.values]
-    return _column(reader, f"SELECT position FROM commits WHERE {sql} ORDER BY position DESC", *values)
+    return reader.past_db.column(f"SELECT position FROM commits WHERE {sql} ORDER BY position DESC", *values)
 
 
 def record_of(reader: Reader, position: int) -> Record:
@@ -103,7 +103,7 @@ def commit_id(reader: Reader, position: int) -> str:
 
 def position_of(reader: Reader, id: str | None) -> int | None:
     """Of the commit with this full id, if it is in the history."""
-    return next(iter(_column(reader, "SELECT position FROM commits WHERE id = ?", id)), None)
+    return next(iter(reader.past_db.column("SELECT position FROM commits WHERE id = ?", id)), None)
 
 
 def recorded_at(reader: Reader, position: int) -> float:
@@ -123,12 +123,12 @@ def commits_known(reader: Reader) -> int | None:
 
 
 def lineages_changed(reader: Reader, position: int) -> set[int]:
-    return set(_column(reader, "SELECT lineage FROM changes WHERE position = ?", position))
+    return set(reader.past_db.column("SELECT lineage FROM changes WHERE position = ?", position))
 
 
 def with_mark(reader: Reader, mark: str) -> list[int]:
     """Oldest first."""
-    return _column(reader, "SELECT position FROM commits WHERE mark = ? ORDER BY position", mark)
+    return reader.past_db.column("SELECT position FROM commits WHERE mark = ? ORDER BY position", mark)
 
 
 def marks_of(reader: Reader, positions: Iterable[int]) -> list[Mark]:
@@ -159,7 +159,3 @@ def _with_withheld_message(reader: Reader) -> Where:
 
 def _hides_some(reader: Reader) -> bool:
     return reader.hide and bool(reader.past_db.one("SELECT 1 FROM versions WHERE hidden != 0"))
-
-
-def _column(reader: Reader, sql: str, *values: object) -> list[int]:
-    return [each for (each,) in reader.past_db.execute(sql, values)]

@@ -44,12 +44,11 @@ def inherited(reader: Reader, node: Node) -> list[Edge]:
 def doubts(reader: Reader, node: Node) -> list[Node]:
     """The notes whose live `contradicts` edge puts this one under review, by path."""
     keys = "SELECT key FROM links INDEXED BY links_contradicts WHERE type = 'contradicts'"
-    if node.key not in reader.remember("doubted", lambda: {key for (key,) in reader.index.db.execute(keys)}):
+    if node.key not in reader.remember("doubted", lambda: set(reader.index.db.column(keys))):
         return []
     # Lifting validity shows more notes; it does not reopen closed reviews.
-    live = live_edges(
-        reader.with_validity(), Links(reader).naming(node.key, to=node, edge_type="contradicts")
-    )
+    links = Links(reader).naming(node.key, to=node, edge_type="contradicts")
+    live = live_edges(reader.with_validity(), links)
     return sorted({edge.source for edge in live}, key=lambda source: source.path)
 
 

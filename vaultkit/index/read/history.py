@@ -39,13 +39,11 @@ class Step(Struct, frozen=True):
 def steps_of(reader: Reader, node: Node) -> list[Step]:
     """The note's recorded changes up to the reader's position, newest first, across renames."""
     lineage = reader.with_history(node).lineage
-    positions = reader.past_db.execute(
-        "SELECT DISTINCT position FROM changes WHERE lineage = ? AND position <= ? ORDER BY position DESC",
-        (lineage, reader.position),
-    )
+    sql = "SELECT DISTINCT position FROM changes WHERE lineage = ? AND position <= ? ORDER BY position DESC"
+    positions = reader.past_db.column(sql, lineage, reader.position)
     versions = reader.versions(_of_lineage(lineage))
     starting, ending = {each.first: each for each in versions}, {each.last + 1: each for each in versions}
-    steps = (Step(at, ending.get(at), starting.get(at), at - 1) for (at,) in positions)
+    steps = (Step(at, ending.get(at), starting.get(at), at - 1) for at in positions)
     return [step for step in steps if step.before or step.after]
 
 

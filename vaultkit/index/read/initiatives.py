@@ -3,7 +3,7 @@
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
-from vaultkit.index.read.where import Where, among, has_term, marked, member_of, one_of, ways_to_belong
+from vaultkit.index.read.where import NOTES, Where, among, has_term, marked, member_of, one_of, ways_to_belong
 from vaultkit.index.scope import initiative_key
 from vaultkit.notes.names import fold
 from vaultkit.notes.resolution import name_key
@@ -42,9 +42,7 @@ def initiative_names(reader: Reader) -> list[str]:
 def initiatives_of(reader: Reader, node: Node) -> list[str]:
     """Those that the note names, those that include it, and its own if it is a hub."""
     found = {name_key(name): name.rpartition("/")[2] for name in reader.note(node).initiatives}
-    for hub in reader.remember(
-        "includers", lambda: reader.files(marked("includes") & one_of("kind", "note"))
-    ):
+    for hub in reader.remember("includers", lambda: reader.files(marked("includes") & NOTES)):
         if reader.files(Where("v.id = ?", (node.version,)) & member_of(reader.membership(hub.path))):
             found[hub.key] = hub.name
     if node.name in initiative_names(reader) and reader.hub(node.name) == node:
@@ -72,7 +70,7 @@ def in_no_initiative(reader: Reader) -> Where:
     def unclaimed() -> Where:
         hubs = among("v.key", map(name_key, initiative_names(reader)))
         where = Where("v.initiative IS NULL") & ~hubs
-        for hub in reader.files(marked("includes") & one_of("kind", "note")):
+        for hub in reader.files(marked("includes") & NOTES):
             where &= ~member_of(reader.membership(hub.path))
         return where
 
@@ -103,7 +101,7 @@ def unknown_notice(reader: Reader) -> str:
 
 
 def _spelling(reader: Reader, key: str) -> str | None:
-    for member in reader.files(has_term("initiative", key) & one_of("kind", "note"), Page(1), "any"):
+    for member in reader.files(has_term("initiative", key) & NOTES, Page(1), "any"):
         hub = reader.hub(key)
         written = next(name for name in reader.note(member).initiatives if name_key(name) == key)
         return hub.name if hub else written.rpartition("/")[2]

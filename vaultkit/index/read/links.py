@@ -69,9 +69,8 @@ class Links:
                 self._files[node.key][node.path] = node
 
     def leaving(self, node: Node) -> list[Link]:
-        rows = self._reader.index.db.execute(
-            f"SELECT {_LINK} FROM links l WHERE content = ?", (node.content,)
-        )
+        sql = f"SELECT {_LINK} FROM links l WHERE content = ?"
+        rows = self._reader.index.db.execute(sql, (node.content,))
         return [Link(node, *self._resolve(node.path, row[0], row[1]), *row) for row in rows]
 
     def naming(self, key: str, *, to: Node | None = None, edge_type: str | None = None) -> list[Link]:

@@ -53,7 +53,7 @@ def require_as_indexed(reader: Reader, node: Node) -> None:
 
 def all_paths_ever(index: Index) -> list[str]:
     index.complete_past()
-    return [path for (path,) in index.db.execute("SELECT DISTINCT path FROM versions")]
+    return index.db.column("SELECT DISTINCT path FROM versions")
 
 
 def was_committed(index: Index, path: str) -> bool:

@@ -135,16 +135,16 @@ class Reader:
         """As `select`, without the counts."""
         db = self._db_for(where, order)
         found = page_of_nodes(self._listed(where & self._valid, few=order != "path"), page, order)
-        return [Node(*row[:-1]) for row in db.rows_under_masks(found.sql, found.values, self._is_masked)]
+        return [Node(*row[:-1]) for row in db.rows_under_masks(*found, self._is_masked)]
 
     def count(self, where: Where = EVERYTHING) -> tuple[int, int]:
         """How many are valid, and how many are not."""
 
         def counts() -> tuple[int, int]:
             db = self._db_for(where)
-            listed, valid = union("v.id, v.valid_from, v.valid_to", self._listed(where)), self._valid
-            sql = f"SELECT count(*), total({valid.sql}) FROM ({listed.sql}) v"
-            everything, valid_ones = self._totals(db, sql, valid.values + listed.values)
+            listed, values = union("v.id, v.valid_from, v.valid_to", self._listed(where))
+            sql = f"SELECT count(*), total({self._valid.sql}) FROM ({listed}) v"
+            everything, valid_ones = self._totals(db, sql, self._valid.values + values)
             return valid_ones, everything - valid_ones
 
         return self.remember_here(("count", where), counts)
@@ -154,10 +154,8 @@ class Reader:
 
         def count() -> int:
             db = self._db_for(where)
-            listed = union("1", self._listed(where & self._valid))
-            return self._totals(db, f"SELECT count(*) FROM ({listed.sql} LIMIT {COUNTED_TO})", listed.values)[
-                0
-            ]
+            listed, values = union("1", self._listed(where & self._valid))
+            return self._totals(db, f"SELECT count(*) FROM ({listed} LIMIT {COUNTED_TO})", values)[0]
 
         return self.remember_here(("capped", where), count)
 
@@ -166,15 +164,15 @@ class Reader:
 
         def count() -> int:
             db = self._db_for(where)
-            listed = union("v.open_todos", self._listed(HAS_OPEN_TODOS & where & self._valid))
-            return self._totals(db, f"SELECT total(open_todos) FROM ({listed.sql})", listed.values)[0]
+            listed, values = union("v.open_todos", self._listed(HAS_OPEN_TODOS & where & self._valid))
+            return self._totals(db, f"SELECT total(open_todos) FROM ({listed})", values)[0]
 
         return self.remember_here(("open todos", where), count)
 
     def files(self, where: Where, page: Page | None = None, order: Order = "path") -> list[Node]:
         """Visible files of every kind and initiative, valid or not."""
         found = page_of_nodes([self.visible & where], page, order)
-        return [Node(*row[:-1]) for row in self._db_for(where, order).execute(found.sql, found.values)]
+        return [Node(*row[:-1]) for row in self._db_for(where, order).execute(*found)]
 
     def versions(self, where: Where) -> list[Node]:
         """As `files`, but of all times, oldest first."""
@@ -296,12 +294,10 @@ class Reader:
         """Among notes of that name, the one at that path, else the one that says it is a hub."""
         named = list(self.named(name_key(initiative)).values())
         if "/" in initiative:
-            named = [
-                node for node in named if fold(node.path) == fold(initiative).removesuffix(".md") + ".md"
-            ]
-        notes = [
-            node for node in named or self.named(initiative_key(initiative)).values() if node.kind == "note"
-        ]
+            path = fold(initiative).removesuffix(".md") + ".md"
+            named = [node for node in named if fold(node.path) == path]
+        named = named or list(self.named(initiative_key(initiative)).values())
+        notes = [node for node in named if node.kind == "note"]
         return min(notes, key=lambda node: (node.type != "initiative", len(node.path)), default=None)
 
     def membership(self, initiative: str) -> Membership:
@@ -345,7 +341,7 @@ class Reader:
 
     def _caught_up_supersession(self) -> Supersession:
         index, shown = self.index, self.shown
-        kept = derived(index, ("supersession", shown), "lines", lambda: Supersession(index.db, shown))
+        kept = derived(index, ("supersession", shown), "supersession", lambda: Supersession(index.db, shown))
         kept.catch_up()
         return kept
 

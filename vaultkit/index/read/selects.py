@@ -1,8 +1,6 @@
-"""Whole SELECTs over the versions, built from conditions."""
+"""Whole SELECTs over the versions, built from conditions. Each is its SQL and its values."""
 
 from typing import Any, Literal
-
-from msgspec import Struct
 
 from vaultkit.index.read.node import COLUMNS
 from vaultkit.index.read.page import Page
@@ -18,24 +16,15 @@ _ORDERINGS = {
 }
 
 
-class Select(Struct, frozen=True):
-    sql: str
-    values: tuple[Any, ...]
-
-
-def union(columns: str, parts: list[Where]) -> Select:
+def union(columns: str, parts: list[Where]) -> tuple[str, tuple[Any, ...]]:
     """No version may meet two of the parts."""
-    return Select(
-        " UNION ALL ".join(f"SELECT {columns} FROM versions v WHERE {part.sql}" for part in parts),
-        tuple(value for part in parts for value in part.values),
-    )
+    sql = " UNION ALL ".join(f"SELECT {columns} FROM versions v WHERE {part.sql}" for part in parts)
+    return sql, tuple(value for part in parts for value in part.values)
 
 
-def page_of_nodes(parts: list[Where], page: Page | None, order: Order) -> Select:
+def page_of_nodes(parts: list[Where], page: Page | None, order: Order) -> tuple[str, tuple[Any, ...]]:
     """Its rows end in `due`: SQLite merges the parts in order only if it sorts by selected columns."""
     size, offset = (page.size, page.offset) if page else (None, 0)
-    found = union(f"{COLUMNS}, v.due", parts)
-    return Select(
-        f"SELECT * FROM ({found.sql}) v {_ORDERINGS[order]} LIMIT ? OFFSET ?",
-        (*found.values, -1 if size is None else size, offset),
-    )
+    sql, values = union(f"{COLUMNS}, v.due", parts)
+    ordered = f"SELECT * FROM ({sql}) v {_ORDERINGS[order]} LIMIT ? OFFSET ?"
+    return ordered, (*values, -1 if size is None else size, offset)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
 from math import inf
 
 from msgspec import Struct
@@ -32,8 +33,6 @@ def reachable(start: int, *graphs: dict[int, list[int]]) -> set[int]:
 
 
 def succession_of(links: list[tuple[int, int, Span]]) -> Succession:
-    from graphlib import CycleError, TopologicalSorter
-
     predecessors, successors = defaultdict(list), defaultdict(list)
     for source, target, _ in links:
         predecessors[source].append(target)

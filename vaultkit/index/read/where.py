@@ -38,7 +38,6 @@ EVERYTHING = Where()
 HAS_OPEN_TODOS = Where("v.open_todos > 0")
 NOTES = Where("v.kind = 'note'")
 IS_PULLED = Where(f"v.flags & {PULLED}")
-HAS_NO_ID = Where("v.note_id IS NULL")
 # As a range of the terms, which is quicker than to test every note's flags.
 HAS_CHECKS = Where(
     "v.content IN (SELECT content FROM terms WHERE kind = 'property' AND value GLOB 'check_*')"

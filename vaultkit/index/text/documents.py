@@ -11,12 +11,13 @@ from msgspec import Struct
 from tantivy import Document, Schema, SchemaBuilder
 
 from vaultkit.index.schema import NOW
-from vaultkit.index.text.words import folded, prepared, tokens
+from vaultkit.index.text.words import prepared, tokens
 from vaultkit.notes.identity import UUID_PATTERN
+from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
 
-TEXT_SCHEMA = 3
+TEXT_SCHEMA = 4
 
 # A note this long would lose to any short one, so its sections are also ranked on their own.
 LONG_NOTE = 16_000
@@ -32,7 +33,6 @@ _NOT_WORDS = re.compile(
 class TextDoc(Struct, frozen=True):
     version: int
     path: str
-    blob: str
     first: int
     last: int
     hidden: bool
@@ -89,7 +89,7 @@ def entry_of(doc: TextDoc) -> Entry:
         last=doc.last,
         times={field: time for field, time in times.items() if time is not None},
         keys=_keys(doc),
-        own_keys=[*_name_keys(names), *_property_keys(note.properties)],
+        own_keys=[*map(exact_name_key, names), *map(loose_name_key, names), *_property_keys(note.properties)],
         title=prepared("\n".join((*names, *note.tags))),
         body=prepared(f"{name}\n{properties}\n{headings}\n")
         + ("".join(sections) or prepared(text[note.body_start :])),
@@ -106,7 +106,7 @@ def documents_of(entry: Entry) -> list[Document]:
 
 
 def exact_name_key(name: str) -> str:
-    return "name:" + folded(name.strip())
+    return "name:" + fold(name.strip())
 
 
 def loose_name_key(name: str) -> str:
@@ -115,7 +115,7 @@ def loose_name_key(name: str) -> str:
 
 def property_key(name: str) -> str:
     """The values follow this prefix."""
-    return f"property:{folded(name)}\0"
+    return f"property:{fold(name)}\0"
 
 
 def _document(entry: Entry, more_keys: list[str], body: str) -> Document:
@@ -132,10 +132,10 @@ def _document(entry: Entry, more_keys: list[str], body: str) -> Document:
 
 
 def _keys(doc: TextDoc) -> list[str]:
-    note, path = doc.note, folded(doc.path)
-    keys = [f"path:{path}", f"type:{folded(note.type)}"]
-    keys += [f"folder:{folder}/" for folder in _lineage(path)[:-1]]
-    keys += [f"tag:{outer}" for tag in note.tags for outer in _lineage(folded(tag))]
+    note, path = doc.note, fold(doc.path)
+    keys = [f"path:{path}", f"type:{fold(note.type)}"]
+    keys += [f"folder:{folder}/" for folder in _with_parents(path)[:-1]]
+    keys += [f"tag:{outer}" for tag in note.tags for outer in _with_parents(fold(tag))]
     keys += [f"initiative:{name_key(name)}" for name in note.initiatives]
     if doc.hidden:
         keys.append("hidden")
@@ -146,22 +146,16 @@ def _keys(doc: TextDoc) -> list[str]:
     return keys
 
 
-def _lineage(path: str) -> list[str]:
+def _with_parents(path: str) -> list[str]:
     parts = path.split("/", 64)
     return ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
-
-
-def _name_keys(names: tuple[str, ...]) -> Iterator[str]:
-    for name in names:
-        yield exact_name_key(name)
-        yield loose_name_key(name)
 
 
 def _property_keys(properties: dict[str, Any]) -> Iterator[str]:
     for name, value in properties.items():
         prefix = property_key(name)
         for each in (value or [None]) if isinstance(value, list) else [value]:
-            yield prefix if each is None else prefix + folded(str(each)[:MAX_VALUE])
+            yield prefix if each is None else prefix + fold(str(each)[:MAX_VALUE])
 
 
 def _date(name: str, note: Note) -> float | None:

@@ -1,8 +1,6 @@
 """What search knows of English: the words that say little, and the forms of a word."""
 
-from functools import cache
-
-from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 _QUESTION_WORDS = "what when where which who whom whose why how"
 _STOP_WORDS = """
@@ -30,10 +28,12 @@ write wrote written, child children, foot feet, man men, mouse mice, person peop
 
 QUESTION_WORDS = frozenset(_QUESTION_WORDS.split())
 STOP_WORDS = QUESTION_WORDS | frozenset(_STOP_WORDS.split())
+_FAMILIES = {form: family for family in map(str.split, _IRREGULAR.split(",")) for form in family}
+_STEMMER = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build()
 
 
 def stems(words: list[str]) -> list[str]:
-    return _stemmer().analyze(" ".join(words))
+    return _STEMMER.analyze(" ".join(words))
 
 
 def beginnings(stem: str) -> list[str]:
@@ -45,14 +45,4 @@ def beginnings(stem: str) -> list[str]:
 
 def irregular_forms(word: str, stem: str) -> list[str]:
     """The plain form comes first."""
-    return _families().get(word) or _families().get(stem, [])
-
-
-@cache
-def _families() -> dict[str, list[str]]:
-    return {form: family for family in map(str.split, _IRREGULAR.split(",")) for form in family}
-
-
-@cache
-def _stemmer() -> TextAnalyzer:
-    return TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build()
+    return _FAMILIES.get(word) or _FAMILIES.get(stem, [])

@@ -11,7 +11,7 @@ from tantivy import Index, IndexWriter
 from vaultkit.index.text.documents import Entry, TextDoc, documents_of, entry_of, schema
 from vaultkit.index.text.queries import keyed, one_of
 from vaultkit.index.text.reader import TextReader
-from vaultkit.index.text.words import analyzer, stemming_analyzer
+from vaultkit.index.text.words import ANALYZER, STEMMING_ANALYZER
 
 # Each commit makes a segment, and at eight Tantivy merges all that hold under 10,000 notes: most vaults
 # would be rewritten whole every few writes. So the latest few entries stay "loose": they are stored, and
@@ -27,8 +27,8 @@ class TextIndex:
         folder.mkdir(parents=True, exist_ok=True)
         self._index = Index(schema(), str(folder))
         self._index.config_reader("manual")
-        self._index.register_tokenizer("words", analyzer())
-        self._index.register_tokenizer("stems", stemming_analyzer())
+        self._index.register_tokenizer("words", ANALYZER)
+        self._index.register_tokenizer("stems", STEMMING_ANALYZER)
         self.reader = TextReader(self._index.searcher())
 
     def reload(self) -> None:

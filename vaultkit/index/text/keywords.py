@@ -9,28 +9,15 @@ from msgspec import Struct
 from tantivy import Occur, Query
 
 from vaultkit.index.scope import Scope
+from vaultkit.index.text import queries as q
 from vaultkit.index.text.dates import spans_in
 from vaultkit.index.text.documents import exact_name_key, loose_name_key
 from vaultkit.index.text.english import QUESTION_WORDS, STOP_WORDS
 from vaultkit.index.text.matching import Matcher, word_tokens
-from vaultkit.index.text.queries import (
-    NOTHING,
-    Clause,
-    any_of,
-    combined,
-    in_order,
-    keyed,
-    member_of,
-    one_of,
-    required,
-    tagged,
-    timed,
-    under,
-    worth,
-)
 from vaultkit.index.text.reader import Scores, TextReader
 from vaultkit.index.text.syntax import AllOf, Parsed, Word
-from vaultkit.index.text.words import folded, is_unspaced, pieces_of, tokens
+from vaultkit.index.text.words import is_unspaced, pieces_of, tokens
+from vaultkit.notes.names import fold
 
 # Added to a note whose name or alias is the query: twice if exactly, once if but for accents and punctuation.
 NAMED = 1000.0
@@ -72,8 +59,8 @@ class KeywordSearch:
         self._visible = [*reader.visible(scope), *_conditions(filters)]
         self._out_of_time = reader.out_of_time(scope)
         self._in_time = _excluding(self._out_of_time)
-        self._members = member_of(scope.members) if scope.members else None
-        self._inside = [required(self._members)] if self._members else []
+        self._members = q.member_of(scope.members) if scope.members else None
+        self._inside = [q.required(self._members)] if self._members else []
         self._query = self._build()
 
     def best(self, wanted: int) -> Hits:
@@ -84,7 +71,7 @@ class KeywordSearch:
         near = [query for parts in self._words[:8] if (query := self._loosened(parts))]
         if not near:
             return hits
-        self._query = any_of(near)
+        self._query = q.any_of(near)
         hits = self._run(wanted)
         return Hits(hits.scores, hits.total, hits.not_valid, hits.elsewhere, fuzzy=hits.total > 0)
 
@@ -95,7 +82,7 @@ class KeywordSearch:
         if not candidates:
             return {}
         allowed = [*self._visible, *self._in_time, *self._inside]
-        clauses = [required(one_of("version", candidates)), (Occur.Should, self._query), *allowed]
+        clauses = [q.required(q.one_of("version", candidates)), (Occur.Should, self._query), *allowed]
         return self._reader.scores([*clauses, *self._reader.notes_only()], len(candidates))
 
     def gist(self) -> str:
@@ -105,9 +92,8 @@ class KeywordSearch:
 
         def is_everywhere(word: str) -> bool:
             parts = word_tokens(Word(word))
-            return (
-                len(parts) == 1 and parts[0] not in STOP_WORDS and reader.frequency("body", parts[0]) > most
-            )
+            is_one_word = len(parts) == 1 and parts[0] not in STOP_WORDS
+            return is_one_word and reader.frequency("body", parts[0]) > most
 
         kept = [word for word in self._parsed.text.split() if not is_everywhere(word)]
         return self._parsed.text if STOP_WORDS.issuperset(tokens(" ".join(kept))) else " ".join(kept)
@@ -115,16 +101,16 @@ class KeywordSearch:
     def _run(self, wanted: int) -> Hits:
         reader, matches = self._reader, (Occur.Must, self._query)
         notes = [matches, *reader.notes_only(), *self._visible]
-        untimely = (
-            reader.count([*notes, *self._inside, required(self._out_of_time)]) if self._out_of_time else 0
-        )
+        untimely = 0
+        if self._out_of_time:
+            untimely = reader.count([*notes, *self._inside, q.required(self._out_of_time)])
         # A filter on times is slow, and mostly has nothing to leave out.
         allowed = [*self._in_time, *self._inside] if untimely else self._inside
         masked = reader.masked(self._scope, notes + allowed)
         scores, total = reader.best(notes + allowed, wanted, masked)
         # With an operator, a section could match although its note does not.
         if total > 1 and self._parsed.plain and reader.has_sections:
-            sections = [required(keyed("section")), matches, *self._visible, *allowed]
+            sections = [q.required(q.keyed("section")), matches, *self._visible, *allowed]
             for version, score in reader.scores(sections, 2 * wanted).items():
                 if score > scores.get(version, 0) and version not in masked:
                     scores[version] = score
@@ -136,16 +122,15 @@ class KeywordSearch:
 
     def _build(self) -> Query:
         text = self._parsed.text
-        names = [
-            exact_name_key(text),
-            *([loose_name_key(text)] if self._parsed.plain and self._words else []),
-        ]
-        named = [worth(keyed(key), NAMED) for key in names if self._reader.has(key)]
+        names = [exact_name_key(text)]
+        if self._parsed.plain and self._words:
+            names.append(loose_name_key(text))
+        named = [q.worth(q.keyed(key), NAMED) for key in names if self._reader.has(key)]
         if self._parsed.plain:
             found = self._any_word()
         else:
             found = [query] if (query := self._with_operators()) else []
-        return any_of([*found, *named]) if found or named else NOTHING
+        return q.any_of([*found, *named]) if found or named else q.NOTHING
 
     def _any_word(self) -> list[Query]:
         words = list(dict.fromkeys(map(tuple, self._words)))
@@ -163,11 +148,11 @@ class KeywordSearch:
 
     def _dated(self) -> list[Query]:
         queries = []
-        for span in spans_in(self._parsed.text, self._zone)[:4]:
-            for end in (span.end, span.end + DAYS_AFTER):
-                then = timed("date", span.start, nextafter(end, -inf))
-                rarity = self._reader.rarity(self._reader.count([required(then)]))
-                queries.append(worth(then, rarity))
+        for start, span_end in spans_in(self._parsed.text, self._zone)[:4]:
+            for end in (span_end, span_end + DAYS_AFTER):
+                then = q.timed("date", start, nextafter(end, -inf))
+                rarity = self._reader.rarity(self._reader.count([q.required(then)]))
+                queries.append(q.worth(then, rarity))
         return queries
 
     def _with_operators(self) -> Query | None:
@@ -176,17 +161,17 @@ class KeywordSearch:
             return self._matcher.strictly(tree)
         # A question keeps its quotes and operators, but need not be answered in every one of its words.
         rest = tuple(part for part in tree.parts if not (isinstance(part, Word) and part.kind == "bare"))
-        words = any_of(self._any_word())
+        words = q.any_of(self._any_word())
         if not (conditions := self._matcher.strictly(AllOf(rest))):
             return words
         quoted = any(isinstance(part, Word) for part in rest)
-        return combined([(Occur.Must, conditions), (Occur.Should if quoted else Occur.Must, words)])
+        return q.combined([(Occur.Must, conditions), (Occur.Should if quoted else Occur.Must, words)])
 
     def _loosened(self, parts: list[str]) -> Query | None:
         if len(parts) == 1:
             return self._matcher.misspelt(parts[0])
         if len(parts) > 2 and any(map(is_unspaced, parts)):
-            return any_of([self._matcher.word(piece) for piece in pieces_of(parts)])
+            return q.any_of([self._matcher.word(piece) for piece in pieces_of(parts)])
         return None
 
 
@@ -197,23 +182,22 @@ def sharing_words(reader: TextReader, words: Collection[str], scope: Scope, limi
     rare = [word for count, word in counts[:MOST_SHARED_WORDS] if count < 2000]
     if not rare:
         return []
-    query = any_of([in_order("body", [word]) for word in rare])
+    query = q.any_of([q.in_order("body", [word]) for word in rare])
     clauses = [(Occur.Must, query), *reader.notes_only(), *reader.visible(scope)]
     clauses += _excluding(reader.out_of_time(scope))
     if scope.members:
-        clauses.append(required(member_of(scope.members)))
+        clauses.append(q.required(q.member_of(scope.members)))
     masked = reader.masked(scope, clauses)
-    return [version for version in reader.scores(clauses, limit + len(masked)) if version not in masked][
-        -limit:
-    ]
+    worst_first = reader.scores(clauses, limit + len(masked))
+    return [version for version in worst_first if version not in masked][-limit:]
 
 
-def _excluding(query: Query | None) -> list[Clause]:
+def _excluding(query: Query | None) -> list[q.Clause]:
     return [(Occur.MustNot, query)] if query else []
 
 
-def _conditions(filters: Filters) -> list[Clause]:
-    queries = [keyed("type:" + folded(filters.type).strip())] if filters.type else []
-    queries += [tagged(filters.tag)] if filters.tag else []
-    queries += [under(filters.folder)] if filters.folder else []
-    return [required(query) for query in queries]
+def _conditions(filters: Filters) -> list[q.Clause]:
+    queries = [q.keyed("type:" + fold(filters.type).strip())] if filters.type else []
+    queries += [q.tagged(filters.tag)] if filters.tag else []
+    queries += [q.under(filters.folder)] if filters.folder else []
+    return [q.required(query) for query in queries]

@@ -7,7 +7,7 @@ from tantivy import FieldType, Occur, Query
 
 from vaultkit.index.scope import Membership
 from vaultkit.index.text.documents import schema
-from vaultkit.index.text.words import folded
+from vaultkit.notes.names import fold
 
 Clause = tuple[Occur, Query]
 
@@ -58,15 +58,15 @@ def required(query: Query) -> Clause:
 
 
 def tagged(tag: str) -> Query:
-    return keyed("tag:" + folded(tag).strip().strip("#/"))
+    return keyed("tag:" + fold(tag).strip().strip("#/"))
 
 
 def under(folder: str) -> Query:
-    inner = folded(folder).replace("\\", "/").removeprefix("./").strip("/")
+    inner = fold(folder).replace("\\", "/").removeprefix("./").strip("/")
     return keyed(f"folder:{inner}/") if inner not in ("", ".") else EVERYTHING
 
 
 def member_of(members: Membership) -> Query:
-    hub = [keyed("path:" + folded(members.hub))] if members.hub else []
+    hub = [keyed("path:" + fold(members.hub))] if members.hub else []
     named = keyed(f"initiative:{members.key}")
     return any_of([named, *hub, *map(under, members.folders), *map(tagged, members.tags)])

@@ -9,18 +9,7 @@ from tantivy import DocAddress, Occur, Order, Query, Searcher
 from vaultkit.index.schema import NOW
 from vaultkit.index.scope import Scope
 from vaultkit.index.text import english
-from vaultkit.index.text.queries import (
-    EVERYTHING,
-    Clause,
-    any_of,
-    combined,
-    keyed,
-    one_of,
-    positioned,
-    required,
-    timed,
-    worth,
-)
+from vaultkit.index.text import queries as q
 
 Scores = dict[int, float]  # by version
 
@@ -60,15 +49,13 @@ class TextReader:
     def has(self, key: str) -> bool:
         return self.frequency("key", key) > 0
 
-    def visible(self, scope: Scope) -> list[Clause]:
-        clauses = [(Occur.MustNot, keyed("hidden"))] if scope.hide and self._has_hidden else []
+    def visible(self, scope: Scope) -> list[q.Clause]:
+        clauses = [(Occur.MustNot, q.keyed("hidden"))] if scope.hide and self.has("hidden") else []
         if scope.position < NOW:
-            began, lasted = (
-                positioned("first", None, scope.position),
-                positioned("last", scope.position, None),
-            )
-            return [*clauses, required(began), required(lasted)]
-        return [*clauses, (Occur.MustNot, keyed("past"))] if self._has_past else clauses
+            began = q.required(q.positioned("first", None, scope.position))
+            lasted = q.required(q.positioned("last", scope.position, None))
+            return [*clauses, began, lasted]
+        return [*clauses, (Occur.MustNot, q.keyed("past"))] if self.has("past") else clauses
 
     def out_of_time(self, scope: Scope) -> Query | None:
         """The notes whose own interval does not hold the scope's time. None spares a filter and a count."""
@@ -76,35 +63,35 @@ class TextReader:
             return None
         reasons = []
         if time < self._latest_start:
-            reasons.append(timed("valid_from", math.nextafter(time, math.inf), None))
+            reasons.append(q.timed("valid_from", math.nextafter(time, math.inf), None))
         if time >= self._earliest_end:
-            reasons.append(timed("valid_to", None, time))
-        return any_of(reasons) if reasons else None
+            reasons.append(q.timed("valid_to", None, time))
+        return q.any_of(reasons) if reasons else None
 
-    def masked(self, scope: Scope, among: list[Clause]) -> set[int]:
+    def masked(self, scope: Scope, among: list[q.Clause]) -> set[int]:
         """The matches that are superseded at the scope's time. Dropping them from the hits is cheaper than
         a clause for each."""
-        if scope.valid_at is None or not self._superseded_count:
+        if scope.valid_at is None or not (most := self.frequency("key", "superseded")):
             return set()
-        query = combined([required(keyed("superseded")), *among])
-        return set(filter(scope.is_masked, self._values("version", query, self._superseded_count)))
+        query = q.combined([q.required(q.keyed("superseded")), *among])
+        return set(filter(scope.is_masked, self._values("version", query, most)))
 
-    def notes_only(self) -> list[Clause]:
-        return [(Occur.MustNot, keyed("section"))] if self.has_sections else []
+    def notes_only(self) -> list[q.Clause]:
+        return [(Occur.MustNot, q.keyed("section"))] if self.has_sections else []
 
-    def count(self, clauses: list[Clause]) -> int:
-        return self._top(worth(combined(clauses), 0), 1, count=True)[1]
+    def count(self, clauses: list[q.Clause]) -> int:
+        return self._top(q.worth(q.combined(clauses), 0), 1, count=True)[1]
 
-    def scores(self, clauses: list[Clause], limit: int) -> Scores:
+    def scores(self, clauses: list[q.Clause], limit: int) -> Scores:
         """The best score of each version among the first `limit` documents."""
-        return dict(reversed(self._top(combined(clauses), limit, count=False)[0]))
+        return dict(reversed(self._top(q.combined(clauses), limit, count=False)[0]))
 
-    def best(self, clauses: list[Clause], wanted: int, unwanted: set[int]) -> tuple[Scores, int]:
+    def best(self, clauses: list[q.Clause], wanted: int, unwanted: set[int]) -> tuple[Scores, int]:
         """The `wanted` best notes or a few more, and the count of all. Paths settle a tie for last place.
 
         `unwanted` are versions that match the clauses and are to be left out.
         """
-        query, limit = combined(clauses), wanted + SPARE_HITS + min(len(unwanted), wanted)
+        query, limit = q.combined(clauses), wanted + SPARE_HITS + min(len(unwanted), wanted)
         while True:
             fetched, count = self._top(query, limit, count=True)
             hits = [hit for hit in fetched if hit[0] not in unwanted]
@@ -118,8 +105,13 @@ class TextReader:
         best = {version: score for version, score in hits if score > last}
         tied = [version for version, score in hits if score == last]
         if len(tied) > wanted + SPARE_HITS:
-            among = clauses if len(tied) == count else [required(one_of("version", tied)), *self.notes_only()]
-            tied = self._first_by_path(combined(among), wanted - len(best))
+            among = (
+                clauses if len(tied) == count else [q.required(q.one_of("version", tied)), *self.notes_only()]
+            )
+            by_path = self.searcher.search(
+                q.combined(among), wanted - len(best), False, "path", order=Order.Asc
+            )
+            tied = self._versions(by_path.hits)
         return best | dict.fromkeys(tied, last), total
 
     def _top(self, query: Query, limit: int, *, count: bool) -> tuple[list[tuple[int, float]], int]:
@@ -134,9 +126,6 @@ class TextReader:
         hits = self.searcher.search(query, self._room(limit), False, field, order=order).hits
         return [value for value, _ in hits if value is not None]
 
-    def _first_by_path(self, query: Query, limit: int) -> list[int]:
-        return self._versions(self.searcher.search(query, limit, False, "path", order=Order.Asc).hits)
-
     def _room(self, limit: int) -> int:
         """Tantivy sets aside room for so many hits, and panics at none."""
         return max(1, min(limit, self.size))
@@ -149,27 +138,12 @@ class TextReader:
         return self.has("section")
 
     @cached_property
-    def _has_hidden(self) -> bool:
-        return self.has("hidden")
-
-    @cached_property
-    def _has_past(self) -> bool:
-        return self.has("past")
-
-    @cached_property
     def _latest_start(self) -> float:
-        return self._extreme("valid_from", Order.Desc, -math.inf)
+        return float(max(self._values("valid_from", q.EVERYTHING, 1, Order.Desc), default=-math.inf))
 
     @cached_property
     def _earliest_end(self) -> float:
-        return self._extreme("valid_to", Order.Asc, math.inf)
-
-    @cached_property
-    def _superseded_count(self) -> int:
-        return self.frequency("key", "superseded")
-
-    def _extreme(self, field: str, order: Order, default: float) -> float:
-        return float(next(iter(self._values(field, EVERYTHING, 1, order)), default))
+        return float(min(self._values("valid_to", q.EVERYTHING, 1), default=math.inf))
 
     def _look_up_forms(self, token: str) -> dict[str, int]:
         forms = {token: self.frequency("body", token)}

@@ -36,22 +36,19 @@ class Snippet(Struct, frozen=True):
 
 
 class Snippets:
-    """This is most of what a search costs, so the common case stays in bytes.find."""
+    """This is most of what a search costs, so ASCII words are looked for in bytes, by plain patterns."""
 
     def __init__(self, sought: list[Sought]) -> None:
         self._sought = sought
         self._weights = [each.weight for each in sought]
-        self._needles: list[tuple[int, bytes, tuple[bytes, ...]]] = []  # which, a beginning, its whole forms
+        self._ascii: list[tuple[int, re.Pattern[bytes]]] = []
         self._others: list[tuple[int, Sought]] = []
         for which, each in enumerate(sought):
             if each.typos or not all(map(str.isascii, each.forms)):
                 self._others.append((which, each))
-                continue
-            forms = tuple(
-                [f" {form} ".encode() if each.whole else f" {form}".encode() for form in each.forms]
-            )
-            shared = _shared_start(min(forms), max(forms))
-            self._needles += [(which, start, forms) for start in ([shared] if len(shared) > 3 else forms)]
+            else:
+                forms, ending = "|".join(map(re.escape, each.forms)), "(?= )" if each.whole else ""
+                self._ascii.append((which, re.compile(f" (?:{forms}){ending}".encode())))
 
     def of(self, note: Note, text: str, near: int | None = None) -> Snippet:
         """`near` is where to look if no word of the query is in the body."""
@@ -89,17 +86,11 @@ class Snippets:
 
     def _as_written(self, text: str) -> list[Place]:
         places: list[Place] = []
-        if self._needles:
-            # One byte for each character, so the offsets agree; the space in front offsets a needle's own.
+        if self._ascii:
+            # One byte for each character, so the offsets agree; the space in front offsets a pattern's own.
             words = b" %b " % text.encode("latin-1", "replace").translate(_words_only())
-            for which, start, forms in self._needles:
-                offset = words.find(start)
-                for _ in range(MAX_PLACES):
-                    if offset < 0:
-                        break
-                    if words.startswith(forms, offset):
-                        places.append((offset, which))
-                    offset = words.find(start, offset + 2)
+            for which, pattern in self._ascii:
+                places += [(found.start(), which) for found in islice(pattern.finditer(words), MAX_PLACES)]
         if self._others:
             lowered = text.replace("İ", "i").lower()  # the one letter that would grow
             for which, each in self._others:
@@ -136,12 +127,6 @@ class Snippets:
             if (worth := sum(map(self._weights.__getitem__, shown))) > best_worth:
                 best, best_worth = offset, worth
         return best
-
-
-def _shared_start(one: bytes, other: bytes) -> bytes:
-    while not other.startswith(one):
-        one = one[:-1]
-    return one
 
 
 def _matches(text: str, form: str, whole: bool, which: int) -> Iterator[Place]:

@@ -9,7 +9,7 @@ import unicodedata
 from functools import cache
 from itertools import groupby
 
-from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 # Scripts that run words together, or glue particles on. Each character is a token, and a word is a phrase.
 _UNSPACED = (
@@ -30,18 +30,17 @@ MAX_TOKEN_BYTES = 200
 _LETTERS_AT_ONCE = 16
 
 
-@cache
-def analyzer() -> TextAnalyzer:
-    return _folding().build()
+def _folding() -> TextAnalyzerBuilder:
+    builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(MAX_TOKEN_BYTES))
+    return builder.filter(Filter.lowercase()).filter(Filter.ascii_fold())
 
 
-@cache
-def stemming_analyzer() -> TextAnalyzer:
-    return _folding().filter(Filter.stemmer("english")).build()
+ANALYZER = _folding().build()
+STEMMING_ANALYZER = _folding().filter(Filter.stemmer("english")).build()
 
 
 def tokens(text: str) -> list[str]:
-    return analyzer().analyze(prepared(text))
+    return ANALYZER.analyze(prepared(text))
 
 
 def prepared(text: str) -> str:
@@ -57,11 +56,6 @@ def prepared(text: str) -> str:
     return text[: found.start()] + _needs_care().sub(_cared_for, text[found.start() :]) if found else text
 
 
-def folded(text: str) -> str:
-    """For values that are compared whole, such as paths and tags."""
-    return unicodedata.normalize("NFC", text).casefold()
-
-
 @cache
 def bare(letter: str) -> str:
     """One character without its case and marks; a mark alone gives nothing."""
@@ -70,7 +64,7 @@ def bare(letter: str) -> str:
 
 
 def is_unspaced(token: str) -> bool:
-    return not token.isascii() and _unspaced().match(token) is not None
+    return not token.isascii() and re.match(f"[{_UNSPACED}]", token) is not None
 
 
 def pieces_of(parts: list[str]) -> list[list[str]]:
@@ -81,16 +75,6 @@ def pieces_of(parts: list[str]) -> list[list[str]]:
         size = 1 if not unspaced else 3 if run[0] < _FIRST_SYLLABIC else 2
         pieces += [run[start : start + size] for start in range(max(len(run) - size, 0) + 1)]
     return pieces
-
-
-def _folding() -> TextAnalyzerBuilder:
-    builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(MAX_TOKEN_BYTES))
-    return builder.filter(Filter.lowercase()).filter(Filter.ascii_fold())
-
-
-@cache
-def _unspaced() -> re.Pattern[str]:
-    return re.compile(f"[{_UNSPACED}]")
 
 
 @cache

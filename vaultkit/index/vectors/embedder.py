@@ -69,7 +69,7 @@ class Embedder:
         self._model: Model | None = None
         self._failure: tuple[float, str] | None = None
         self._vectors: tuple[Path, Vectors] | None = None
-        self._waiting: dict[str, Node] = {}  # by blob; touched only under the workspace's mutex
+        self._waiting: dict[str, Node] = {}  # by blob; touched only under the workspace's thread lock
         self._worker: threading.Thread | None = None
         self._closed = False
         self._running_model = threading.Lock()
@@ -173,7 +173,7 @@ class Embedder:
         if not self._vectors or self._vectors[0] != folder:
             if self._vectors:
                 self._vectors[1].close()
-            known = {blob for (blob,) in reader.index.db.execute("SELECT blob FROM contents")}
+            known = set(reader.index.db.column("SELECT blob FROM contents"))
             self._vectors = folder, Vectors(folder, keep=known if reader.index.has_past else None)
         return self._vectors[1]
 

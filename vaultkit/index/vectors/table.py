@@ -44,17 +44,11 @@ class Vectors:
         return self._blobs
 
     def add(self, embedded: Mapping[str, list[tuple[int, Vector]]]) -> None:
-        rows = [
-            (
-                blob,
-                np.array([start for start, _ in pieces], "<u4").tobytes(),
-                np.rint(np.array([vector for _, vector in pieces]) * SCALE)
-                .clip(-127, 127)
-                .astype("i1")
-                .tobytes(),
-            )
-            for blob, pieces in embedded.items()
-        ]
+        rows = []
+        for blob, pieces in embedded.items():
+            starts = np.array([start for start, _ in pieces], "<u4")
+            numbers = np.rint(np.array([vector for _, vector in pieces]) * SCALE).clip(-127, 127).astype("i1")
+            rows.append((blob, starts.tobytes(), numbers.tobytes()))
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?, ?)", rows)
 
