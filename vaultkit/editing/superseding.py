@@ -28,8 +28,8 @@ def create_successor(
 ) -> str:
     """A new note that supersedes `old` and inherits its type, layer and initiatives. Gives its path."""
     view = tx.view
-    line = view.line(old)
-    capture = _with_span(tx, old, line, capture)
+    joined = view.joined_notes(old)
+    capture = _with_span(tx, old, joined, capture)
     new = create_note(
         tx,
         name,
@@ -44,7 +44,7 @@ def create_successor(
     written = tx.note(new)
     start, end = span_of(written.valid_from, written.valid_to)
     masks = view.succession(old).masks
-    for node in line:
+    for node in joined:
         own = span_of(node.valid_from, node.valid_to)
         if node == old or not is_covered((max(start, own[0]), min(end, own[1])), masks.get(node.version, ())):
             set_edge(tx, new, node.path, "supersedes")
@@ -81,7 +81,7 @@ def end_fact(tx: Transaction, node: Node, valid_to: str | None) -> None:
         tx.notices.append(f"{other.name}, which it superseded, ends there too, or it would have come back.")
 
 
-def _with_span(tx: Transaction, old: Node, line: list[Node], capture: Capture) -> Capture:
+def _with_span(tx: Transaction, old: Node, joined: list[Node], capture: Capture) -> Capture:
     zone, now = tx.view.zone, tx.view.moment
     old_start, old_end = span_of(old.valid_from, old.valid_to)
 
@@ -97,7 +97,7 @@ def _with_span(tx: Transaction, old: Node, line: list[Node], capture: Capture) -
     start = parse_time(capture.valid_from or "", zone, now)
     later = [
         (node.valid_from, node.name)
-        for node in line
+        for node in joined
         if node != old and node.valid_from and node.valid_from > start
     ]
     if capture.valid_to or not later:

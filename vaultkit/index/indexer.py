@@ -17,8 +17,7 @@ from vaultkit.index.build.unflushed import unflushed_documents
 from vaultkit.index.build.versions import settle
 from vaultkit.index.kinds import PathRules, is_dotted
 from vaultkit.index.schema import CATALOG_SCHEMA, NOW
-from vaultkit.index.sidecar import Catalog, Sidecar
-from vaultkit.index.sidecar_homes import remember_home
+from vaultkit.index.sidecar import Catalog, Sidecar, remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.store import Stamp, Store
 from vaultkit.store.sparse import require_whole_checkout
@@ -116,10 +115,6 @@ class Index:
             UNION SELECT path FROM versions INDEXED BY versions_outdated WHERE last = {NOW - 1}
             EXCEPT SELECT path FROM versions WHERE first = {NOW} AND blob = 'locked'"""
         return set(self.db.column(sql))
-
-    def flush_text(self) -> None:
-        """Does now what the next search would have to."""
-        self.text_index()
 
     def text_index(self) -> TextIndex:
         """The text index, flushed so that it has everything that the catalog knows."""

@@ -1,4 +1,4 @@
-"""Where the sidecar lives, and how it is replaced while other processes have it open.
+"""Where the sidecar lives, and how it is replaced or deleted while other processes have it open.
 
 Each build gets a folder of its own, and the file `current` names the one in use.
 """
@@ -16,7 +16,7 @@ from typing import Any
 from vaultkit.errors import VaultError
 from vaultkit.index.schema import TABLES
 from vaultkit.notes.names import fold
-from vaultkit.store import durable
+from vaultkit.store import Store, durable
 
 _BUILD_NAME = re.compile(r"[0-9a-f]{12}-[0-9a-f]{8}")
 
@@ -139,3 +139,27 @@ def sidecar_home(root: Path) -> Path:
 
         elsewhere = user_cache_dir("vaultkit", appauthor=False)
     return Path(elsewhere).expanduser().absolute() / sha1(os.fsencode(root)).hexdigest()[:16]
+
+
+def remember_home(store: Store, home: Path) -> None:
+    """Records a folder outside the vault, so that a purge finds the sidecars of other processes too."""
+    if home.is_relative_to(store.root):
+        return
+    # A vault may be read-only, and then this process could not purge it either.
+    with suppress(OSError):
+        (records := store.own_dir / "sidecars").mkdir(parents=True, exist_ok=True)
+        (records / sha1(os.fsencode(home)).hexdigest()).write_bytes(os.fsencode(home))
+
+
+def delete_sidecars(store: Store) -> list[Path]:
+    """Catalogs, text indexes and vectors. Gives the builds that stay, as on Windows those that are open."""
+    homes = {Path(os.fsdecode(each.read_bytes())) for each in store.own_dir.glob("sidecars/*")}
+    homes |= {sidecar_home(store.root), store.root / ".vaultkit"}
+    builds: list[Path] = []
+    for home in sorted(home for home in homes if home.is_absolute() and not home.is_symlink()):
+        with suppress(OSError):
+            (home / "current").unlink()
+        builds += home.glob(f"{'[0-9a-f]' * 12}-{'[0-9a-f]' * 8}")
+    for build in builds:
+        rmtree(build, ignore_errors=True)
+    return [build for build in builds if any(each.is_file() for each in build.rglob("*"))]

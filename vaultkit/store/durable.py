@@ -10,6 +10,7 @@ from typing import Self
 
 _MOST_OPEN = 64
 _IN_USE_SECONDS = 2.0
+_CANNOT_SYNC = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.ENOTSUP)
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
@@ -145,11 +146,5 @@ def sync_folders(folders: Iterable[str]) -> None:
             finally:
                 os.close(descriptor)
         except OSError as error:
-            if error.errno not in (
-                errno.ENOENT,
-                errno.ENOTDIR,
-                errno.ENAMETOOLONG,
-                errno.EINVAL,
-                errno.ENOTSUP,
-            ):
+            if error.errno not in _CANNOT_SYNC:
                 raise

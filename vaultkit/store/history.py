@@ -66,9 +66,7 @@ class History(Repository):
         except pygit2.AmbiguousError as error:
             message = f"Several git objects start with {id_or_prefix}. Give more of the commit id."
             raise VaultError("ambiguous", message) from error
-        if not isinstance(found, pygit2.Commit):
-            return None
-        return _as_commit(found)
+        return _as_commit(found) if isinstance(found, pygit2.Commit) else None
 
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         """As in git, a commit is its own ancestor. One that no longer exists is nobody's."""

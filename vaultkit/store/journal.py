@@ -252,8 +252,7 @@ class Journal:
             except FileNotFoundError:
                 os.makedirs(os.path.dirname(lock), exist_ok=True)
         raise VaultError(
-            "busy",
-            f"git is busy: {lock} exists. Try again; if no git command is running, remove that file.",
+            "busy", f"git is busy: {lock} exists. Try again; if no git command is running, remove that file."
         )
 
 

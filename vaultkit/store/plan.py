@@ -144,11 +144,8 @@ class Plan:
             if self._files.read(path) != change.before:
                 raise stale(path)
             # Windows could not remove its copies of such a file afterwards.
-            if (
-                sys.platform == "win32"
-                and change.before is not None
-                and not os.access(self._base + path, os.W_OK)
-            ):
+            is_windows_file = sys.platform == "win32" and change.before is not None
+            if is_windows_file and not os.access(self._base + path, os.W_OK):
                 raise VaultError("io", f'"{path}" is read-only. Clear that attribute first.')
             if change.before is not None or change.after is None:
                 continue

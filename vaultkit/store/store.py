@@ -17,6 +17,7 @@ from vaultkit.store.command import run_git
 from vaultkit.store.durable import InUse
 from vaultkit.store.files import Change, WorkingFiles, is_inner
 from vaultkit.store.history import History
+from vaultkit.store.ignore import IgnoreRules, read_rules
 from vaultkit.store.message import Message
 from vaultkit.store.sharing import creating_shared_files
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
     from vaultkit.store.git_index import GitIndex
-    from vaultkit.store.ignore import IgnoreRules
     from vaultkit.store.journal import Journal
     from vaultkit.store.plan import Plan
     from vaultkit.store.running_git import RunningGit
@@ -44,12 +44,12 @@ class Store(History, WorkingFiles):
         self._journal_file = f"{self.own_dir}/journal"
         self._threads = threading.RLock()
         self._locked = False
+        self._ignore = IgnoreRules(self)
 
     def close(self) -> None:
         """Lets go of git's files. A later call opens them again."""
         self._opened = None
-        if "_ignore" in vars(self):
-            self._ignore.close()
+        self._ignore.close()
 
     @property
     def interrupted(self) -> bool:
@@ -99,8 +99,6 @@ class Store(History, WorkingFiles):
 
     def outer_ignore_rules(self) -> list[bytes]:
         """The rules of git's that lie outside the vault's folder, file by file."""
-        from vaultkit.store.ignore import read_rules
-
         return list(filter(None, map(read_rules, self._ignore.outer_files())))
 
     def matching_ignore_rules(self, paths: Iterable[str]) -> set[str]:
@@ -226,22 +224,12 @@ class Store(History, WorkingFiles):
 
         return GitIndex(self)
 
-    @cached_property
-    def _ignore(self) -> IgnoreRules:
-        from vaultkit.store.ignore import IgnoreRules
-
-        return IgnoreRules(self)
-
 
 def _check_ref(name: str) -> None:
     from pygit2 import reference_is_valid_name
 
-    if (
-        "\0" in name
-        or not name.startswith("refs/")
-        or name.startswith("refs/heads/")
-        or not reference_is_valid_name(name)
-    ):
+    is_own = name.startswith("refs/") and not name.startswith("refs/heads/")
+    if "\0" in name or not is_own or not reference_is_valid_name(name):
         raise VaultError("usage", f"{name!r} is a branch or no ref name. Use a name like refs/vaultkit/x.")
 
 

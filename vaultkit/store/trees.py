@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from hashlib import sha1
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from vaultkit.errors import VaultError
@@ -30,8 +31,6 @@ class Entry(NamedTuple):
 
 def blob_id(data: bytes) -> str:
     """As `pygit2.hash`, which a read could use only by importing pygit2."""
-    from hashlib import sha1
-
     return sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 

@@ -130,7 +130,7 @@ def _spread(stops: Sequence[T]) -> list[T]:
 
 def _line(view: View, node: Node) -> list[Fact]:
     succession = view.succession(node)
-    notes = view.line(node)
+    notes = view.joined_notes(node)
     ordered = sorted(notes, key=lambda each: (span_of(each.valid_from, each.valid_to), each.path))
     first = max(ordered.index(node) - _MOST_IN_LINE // 2, 0)
     facts = []

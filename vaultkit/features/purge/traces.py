@@ -8,7 +8,7 @@ from vaultkit.core.workspace import Workspace
 from vaultkit.features.purge.survey import LARGEST_FILE, STASH, every_file
 from vaultkit.features.purge.targets import Target
 from vaultkit.index.access import forget_sightings
-from vaultkit.index.sidecar_homes import delete_sidecars
+from vaultkit.index.sidecar import delete_sidecars
 from vaultkit.store import File, Store, run_git
 
 _SCRATCH = (

@@ -156,7 +156,7 @@ def history(view: View, page: Page, name: NoteName) -> Listing[Version]:
 
 
 def _valid_in_its_place(view: View, node: Node) -> Node | None:
-    valid = filter(view.is_valid, view.line(node))
+    valid = filter(view.is_valid, view.joined_notes(node))
     return max(valid, key=lambda each: each.valid_from or float("-inf"), default=None)
 
 

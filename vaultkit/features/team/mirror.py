@@ -17,7 +17,7 @@ from vaultkit.core.workspace import Workspace
 from vaultkit.index.failures import IndexFailure, is_damage
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
-from vaultkit.index.sidecar_homes import delete_sidecars
+from vaultkit.index.sidecar import delete_sidecars
 from vaultkit.store import run_git
 from vaultkit.store.files import is_inner
 from vaultkit.store.trees import Trees

@@ -100,8 +100,6 @@ def status(call: Call) -> Status:
 
 
 def _restricted(view: View) -> list[Restricted]:
-    if view.index.access.may_restrict:
-        view.index.complete_past()
     return [
         Restricted(path=each.path, level=each.rule.level, origin=each.origin, rule=str(each.rule))
         for each in view.index.access.followed()

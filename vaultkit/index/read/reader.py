@@ -263,7 +263,7 @@ class Reader:
     def succession(self, node: Node) -> Succession:
         return self.supersession.around(node.key, self.position)
 
-    def line(self, node: Node) -> list[Node]:
+    def joined_notes(self, node: Node) -> list[Node]:
         """The notes that `supersedes` joins it to, itself included, by path."""
         members = filter(None, map(self.version, self.succession(node).joined_to(node.version)))
         return sorted(members, key=lambda each: each.path)
