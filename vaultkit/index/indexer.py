@@ -20,7 +20,7 @@ from vaultkit.index.schema import CATALOG_SCHEMA, NOW
 from vaultkit.index.sidecar import Catalog, Sidecar, remember_home
 from vaultkit.index.text import TEXT_SCHEMA, TextDoc, TextIndex
 from vaultkit.store import Stamp, Store
-from vaultkit.store.sparse import require_whole_checkout
+from vaultkit.store.repository import require_whole_checkout
 
 # Up to this many new commits are read with the present; more wait until the past is wanted.
 _COMMITS_AT_ONCE = 500

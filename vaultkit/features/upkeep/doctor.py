@@ -22,7 +22,7 @@ from vaultkit.index.failures import IndexFailure, Outdated, is_damage
 from vaultkit.index.sidecar import sidecar_home
 from vaultkit.results import Item, Report, counted
 from vaultkit.store import Store, run_git
-from vaultkit.store.sparse import require_whole_checkout
+from vaultkit.store.repository import require_whole_checkout
 
 Level = Literal["ok", "warning", "fault"]
 Finding = tuple[Level, str, str | None]  # with what was found, and what to do
