@@ -5,12 +5,12 @@ Each build gets a folder of its own, and the file `current` names the one in use
 
 import os
 import re
+import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
-from shutil import rmtree
 from typing import Any
 
 from vaultkit.errors import VaultError
@@ -115,7 +115,7 @@ class Sidecar:
         for old in self.home.iterdir():
             if _BUILD_NAME.fullmatch(old.name):
                 # Windows keeps files that another process has open; a later rebuild removes them.
-                rmtree(old, ignore_errors=True)
+                shutil.rmtree(old, ignore_errors=True)
         build = f"{self._fingerprint}-{os.urandom(4).hex()}"
         (self.home / build).mkdir()
         db = self.connect(build)
@@ -161,5 +161,5 @@ def delete_sidecars(store: Store) -> list[Path]:
             (home / "current").unlink()
         builds += home.glob(f"{'[0-9a-f]' * 12}-{'[0-9a-f]' * 8}")
     for build in builds:
-        rmtree(build, ignore_errors=True)
+        shutil.rmtree(build, ignore_errors=True)
     return [build for build in builds if any(each.is_file() for each in build.rglob("*"))]
