@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 7
+CATALOG_SCHEMA = 8
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -18,7 +18,7 @@ CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- The working tree as last seen. `plain` is the blob id with CRLF read as LF, as git may store it.
 CREATE TABLE files (
-    path TEXT PRIMARY KEY, stamp INTEGER, fresh INTEGER, blob TEXT, plain TEXT
+    path TEXT PRIMARY KEY, stamp INTEGER, fresh INTEGER, blob TEXT, plain TEXT, size INTEGER, modified REAL
 ) WITHOUT ROWID;
 
 -- `time` is what the vault believes; `stated`, `written` and `mark` are the commit's own.
@@ -39,12 +39,13 @@ CREATE INDEX changes_lineage ON changes (lineage, position);
 CREATE INDEX changes_removals ON changes (position) WHERE blob IS NULL;
 CREATE INDEX changes_note_id ON changes (note_id) WHERE note_id IS NOT NULL;
 
--- One parse for each distinct text. `facts` is the Note without its links. `due` is the soonest of its
+-- One parse for each distinct text. `facts` is the Note without its links and list items, which are in
+-- `details`. `due` is the soonest of its
 -- open to-dos, and infinite if none has a deadline.
 CREATE TABLE contents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT UNIQUE, note_id TEXT, type TEXT, tier TEXT, layer TEXT,
     status TEXT, valid_from REAL, valid_to REAL, flags INTEGER,
-    initiative TEXT, open_todos INTEGER, due REAL, facts BLOB
+    initiative TEXT, open_todos INTEGER, due REAL, size INTEGER, facts BLOB, details BLOB
 );
 
 -- The edge table. It holds a link's text, and `key` joins it to the files that it may name.
@@ -58,7 +59,7 @@ CREATE INDEX links_contradicts ON links (key) WHERE type = 'contradicts';
 CREATE INDEX links_from ON links (valid_from) WHERE valid_from IS NOT NULL;
 CREATE INDEX links_to ON links (valid_to) WHERE valid_to IS NOT NULL;
 
--- Tags, aliases, initiatives and marks.
+-- Tags, aliases, initiatives, marks, and the names of properties and fields.
 CREATE TABLE terms (kind TEXT, value TEXT, content INTEGER, PRIMARY KEY (kind, value, content)) WITHOUT ROWID;
 
 -- One file with one content over a range of positions. It repeats the content's columns, so that

@@ -80,6 +80,20 @@ def read_frontmatter(text: str) -> Frontmatter:
     return Frontmatter(root, start, end, closing.end())
 
 
+def read_yaml(text: str, what: str) -> Any:
+    """A whole file of YAML, within the same limits. `what` starts the message of a refusal."""
+    try:
+        if len(text.encode()) > MAX_BYTES:
+            raise _over_limit("is larger than the limit of 256 KB")
+        return _Yaml12(text, 0, len(text)).root().value
+    except (yaml.YAMLError, UnicodeError) as error:
+        refusal = _refusal(error, first_line=0)
+    except VaultError as error:
+        refusal = error
+    cause = refusal.message.removeprefix("The frontmatter ").rpartition(". ")[0]
+    raise VaultError(refusal.code, f"{what} {cause}.")
+
+
 def plain_value(text: str) -> Any:
     """What an unquoted scalar means. A number that JSON or a 64-bit integer cannot hold stays text."""
     if text in _WORDS:
@@ -163,12 +177,12 @@ class _Yaml12:
         return mapping
 
 
-def _refusal(error: Exception) -> VaultError:
+def _refusal(error: Exception, first_line: int = 1) -> VaultError:
     # The parser reads ahead, so it can meet its own limit before it reports the level that breaks ours.
     if "nesting depth" in str(error):
         return _too_deep()
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return _broken(f"{error.problem} on line {error.problem_mark.line + 1}")
+        return _broken(f"{error.problem} on line {error.problem_mark.line + first_line}")
     return _broken(str(error).partition("\n")[0])
 
 

@@ -37,6 +37,24 @@ class Checkbox(Struct, frozen=True, array_like=True, gc=False):
     due: float | None = None
 
 
+class InlineField(Struct, frozen=True, array_like=True, gc=False):
+    name: str  # as written, without emphasis
+    text: str
+    line: int
+    of_task: bool = False
+
+
+class ListItem(Struct, frozen=True, array_like=True, gc=False):
+    text: str  # after the list marker, so with its checkbox
+    line: int
+    parent: int | None  # the line of the item that it is indented under
+    heading: str | None
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.line + self.text.count("\n") + 1)
+
+
 class Problem(Struct, frozen=True, array_like=True, gc=False):
     kind: str
     detail: str
@@ -67,4 +85,6 @@ class Note(Struct, frozen=True, omit_defaults=True):
     links: tuple[Link, ...] = ()
     headings: tuple[Heading, ...] = ()
     checkboxes: tuple[Checkbox, ...] = ()
+    fields: tuple[InlineField, ...] = ()
+    items: tuple[ListItem, ...] = ()
     problems: tuple[Problem, ...] = ()

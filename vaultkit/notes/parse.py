@@ -5,6 +5,7 @@ from datetime import tzinfo
 
 from vaultkit.notes.body import Body
 from vaultkit.notes.frontmatter import read_frontmatter
+from vaultkit.notes.list_items import read_inline_fields, read_items
 from vaultkit.notes.note import Note, Problem
 from vaultkit.notes.reserved_properties import property_links, read_reserved
 
@@ -21,6 +22,7 @@ def parse_note(text: str, zone: tzinfo) -> Note:
     if "\n>>>>>>> " in text:
         problems += _conflicts(text, [(0, head.body_start), *body.prose])
     mentions = [mention for _, mention in property_links(text, head.root)] + body.mentions
+    items = read_items(text, body.prose, body.headings)
     return Note(
         body_start=head.body_start,
         properties=dict(head.root.value),
@@ -28,6 +30,8 @@ def parse_note(text: str, zone: tzinfo) -> Note:
         links=tuple([mention.link for mention in mentions]),
         headings=tuple(body.headings),
         checkboxes=tuple(body.checkboxes),
+        fields=tuple(read_inline_fields(text, body.prose, items, body.checkboxes)),
+        items=tuple(items),
         problems=(*problems, *body.problems),
         **fields,
     )

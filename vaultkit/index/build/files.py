@@ -101,9 +101,8 @@ def record_files(
                 db.execute("DELETE FROM files WHERE path = ?", (path,))
                 continue
             plain = blob_id(data.replace(b"\r\n", b"\n")) if data and b"\r\n" in data else None
-            db.execute(
-                "INSERT OR REPLACE INTO files VALUES (?,?,?,?,?)", (path, hash(stamp), fresh, blob, plain)
-            )
+            row = (path, hash(stamp), fresh, blob, plain, stamp[0], stamp[1] / 1e9)
+            db.execute("INSERT OR REPLACE INTO files VALUES (?,?,?,?,?,?,?)", row)
             if not is_parsed(db, key := content_key(kind, blob)):
                 yield key, UNREAD[blob] if data is None else data
 

@@ -11,9 +11,10 @@ from msgspec import Struct
 from vaultkit.config import Config
 from vaultkit.index.schema import CANVAS_PREFIX, CHECKED, PULLED, SEVERAL, SUPERSEDES
 from vaultkit.notes.canvas import parse_canvas
+from vaultkit.notes.held import property_key, with_nested
 from vaultkit.notes.identity import is_uuid
 from vaultkit.notes.names import fold
-from vaultkit.notes.note import Note, Problem
+from vaultkit.notes.note import ListItem, Note, Problem
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import decode
@@ -21,12 +22,19 @@ from vaultkit.notes.text import decode
 Job = tuple[str, bytes | Problem]  # a content's key, and its bytes or why there are none
 
 
+class Details(Struct, frozen=True, array_like=True):
+    """What only a query asks of a note. It is kept apart, so that other reads need not decode it."""
+
+    links: tuple[tuple[str, str, bool, int], ...] = ()  # target, subpath, whether it embeds, line
+    items: tuple[ListItem, ...] = ()
+
+
 class NoteRows(Struct, frozen=True, array_like=True):
     """One row of `contents`, and its rows of `links` and `terms`."""
 
     row: tuple[
         str, str | None, str, str, str, str | None, float | None, float | None, int,
-        str | None, int, float, bytes,
+        str | None, int, float, int | None, bytes, bytes,
     ]  # fmt: skip
     links: list[tuple[str, str, str, float, float | None, float | None, int]]
     terms: list[tuple[str, str]]
@@ -40,12 +48,16 @@ def rows_of(key: str, data: bytes | Problem, zone: tzinfo) -> NoteRows:
             first_lines.setdefault(
                 (link.target, link.edge_type, link.weight, link.valid_from, link.valid_to), link.line
             )
-    facts = msgspec.msgpack.encode(msgspec.structs.replace(note, links=()))
+    facts = msgspec.msgpack.encode(msgspec.structs.replace(note, links=(), items=()))
+    details = Details(
+        tuple([(each.target, each.subpath, each.embed, each.line) for each in note.links]), note.items
+    )
+    size = len(data) if isinstance(data, bytes) else None
     dues = _open_dues(note)
     return NoteRows(
         (key, note.id and fold(note.id), note.type, note.tier, note.layer, note.status,
          note.valid_from, note.valid_to, flags_of(note),
-         _initiative(note), len(dues), min(dues, default=inf), facts),
+         _initiative(note), len(dues), min(dues, default=inf), size, facts, msgspec.msgpack.encode(details)),
         [(name_key(link[0]), *link, line) for link, line in first_lines.items()],
         terms_of(note),
     )  # fmt: skip
@@ -79,6 +91,9 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
         for name, value in note.properties.items()
         if name != "type" and not (name == "id" and is_uuid(value))
     )
+    # Every other name that a query may ask for: nested, inline, or spelt with a space.
+    names = [name for name, _ in with_nested(note.properties)] + [field.name for field in note.fields]
+    terms.update(("field", key) for key in set(map(property_key, names)) - set(map(fold, note.properties)))
     if note.own_id:
         terms.add(("own_id", fold(note.own_id)))
     for tag in note.tags:

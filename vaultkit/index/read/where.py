@@ -98,7 +98,9 @@ def under(folder: str) -> Where:
     return Where("v.path > ? AND v.path < ?", (f"{folder}/", f"{folder}0"))  # "0" follows "/"
 
 
-def has_term(kind: Literal["mark", "tag", "alias", "own_id", "initiative", "property"], value: str) -> Where:
+def has_term(
+    kind: Literal["mark", "tag", "alias", "own_id", "initiative", "property", "field"], value: str
+) -> Where:
     return Where(_HAS_TERM, (kind, name_key(value) if kind == "initiative" else fold(value)))
 
 
