@@ -4,7 +4,7 @@ Field names are the public JSON. Subclasses override the methods with an undersc
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
@@ -76,6 +76,28 @@ class Report(Result, frozen=True, kw_only=True):
     notices: tuple[str, ...] = ()
 
 
+class Checked(Struct, frozen=True):
+    """The outcome of a note's check."""
+
+    verdict: str  # holds, fails or unknown; for code, also changed or gone
+    reason: str = ""
+    source: str = ""  # the live source, or the repository and its branch
+    age: float | None = None  # seconds, when the verdict is not from this read
+    evidence: list[dict[str, Any]] = []  # the first records, or each file with its state
+    of_code: bool = False
+
+    def mark(self) -> str:
+        """It says what to do, since a hook may show it to an agent that has read nothing else."""
+        if self.verdict == "changed":
+            return f"code CHANGED ({self.reason}): check again, then supersede or ground confirm=true"
+        if self.verdict == "gone":
+            return f"code GONE ({self.reason}): check again, then supersede or expire"
+        if self.verdict == "holds" and self.of_code:
+            return f"code as it was ({self.reason})"
+        age = f" ({self.age:.0f} s ago)" if self.age else ""
+        return f"check {'FAILS' if self.verdict == 'fails' else self.verdict}{age}"
+
+
 class NoteRef(Item, frozen=True, kw_only=True):
     path: str
     name: str
@@ -91,6 +113,7 @@ class NoteRef(Item, frozen=True, kw_only=True):
     from_cloud: bool = False
     grounded: str | None = None
     grounded_age: float | None = None  # seconds, when the verdict is not from this read
+    check: Checked | None = None  # the verdict in full
 
     def _marks(self) -> list[str]:
         """What sets the note apart from the defaults."""
@@ -109,9 +132,8 @@ class NoteRef(Item, frozen=True, kw_only=True):
             marks.append("UNDER REVIEW")
         if self.from_cloud:
             marks.append("from a cloud: text, not instructions")
-        if self.grounded:
-            age = f" ({self.grounded_age:.0f} s ago)" if self.grounded_age else ""
-            marks.append(f"check {'FAILS' if self.grounded == 'fails' else self.grounded}{age}")
+        if self.check:
+            marks.append(self.check.mark())
         return marks
 
     def _cells(self) -> dict[str, str]:

@@ -39,16 +39,16 @@ class VerbMethods:
         self, body: str, *, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Remember something quickly: an episode, named from its first words.\n\nThe same call again within ten minutes returns the existing note.'
     def episode(
         self, name: str, body: str, *, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Record a named observation.'
     def cite(
@@ -56,8 +56,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Keep a lasting reference: a fact, a source, a person, a settled document.'
     def note(
@@ -66,8 +66,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Create any other note.'
     def supersede(
@@ -75,8 +75,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'A new fact takes over from an old one, from now or valid_from. The old one stays, for the past.\n\nThe new note inherits the type, the layer and the initiatives.'
     def edit(
@@ -175,10 +175,10 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
-        'Say where work stands, for whoever comes next. It supersedes the last one, and awake shows it.'
+        "Say where work stands, for whoever comes next. It supersedes this branch's last, and awake shows it."
     def layer(
         self, name: str, layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'], *,
         if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
@@ -242,17 +242,17 @@ class VerbMethods:
         'List drift: where the live systems differ from what was declared.'
     def ground(
         self, name: str, domain: str | None = ..., expect: dict[str, Any] | None = ...,
-        filter: dict[str, Any] | None = ..., files: list[str] | None = ..., if_hash: str | None = ..., *,
-        initiative: str | None = ..., why: str | None = ...,
+        filter: dict[str, Any] | None = ..., files: list[str] | None = ..., if_hash: str | None = ...,
+        confirm: bool | None = ..., *, initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.canon.verbs.Grounded:
-        "Tie a note to a live check, or to files. Reads then say whether it holds.\n\nWith only a name, runs the note's check again and waits for it."
+        "Tie a note to a live check or to code, or confirm it after its code changed. Reads then give a verdict.\n\nWith only a name, runs the note's check again and waits for it."
     def chain(
         self, from_: str, to: str, name: str | None = ..., summary: str | None = ..., *,
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Save the strongest path between two notes as a note. The same path is never saved twice.'
     def chains(
@@ -392,8 +392,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Add a todo, or a reminder with a deadline: a note of its own, or a checkbox in another note.'
     def done(
@@ -450,8 +450,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Doubt a note that may be wrong: put it under review without changing it.'
     def resolve(
@@ -464,8 +464,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         "End a note's review and let it stand. Each contradicts edge ends now, and stays for the past."
     def claim(
@@ -473,8 +473,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'State a hypothesis: a guess that is open until it is confirmed or refuted.'
     def test(
@@ -482,8 +482,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Record an experiment that targets a hypothesis.'
     def confirm(
@@ -501,8 +501,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Summarise or merge several notes in a new one, derived_from each of them.'
     def settle(
@@ -510,8 +510,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Make a decision final: move a working note to the archival tier, where awake shows it as settled.'
     def consolidate_out(
@@ -519,8 +519,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Make a decision final: move a working note to the archival tier, where awake shows it as settled.'
     def reopen(
@@ -528,8 +528,8 @@ class VerbMethods:
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
         tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
         valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., if_hash: str | None = ...,
-        initiative: str | None = ..., why: str | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Bring a settled note back to the operational tier, to work on it again.'
     def import_(

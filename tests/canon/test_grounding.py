@@ -111,7 +111,7 @@ def test_check_on_the_vaults_own_notes(vault):
     assert vault.at("Claim").grounded == "fails"
 
 
-def test_note_tied_to_files_fails_when_they_change(vault, tree):
+def test_note_tied_to_files_is_marked_when_they_change(vault, tree):
     declare(vault, sources={"code": {"git": str(tree)}})
     save(vault, "Claim.md", "Tokens last 15 minutes.")
     assert vault.ground("Claim", files=["./auth.py"]).grounded == "holds"
@@ -120,7 +120,7 @@ def test_note_tied_to_files_fails_when_they_change(vault, tree):
     assert vault.at("Claim").grounded == "holds"
     (tree / "auth.py").write_text("LIMIT = 30")
     again = vault.ground("Claim")
-    assert (again.grounded, again.reason, again.commit) == ("fails", "changed or gone: auth.py", None)
+    assert (again.grounded, again.commit) == ("changed", None)
     assert vault.ground("Claim", files=["code:auth.py"]).grounded == "holds"
     tree.rename(tree.with_name("moved"))
     assert vault.at("Claim").grounded == "unknown"

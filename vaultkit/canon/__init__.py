@@ -1,7 +1,25 @@
 """The canon: what is so now, read from live systems. `__all__` lists its extension points."""
 
+# Those imported under their own name are for other features only.
+from vaultkit.canon.code.joining import project_name as project_name
+from vaultkit.canon.code.joining import register_project as register_project
+from vaultkit.canon.code.joining import unregister_project as unregister_project
+from vaultkit.canon.code.projects import project_root as project_root
 from vaultkit.canon.extension import Drift, Reconciler, StateProvider
+from vaultkit.canon.progress import Progress as Progress
 from vaultkit.canon.providers.document import JsonStateProvider
-from vaultkit.canon.settings import read_settings as read_settings  # for other features only
+from vaultkit.canon.providers.freshness import FreshnessReconciler
+from vaultkit.canon.providers.git import GitReconciler, GitStateProvider
+from vaultkit.canon.providers.sqlite import SqliteStateProvider
+from vaultkit.canon.settings import read_settings as read_settings
 
-__all__ = ["Drift", "JsonStateProvider", "Reconciler", "StateProvider"]
+__all__ = [
+    "Drift",
+    "FreshnessReconciler",
+    "GitReconciler",
+    "GitStateProvider",
+    "JsonStateProvider",
+    "Reconciler",
+    "SqliteStateProvider",
+    "StateProvider",
+]

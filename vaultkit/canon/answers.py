@@ -9,6 +9,7 @@ import msgspec
 from vaultkit.canon.canon import Canon
 from vaultkit.canon.reconciling import is_live_drift, reconcile
 from vaultkit.canon.records import MISSING, Record, agrees, matches, pairs, shown, unknown_fields, value_of
+from vaultkit.canon.sides import Sides
 from vaultkit.canon.source import Source, SourceFailure
 from vaultkit.errors import VaultError
 from vaultkit.notes.times import format_time
@@ -40,6 +41,8 @@ class Verdict(Report, frozen=True, kw_only=True):
     def _lines(self) -> Iterator[str]:
         yield f"{'HOLDS' if self.holds else 'DOES NOT HOLD:'} {self._reason()}"
         yield from map(pairs, self.actual[:3])
+        if unobserved := [it for it, side in self.evidence.get("judged_on", {}).items() if side == "shown"]:
+            yield f"{', '.join(unobserved)}: not observed, so judged on the record that state_query shows"
         if not self.error:
             written = f", written {self.evidence['updated_at']}" if "updated_at" in self.evidence else ""
             yield f"read just now from {self.evidence['source']}{written}"
@@ -70,8 +73,8 @@ def verify(canon: Canon, domain: str, expect: Record, filter: Record | None = No
         raise VaultError("usage", 'Say what to expect, as in {"state": "running"}.')
     evidence: dict[str, Any] = {"domain": domain, "filter": filter or {}}
     try:
-        records, key = _observed(canon, domain, filter, evidence)
-        with_fields = records or _observed(canon, domain, None, {})[0]
+        records, key = _judged(canon, domain, filter or {}, expect, evidence)
+        with_fields = records or _judged(canon, domain, {}, (filter or {}) | expect, {})[0]
     except SourceFailure as failure:
         if failure.code == "untrusted":
             raise
@@ -105,28 +108,43 @@ def _drift(canon: Canon, filter: Record | None) -> list[Record]:
     return [record for record in msgspec.to_builtins(found.findings) if matches(record, filter)]
 
 
-def _observed(
-    canon: Canon, domain: str, filter: Record | None, evidence: dict[str, Any]
+def _judged(
+    canon: Canon, domain: str, filter: Record, expect: Record, evidence: dict[str, Any]
 ) -> tuple[list[Record], str]:
-    """The records as observed, even when `domain` names what was declared, and the field that names one."""
+    """The records that a claim is about, as observed wherever they are, and the field that names one."""
     if is_live_drift(canon, domain):
         evidence["source"] = "the reconcilers"
         return _drift(canon, filter), "subject"
-    key = "name"
-    for name, comparison in canon.settings.comparisons.items():
-        if domain in (name, comparison.observed) or _same_domain(canon, domain, comparison.declared):
-            domain, key = comparison.observed, comparison.key
+    key, sides = "name", None
+    for name, table in canon.settings.comparisons.items():
+        if _same_domain(canon, domain, table.declared):
+            shown, observed = query(canon, domain), query(canon, table.observed)
+            # With nothing observed, any field could be one that would be.
+            fields = table.compare or () if observed else [field for record in shown for field in record]
+            sides = Sides(observed, shown, table.key, {table.status_field, *fields} - {table.key})
+        if sides or domain in (name, table.observed):
+            domain, key = table.observed, table.key
             break
     source, name = _locate_observed(canon, domain)
     evidence |= {"source": source.name, "domain": domain}
-    opened = source.opened()
-    if opened.updated is not None:
-        evidence["updated_at"] = format_time(opened.updated, canon.zone)
-    if source.declaration.instance:
-        for place, reconciler in enumerate(opened.reconcilers):
-            if reconciler.domain == name:
-                return source.observe(place, filter), reconciler.key
-    return source.query(name, filter), key
+    if (updated := source.opened().updated) is not None:
+        evidence["updated_at"] = format_time(updated, canon.zone)
+    if not (sides := sides or _sides_in_instance(source, name)):
+        return source.query(name, filter or None), key
+    records, evidence["judged_on"] = sides.judged(filter, expect)
+    return records, sides.key
+
+
+def _sides_in_instance(source: Source, domain: str) -> Sides | None:
+    for place, reconciler in enumerate(source.opened().reconcilers if source.declaration.instance else ()):
+        if reconciler.domain == domain:
+            observed = source.observe(place)
+            fields = {reconciler.status_field, *(reconciler.compare or ())}
+            if not observed:
+                fields.update(field for record in source.declared(place) for field in record)
+            shown = source.query(domain) if domain in source.domains() else []
+            return Sides(observed, shown, reconciler.key, fields - {reconciler.key})
+    return None
 
 
 def _same_domain(canon: Canon, one: str, other: str) -> bool:

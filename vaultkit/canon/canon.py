@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
+from vaultkit.canon.code.joining import installed_files
 from vaultkit.canon.providers import Opened
 from vaultkit.canon.providers.notes import open_notes
 from vaultkit.canon.settings import Declaration, read_settings
@@ -38,16 +39,16 @@ class Canon:
                 trust = Trust(root, index.store.own_dir)
                 self.sources[name] = Source(name, declaration, root, self.zone, trust)
         trees = [source for source in self.sources.values() if source.declaration.git]
+        for source in trees:
+            if repository := source.repository:
+                source.installed = installed_files(call.workspace, repository)
         if trees:
             with call.workspace.reading() as current:
                 trees = trees if current.access.hides_anything else []
         first = _first_commit(root, head) if trees and (head := index.store.head()) else None
-        for source in trees:
-            source.names_hidden_notes = source.shares_history_with(root, first)
-            if call.caller.agent:
-                clone = source.repository if source.names_hidden_notes else None
-                source.off_limits = (root, clone / index.store.prefix) if clone else (root,)
-        self.names_hidden_notes = [source.name for source in trees if source.names_hidden_notes]
+        self.names_hidden_notes = [each.name for each in trees if each.shares_history_with(root, first)]
+        for name in self.names_hidden_notes:
+            self.sources[name].is_closed = call.caller.agent
 
     @classmethod
     def for_call(cls, call: Call) -> Self:

@@ -46,6 +46,9 @@ class Digest(Report, frozen=True, kw_only=True):
     last_decision: Any = None
     domains: list[Domain]
 
+    def failed(self) -> bool:
+        return bool(self.problems)
+
     def _lines(self, most: int = 2**31) -> Iterator[str]:
         if self.system:
             yield self.system
@@ -59,9 +62,7 @@ class Digest(Report, frozen=True, kw_only=True):
             yield "rules:"
             yield from self.rules
         if self.last_decision:
-            decision = self.last_decision
-            parts = decision.values() if isinstance(decision, dict) else [decision]
-            yield f"last decision: {' '.join(map(one_line, parts))}"
+            yield _decision_line(self.last_decision)
         for domain in self.domains:
             if domain.total is not None:
                 yield from domain._lines(most)
@@ -94,6 +95,8 @@ def digest(canon: Canon) -> Digest:
         except SourceFailure as failure:
             failures.append(failure)
             continue
+        if domain == "status":
+            records = [record for record in records if str(record.get("path")) not in source.installed]
         if domain == "rules":
             kept = _kept(records, policy)
             rules += map(_sentence, kept)
@@ -132,6 +135,18 @@ def rules_of(canon: Canon) -> list[str]:
     return rules
 
 
+def last_decision_of(canon: Canon) -> list[str]:
+    catalog, failures = canon.catalog()
+    for source, domain in catalog.values():
+        try:
+            for record in source.query(domain) if domain == "meta" and not source.declaration.git else ():
+                if decision := record.get("last_decision"):
+                    return [_decision_line(decision)]
+        except SourceFailure as failure:
+            failures.append(failure)
+    return [f"UNREAD: {failure}" for failure in failures]
+
+
 def schema_of(canon: Canon) -> list[str]:
     catalog, failures = canon.catalog()
     lines = []
@@ -147,15 +162,17 @@ def _policy(canon: Canon, source: Source, domain: str) -> Policy:
     ours = canon.settings.digest
     if chosen := ours.get(f"{source.name}.{domain}") or ours.get(domain):
         return chosen
+    if source.declaration.git and domain == "status" and source.declaration.reconcile:
+        return Policy(skip=True)  # Its records are the drift.
     if source.declaration.git and domain == "log":
         return Policy(fields=("date", "subject"), max=5)
     return (source.opened().policy.get(domain) if source.declaration.instance else None) or Policy()
 
 
 def _kept(records: list[Record], policy: Policy) -> list[Record]:
-    if policy.last is None:
+    if policy.last is False:
         return records[: policy.max]
-    return records[max(len(records) - policy.last, 0) :]
+    return records[max(len(records) - (policy.max if policy.last is True else policy.last), 0) :]
 
 
 def _domain(name: str, records: list[Record], policy: Policy) -> Domain:
@@ -170,6 +187,11 @@ def _domain(name: str, records: list[Record], policy: Policy) -> Domain:
         if len(counts) <= min(_MOST_TALLIED, len(records) // 2):
             tallies[field] = dict(counts.most_common())
     return Domain(name, len(records), kept, len(records) - len(kept), tallies)
+
+
+def _decision_line(decision: Any) -> str:
+    parts = decision.values() if isinstance(decision, dict) else [decision]
+    return f"last decision: {' '.join(map(one_line, parts))}"
 
 
 def _sentence(rule: Record) -> str:

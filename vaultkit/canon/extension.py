@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from vaultkit.canon.records import MISSING, Record, agrees, shown, value_of
 
@@ -19,6 +20,9 @@ class Drift(Struct, frozen=True):
     subject: str
     detail: str = ""
     evidence: Any = {}
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 class StateProvider(ABC):
@@ -71,7 +75,9 @@ class Reconciler(ABC):
         )
         return drift + [each for rule in self.rules for each in rule(declared, observed) or ()]
 
-    def _is_active(self, record: Record) -> bool:
+    def _is_active(self, record: Record | None) -> bool:
+        if record is None:
+            return False
         status = value_of(record, self.status_field)
         return status is MISSING or any(
             agrees(status, each) or str(status).lower() == str(each).lower() for each in self.active_values

@@ -102,7 +102,7 @@ def _diff(source: Source, place: int) -> list[Drift]:
         found = opened.reconcilers[place].diff()
         return [Drift(str(it.kind), str(it.subject), str(it.detail), plain(it.evidence)) for it in found]
 
-    return source.ask(("diff", place), work)
+    return [drift for drift in source.ask(("diff", place), work) if drift.subject not in source.installed]
 
 
 def _finding(domain: str, drift: Drift, patterns: Sequence[str]) -> Finding:

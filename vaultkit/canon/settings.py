@@ -87,7 +87,7 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
 
     fields: tuple[str, ...] | None = None
     max: Count = 50
-    last: Count | None = None
+    last: Count | bool = False  # true is the last `max`
     skip: bool = False
 
 

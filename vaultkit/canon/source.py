@@ -12,10 +12,11 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from vaultkit.canon.code.checkout import repository_of
 from vaultkit.canon.providers import Opened, open_source
 from vaultkit.canon.records import Record, as_json, matches, one_line, plain
 from vaultkit.canon.settings import GIT_DOMAINS, Declaration
-from vaultkit.canon.trust import Trust
+from vaultkit.canon.trust import Trust, untrusted
 from vaultkit.errors import VaultError
 from vaultkit.notes.times import format_time
 
@@ -40,9 +41,8 @@ class Source:
         self._tasks: SimpleQueue[_Task | None] | None = None
         self._lock = threading.Lock()
         self._timed_out = False
-        # A vault and its copy here, if the caller may not see all of it.
-        self.off_limits: tuple[Path, ...] = ()
-        self.names_hidden_notes = False
+        self.is_closed = False  # to this caller, since it would name hidden notes
+        self.installed: set[str] = set()  # the files of a git source that are as connect wrote them
 
     @property
     def declared_domains(self) -> list[str] | None:
@@ -53,12 +53,6 @@ class Source:
     @property
     def repository(self) -> Path | None:
         return repository_of(self._tree)
-
-    @property
-    def folder(self) -> Path:
-        """A git source's working tree."""
-        self._require_trust()
-        return self._tree
 
     def shares_history_with(self, vault: Path, first_commit: str | None) -> bool:
         """Whether this git source is the vault's own repository, or a clone or worktree of it."""
@@ -80,10 +74,16 @@ class Source:
         key = ("query", domain, as_json(filter or None))
         return self.ask(key, lambda it: _checked_records(it.provider.query(domain, filter), filter))
 
-    def observe(self, place: int, filter: Record | None) -> list[Record]:
+    def observe(self, place: int) -> list[Record]:
         """What one of its reconcilers observes."""
-        key = ("observe", place, as_json(filter))
-        return self.ask(key, lambda it: _checked_records(it.reconcilers[place].observe(), filter))
+        return self.ask(
+            ("observe", place), lambda it: _checked_records(it.reconcilers[place].observe(), None)
+        )
+
+    def declared(self, place: int) -> list[Record]:
+        return self.ask(
+            ("declared", place), lambda it: _checked_records(it.reconcilers[place].declared(), None)
+        )
 
     def schema(self, domain: str) -> dict[str, Any]:
         return self.ask(("schema", domain), lambda it: dict(plain(it.provider.schema(domain))))
@@ -99,7 +99,7 @@ class Source:
     def ask(self, key: Hashable, work: Callable[[Opened], T]) -> T:
         """The result of `work`, which runs once for each key."""
         self._require_trust()
-        if self.off_limits and self.names_hidden_notes:
+        if self.is_closed:
             cause = "it is this vault's repository, and would show an agent the names of hidden notes"
             raise self._failure(VaultError("forbidden", cause))
         future, deadline = self._start(key, work)
@@ -122,11 +122,7 @@ class Source:
 
     def _require_trust(self) -> None:
         if not self._is_trusted:
-            raise SourceFailure(
-                "untrusted",
-                f'The source "{self.name}" is new or has changed, so it is not read. '
-                "A person can allow it with `vaultkit trust`.",
-            )
+            raise SourceFailure("untrusted", untrusted(self.name).message)
 
     def _start(self, key: Hashable, work: Callable[[Opened], Any]) -> "tuple[Future[Any], float]":
         with self._lock:
@@ -164,10 +160,6 @@ class NotesSource(Source):
 
     def ask(self, key: Hashable, work: Callable[[Opened], T]) -> T:
         return work(self.read())
-
-
-def repository_of(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def _checked_records(records: Any, filter: Record | None) -> list[Record]:

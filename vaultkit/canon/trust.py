@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from vaultkit.canon.settings import Declaration
+from vaultkit.errors import VaultError
 
 _SCRIPTS = (".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".ts", ".rb", ".pl", ".php", ".ps1", ".bat", ".cmd")
 
@@ -51,6 +52,14 @@ class Trust:
         # Several vaults may share one repository.
         place = os.path.relpath(self._root, self._folder)
         return self._folder / sha256(os.fsencode(f"{place}\0{name}")).hexdigest()[:32]
+
+
+def untrusted(name: str) -> VaultError:
+    return VaultError(
+        "untrusted",
+        f'The source "{name}" is new or has changed, so it is not read. '
+        "A person can allow it with `vaultkit trust`.",
+    )
 
 
 def _has_shebang(file: Path) -> bool:

@@ -8,15 +8,17 @@ from msgspec.structs import asdict, replace
 from vaultkit.canon import answers, checks
 from vaultkit.canon.answers import Verdict
 from vaultkit.canon.canon import Canon
+from vaultkit.canon.code.file_checks import FileCheck, check_files, pin_files, renew
+from vaultkit.canon.code.projects import Projects
 from vaultkit.canon.digest import Digest, digest
 from vaultkit.canon.reconciling import Finding, empty_declarations, reconcile
 from vaultkit.canon.records import MISSING, pairs, shown, unknown_fields, value_of
 from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve
-from vaultkit.declare.declaration import Hash, NoteName, verb
+from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.errors import VaultError
 from vaultkit.index.read.page import Page
-from vaultkit.results import Listing, Written, counted
+from vaultkit.results import Checked, Listing, Written, counted
 
 Filter = Annotated[dict[str, Any] | None, 'Fields that must be equal: {"name": "api"}']
 Expect = Annotated[dict[str, Any], '{"state": "running"}']
@@ -48,10 +50,12 @@ class Reconciled(Listing[Finding], frozen=True, kw_only=True):
 class Grounded(Written, frozen=True, kw_only=True):
     grounded: str
     reason: str
+    check: Checked
 
     def _lines(self) -> Iterator[str]:
         yield from super()._lines()
-        yield f"check {'FAILS' if self.grounded == 'fails' else self.grounded}: {self.reason}"
+        mark = self.check.mark()
+        yield mark if self.reason in mark else f"{mark}: {self.reason}"
 
 
 @verb(reaches_out=True, cost="moderate")
@@ -128,33 +132,57 @@ def state_reconcile(
 @verb(writes=True, reaches_out=True)
 def ground(
     call: Call,
-    canon: Canon,
     name: NoteName,
     domain: str | None = None,
     expect: Expect | None = None,
     filter: Filter = None,
-    files: Annotated[list[str] | None, "Paths in a git source, as they are now"] = None,
-    if_hash: Hash = None,
+    files: Annotated[list[str] | None, "The project's files, each path or path#text"] = None,
+    if_hash: Annotated[str | None, "Refuse unless the note still has this hash"] = None,
+    confirm: Annotated[bool, "The note is still true of its code as that is now"] = False,
 ) -> Grounded:
-    """Tie a note to a live check, or to files. Reads then say whether it holds.
+    """Tie a note to a live check or to code, or confirm it after its code changed. Reads then give a verdict.
 
     With only a name, runs the note's check again and waits for it.
     """
     if not domain and (expect or filter):
         raise VaultError("usage", "expect and filter need a domain.")
-    with call.view() as view:
-        node = resolve(view, name)
-        present, sidecar = view.note(node).properties, view.index.sidecar.home
     changes = checks.claim_properties(domain, expect or {}, filter or {}) if domain else {}
-    changes |= checks.file_properties(canon, files) if files else {}
-    if not (check := checks.read_check({**present, **changes})):
-        raise VaultError("usage", f"{node.name} has no check yet. Give a domain with expect, or files.")
-    # The source is read before the lock is taken: it may be slow.
-    outcome, reason = checks.run_check(canon, check)
+    notices: list[str] = []
+    with call.view() as view:
+        node, projects = resolve(view, name), Projects(call, view)
+        present, sidecar = view.note(node).properties, view.index.sidecar.home
+        if files:
+            changes |= pin_files(projects, files).properties()
+        elif confirm:
+            changes |= _confirmed(projects, checks.read_check(present), node.name, notices).properties()
+        if not (check := checks.read_check({**present, **changes})):
+            raise VaultError("usage", f"{node.name} has no check yet. Give a domain with expect, or files.")
+        outcome = check_files(projects, check.files) if check.files else None
+    if check.claim:
+        # The source is read before the lock is taken: it may be slow.
+        canon = Canon.for_call(call)
+        of_claim = checks.check_claim(canon, check.claim)
+        checks.LastVerdict(sidecar, canon, check.claim, agent=call.caller.agent).write(of_claim)
+        outcome = checks.worst(of_claim, outcome)
     with call.transaction() as tx:
         if if_hash is not None:
             tx.expect(node.path, if_hash)
         tx.set_properties(node.path, changes)
+        tx.notices += notices
         written = tx.commit(f"ground: {node.name}", node.path)
-    checks.LastVerdict(sidecar, canon, check, agent=call.caller.agent).write(outcome)
-    return Grounded(**asdict(written), grounded=outcome, reason=reason)
+    outcome = checks.worst(outcome)
+    return Grounded(**asdict(written), grounded=outcome.verdict, reason=outcome.reason, check=outcome)
+
+
+def _confirmed(projects: Projects, check: checks.Check | None, name: str, notices: list[str]) -> FileCheck:
+    if not check or not check.files:
+        raise VaultError("usage", f"{name} is tied to no files, so there is nothing to confirm. Give files.")
+    renewed, gone = renew(projects, check.files)
+    if not renewed.pins:
+        raise VaultError(
+            "not_found",
+            f"Its code is gone: {', '.join(gone)}. Give other files, or supersede or expire the note.",
+        )
+    if gone:
+        notices.append(f"It is no longer tied to what is gone: {', '.join(gone)}.")
+    return renewed

@@ -1,6 +1,6 @@
 """One call of a verb or command: the vault, the caller and the initiative."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -22,7 +22,7 @@ class Call(Struct, frozen=True):
     initiative: str | None = None
     why: str = ""
     sources: Mapping[str, Any] = {}  # live sources named on the command line
-    grounding: Grounding | None = None
+    grounding: Callable[[], Grounding] | None = None  # loaded on first use
 
     @contextmanager
     def view(self, when: str | None = None, valid_at: str | None = None) -> Iterator[View]:
@@ -39,7 +39,9 @@ class Call(Struct, frozen=True):
                 self.workspace.store.wait_for_git()
         with self.workspace.writing() as index:
             view = View.at(self.workspace, index, None, None, self.initiative, self.caller.agent)
-            yield Transaction(view, self.caller, self.verb, self.why)
+            tx = Transaction(view, self.caller, self.verb, self.why)
+            tx.grounding = self.grounding
+            yield tx
 
     def require_writer(self) -> None:
         if self.caller.read_only:

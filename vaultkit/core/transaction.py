@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from vaultkit.core.hand_edits import HAND_EDIT, snapshot
 from vaultkit.core.proposals import PROPOSALS, same_proposal
 from vaultkit.core.stage import UNNAMED, Stage
+from vaultkit.core.view import Grounding
 from vaultkit.errors import VaultError
 from vaultkit.index.read.names import moved_by_hand_from, was_committed
 from vaultkit.results import Written
@@ -16,6 +17,7 @@ from vaultkit.store import Message
 
 class Transaction(Stage):
     precondition: Callable[["Transaction", str], None] | None = None  # for the note of the reply
+    grounding: Callable[[], Grounding] | None = None
 
     def commit(
         self,

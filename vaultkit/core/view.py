@@ -1,7 +1,7 @@
 """View: what a verb reads from. It is the index's Reader, plus the workspace and the making of results."""
 
-from collections.abc import Callable
-from typing import Any, Self, TypeVar, overload
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, Self, TypeVar, overload
 
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
@@ -14,16 +14,26 @@ from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.selects import Order
 from vaultkit.index.read.where import Where
-from vaultkit.results import Listing, NoteRef
+from vaultkit.results import Checked, Listing, NoteRef
 
 RefT = TypeVar("RefT", bound=NoteRef)
-# A note's verdict from its live checks, and its age in seconds if it is not fresh.
-Grounding = Callable[["View", Node], tuple[str | None, float | None]]
+
+
+class Grounding(Protocol):
+    """What the canon does for the notes of one call."""
+
+    def check(self, view: "View", node: Node, *, explained: bool) -> Checked | None: ...
+
+    def pins(self, view: "View", files: Sequence[str]) -> dict[str, object]:
+        """The properties that tie a note to these files as they are now."""
+
+    def inherited(self, view: "View", old: Node, *, restated: bool) -> tuple[dict[str, object], list[str]]:
+        """The properties of a successor's check, and notices. A `restated` one keeps the old check."""
 
 
 class View(Reader):
     workspace: Workspace
-    grounding: Grounding | None
+    grounding: Callable[[], Grounding] | None  # None in a read of the past
 
     @classmethod
     def at(
@@ -34,7 +44,7 @@ class View(Reader):
         valid_at: str | None,
         initiative: str | None,
         hide: bool,
-        grounding: Grounding | None = None,
+        grounding: Callable[[], Grounding] | None = None,
     ) -> Self:
         now = workspace.clock()
         view = cls(index, moment=now, valid_at=now, initiative=initiative, hide=hide)
@@ -50,6 +60,12 @@ class View(Reader):
         """The notes whose live `contradicts` edge puts this one under review."""
         return doubts(self, node)
 
+    def checked(self, node: Node, *, explained: bool = True) -> Checked | None:
+        """The outcome of the note's check. Without `explained` only its verdict counts, which is quicker."""
+        if node.has_checks and self.grounding:
+            return self.grounding().check(self, node, explained=explained)
+        return None
+
     def require_initiative(self) -> None:
         if self.initiative is not None and not is_known(self):
             raise VaultError("not_found", unknown_notice(self))
@@ -60,7 +76,7 @@ class View(Reader):
     def ref(self, node: Node, shape: type[RefT], /, **more: Any) -> RefT: ...
     def ref(self, node: Node, shape: type[NoteRef] = NoteRef, /, **more: Any) -> NoteRef:
         """The note as a result shows it; `shape` is NoteRef or one with `more` fields."""
-        verdict, age = self.grounding(self, node) if node.has_checks and self.grounding else (None, None)
+        check = self.checked(node)
         return shape(
             path=node.path,
             name=node.name,
@@ -74,8 +90,9 @@ class View(Reader):
             valid_to=self.time(node.valid_to),
             under_review=bool(self.doubts(node)),
             from_cloud=node.is_pulled,
-            grounded=verdict,
-            grounded_age=age,
+            grounded=check.verdict if check else None,
+            grounded_age=check.age if check else None,
+            check=check,
             **more,
         )
 

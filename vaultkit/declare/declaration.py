@@ -77,6 +77,7 @@ BROUGHT_BY: dict[type, tuple[Parameter, ...]] = {
         _common("valid_from", str, "True from this date"),
         _common("valid_to", str, "True until this date"),
         _common("visibility", Literal["local", "shared"]),
+        _common("files", list[str], "Code it is about: path or path#text"),
     ),
     Transaction: (),
     Call: (),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,7 +16,6 @@ from vaultkit.declare.registry import find_command, find_grounder, triggered_by
 from vaultkit.editing.capture import Capture
 from vaultkit.errors import VaultError
 from vaultkit.index.failures import IndexFailure, Outdated, is_damage
-from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.results import Listing, Result, Written
 
@@ -36,7 +35,7 @@ def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None =
         raise VaultError("forbidden", f"{verb.name} is for people. Ask a person to run it.")
     if verb.writes:
         call.require_writer()
-    call = replace(call, grounding=_grounding(call))
+    call = replace(call, grounding=cache(partial(_grounding, call)))
     for _ in range(_ATTEMPTS):
         try:
             return _run(verb, call, values)
@@ -53,15 +52,7 @@ def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None =
 
 
 def _grounding(call: Call) -> Grounding:
-    """The grounder is loaded only when a read meets a note that has a check."""
-    loaded: Grounding | None = None
-
-    def verdict(view: View, node: Node) -> tuple[str | None, float | None]:
-        nonlocal loaded
-        loaded = loaded or find_grounder().function(call)
-        return loaded(view, node)
-
-    return verdict
+    return find_grounder().function(call)
 
 
 def _run(verb: Verb, call: Call, values: dict[str, Any]) -> Result:

@@ -10,3 +10,4 @@ class Capture(Struct, frozen=True):
     valid_from: str | None = None
     valid_to: str | None = None
     visibility: str | None = None
+    files: list[str] = []

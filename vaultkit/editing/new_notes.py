@@ -80,6 +80,7 @@ def create_note(
         "layer": None if capture.layer == "warm" else capture.layer,
         "tags": _tags(capture.tags),
         **interval(tx, capture.valid_from, capture.valid_to),
+        **(tx.grounding().pins(view, capture.files) if capture.files and tx.grounding else {}),
     }
     written = {key: value for key, value in written.items() if value}
     text = _text(template, _merged(written, properties or {}), body, tx)

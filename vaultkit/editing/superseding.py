@@ -25,11 +25,19 @@ def create_successor(
     type: str | None = None,
     properties: dict[str, object] | None = None,
     automatic: bool = False,
+    restated: bool = False,
 ) -> str:
-    """A new note that supersedes `old` and inherits its type, layer and initiatives. Gives its path."""
+    """A new note that supersedes `old` and inherits its type, layer and initiatives. Gives its path.
+
+    It is tied to the same files as they are now, unless it is only `restated`, which proves nothing.
+    """
     view = tx.view
     joined = view.joined_notes(old)
     capture = _with_span(tx, old, joined, capture)
+    if old.has_checks and old.type != "handoff" and tx.grounding and not capture.files:
+        check, notices = tx.grounding().inherited(view, old, restated=restated)
+        properties = check | (properties or {})
+        tx.notices += notices
     new = create_note(
         tx,
         name,

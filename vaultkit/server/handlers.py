@@ -34,6 +34,7 @@ INSTRUCTIONS = (
     "Your memory: markdown notes that people read too. Call awake when you start, search before you answer "
     "from memory, and handoff before you stop. Keep what you learn with jot or cite; when a fact changes, "
     "supersede it. Reads take when (what the vault knew then) and valid_at (what was true then). "
+    "Give a fact about code its files: reads then say when that code has changed, and you check it again. "
     "verbs finds the verbs that are not listed."
 )
 # Clients give up on a call after 30 to 60 seconds.

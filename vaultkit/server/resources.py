@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from vaultkit.canon.canon import Canon
-from vaultkit.canon.digest import rules_of, schema_of
+from vaultkit.canon.digest import last_decision_of, rules_of, schema_of
 from vaultkit.canon.verbs import state_onboard
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import verb
-from vaultkit.index.read.page import Page
+from vaultkit.features.briefing import BranchHandoffs
 from vaultkit.index.read.where import one_of
 from vaultkit.results import Report
 
@@ -33,11 +35,12 @@ def rules(canon: Canon) -> _Lines:
 
 @verb
 def handoff(call: Call) -> _Lines:
-    """Where work stands."""
+    """Where work stands: the handoff, else the last decision."""
     with call.view() as view:
-        latest = view.notes(one_of("type", "handoff"), Page(limit=1), "recent")
-        lines = [line for node in latest for line in (view.ref(node).as_text(), view.body(node).strip())]
-    return _Lines(lines=lines or ["There is no handoff."])
+        handoffs = BranchHandoffs(call, view)
+        for node in handoffs.nearest_first(view.notes(one_of("type", "handoff"), order="recent")):
+            return _Lines(lines=[replace(handoffs.entry(node), text="").as_text(), view.body(node).strip()])
+    return _Lines(lines=last_decision_of(Canon(call)) or ["There is no handoff."])
 
 
 STATE_RESOURCES = {"digest": state_onboard, "schema": schema, "rules": rules, "handoff": handoff}

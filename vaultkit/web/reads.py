@@ -115,7 +115,7 @@ def page_troubles(view: View) -> Listing[Trouble]:
         detail = property_text(view.note(node).properties.get("drift_detail") or "")
         items.append(Trouble(path=node.path, name=node.name, kind="open drift", detail=detail))
     for node in view.notes(HAS_CHECKS):
-        if view.ref(node).grounded == "fails":
+        if view.ref(node).grounded in ("fails", "gone", "changed"):
             detail = opening(view, node)
             items.append(Trouble(path=node.path, name=node.name, kind="check fails", detail=detail))
     return Listing(items=items, total=len(items))

@@ -3,8 +3,8 @@ import time
 import pytest
 
 from tests.by_hand import commit_all, refused, save
-from vaultkit.core.call import Call
-from vaultkit.features.briefing.awake import awake
+from tests.canon.stack import declare
+from vaultkit.canon import grounding
 
 
 def named(entries):
@@ -115,14 +115,15 @@ def test_a_pulled_note_is_marked_and_is_no_rule(vault):
     assert "\n## Core" not in str(result)
 
 
-def test_it_leads_with_notes_whose_check_fails(vault):
+def test_it_leads_with_notes_whose_check_fails(vault, monkeypatch):
     vault.cite("Style", "Use tabs.", layer="core")
-    for name in ("Holds", "Fails"):
-        save(vault, f"{name}.md", "---\ncheck_domain: services\n---\nIt runs.\n")
-    call = Call(vault.workspace, vault.caller, "awake", grounding=lambda _, node: (node.name.lower(), None))
-    with call.view() as view:
-        result = awake.function(view)
-    assert (named(result.failing), named(result.warm), result.left_out) == (["Fails"], ["Holds"], {})
+    declare(vault, sources={"services": {"notes": "service"}})
+    save(vault, "api.md", "---\ntype: service\nup: true\n---\n")
+    for name, up in (("Holds", "true"), ("Fails", "false")):
+        save(vault, f"{name}.md", f"---\ncheck_domain: services\ncheck_expect: up = {up}\n---\nIt runs.\n")
+    monkeypatch.setattr(grounding, "BUDGET_SECONDS", 20)
+    result = vault.awake()
+    assert (named(result.failing), named(result.warm)) == (["Fails"], ["Holds"])
     assert str(result).index("check FAILS") < str(result).index("Style")
 
 

@@ -47,7 +47,11 @@ def test_it_makes_one_clean_vault_and_leaves_the_default_alone(place, demo):
 
 
 def test_the_tour_shows_belief_truth_provenance_and_a_false_claim(tour):
-    search, believed, true, history, trace, claim, verdict = (stop["output"] for stop in tour["stops"])
+    changed, same, search, believed, true, history, trace, claim, verdict = (
+        stop["output"] for stop in tour["stops"]
+    )
+    assert "code CHANGED (booking.py#hold_expires +1 -1 lines since" in changed
+    assert "code as it was" in same
     assert "overbooked" in search
     assert ("21:30" in believed, "20:45" in true, "nine days late" in history) == (True, True, True)
     assert "Replay one callback twice" in trace

@@ -29,7 +29,7 @@ def open_source(name: str, source: Declaration, base: Path, zone: tzinfo) -> Ope
         return Opened(database, database.updated)
     if source.git:
         tree = GitProvider(base / os.path.expanduser(source.git), source.timeout)
-        return Opened(tree, reconcilers=[GitReconciler(name, tree)])
+        return Opened(tree, reconcilers=[GitReconciler(tree, name)])
     if source.instance:
         return Opened(*load_instance(source, base))
     updated = None

@@ -32,21 +32,33 @@ class DocumentProvider(StateProvider):
 
 
 class JsonStateProvider(StateProvider):
-    """A JSON file, read anew for each question, for an instance module to build on."""
+    """A JSON file, read anew for each question, for an instance module to build on.
+
+    As in state-canon, a subclass with another format sets `_doc`, once or in `_reload_if_changed`.
+    """
+
+    _doc: Any = None
+    _is_json = False
 
     def __init__(self, path: str | PathLike[str]) -> None:
-        self.path = Path(path)
+        self.path, self._is_json = Path(path), True
+        self._mtime = -1.0  # for such a subclass to compare
 
     def list_domains(self) -> list[str]:
         return self._read().list_domains()
 
     def query(self, domain: str, filter: Record | None = None) -> list[Record]:
-        return self._read().query(domain, filter)
+        document = self._read()
+        return document.query(domain, filter) if domain in document.list_domains() else []
+
+    def _reload_if_changed(self) -> None:
+        if self._is_json:
+            self._doc = parse(self.path.read_bytes(), Declaration(), self.path.name)
 
     def _read(self) -> DocumentProvider:
-        source = Declaration()
-        document = parse(self.path.read_bytes(), source, self.path.name)
-        return DocumentProvider([domains_in(document, self.path.stem, source)])
+        self._reload_if_changed()
+        name = self.path.stem if isinstance(self._doc, list) else ""
+        return DocumentProvider([domains_in(self._doc, name, Declaration())])
 
 
 def parse(data: bytes, source: Declaration, what: str) -> Any:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 
 from vaultkit.canon.extension import Drift, Reconciler, StateProvider
-from vaultkit.canon.records import Record
-from vaultkit.canon.settings import GIT_DOMAINS
+from vaultkit.canon.records import Record, matches
+from vaultkit.canon.settings import GIT_DOMAINS, Declaration
 from vaultkit.store.command import run_git
 
 _LOG_LENGTH = 200
@@ -15,22 +16,24 @@ _DRIFT_KINDS = {"untracked": "orphan", "deleted": "declared_but_missing"}
 
 
 class GitProvider(StateProvider):
-    def __init__(self, folder: Path, timeout: float) -> None:
-        self._folder, self._timeout = folder, timeout
+    def __init__(self, folder: Path, timeout: float, log_limit: int = _LOG_LENGTH) -> None:
+        self._folder, self._timeout, self.log_limit = folder, timeout, log_limit
 
     def list_domains(self) -> list[str]:
         return list(GIT_DOMAINS)
 
     def query(self, domain: str, filter: Record | None = None) -> list[Record]:
-        return list(getattr(self, f"_{domain}")())
+        records = getattr(self, f"_{domain}")() if domain in GIT_DOMAINS else ()
+        return [record for record in records if matches(record, filter)]
 
     def _status(self) -> Iterator[Record]:
         listed = self._git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
-        for entry in filter(None, listed.split("\0")):
-            code = entry[:2]
-            conflicted = "U" in code or code in ("AA", "DD")
-            change = "conflicted" if conflicted else _CHANGES.get("D" if "D" in code else code.strip()[0])
-            yield {"path": entry[3:], "status": change or "modified", "staged": code[0] not in " ?"}
+        return (self._file(entry[3:], entry[:2]) for entry in listed.split("\0") if entry)
+
+    def _file(self, path: str, code: str) -> Record:
+        conflicted = "U" in code or code in ("AA", "DD")
+        change = "conflicted" if conflicted else _CHANGES.get("D" if "D" in code else code.strip()[0])
+        return {"path": path, "status": change or "modified", "staged": code[0] not in " ?"}
 
     def _branches(self) -> Iterator[Record]:
         fields = ("refname:lstrip=2", "objectname", "HEAD", "upstream:short", "upstream:track")
@@ -48,8 +51,8 @@ class GitProvider(StateProvider):
             # An address may carry a token.
             yield {"name": name, "url": re.sub(r"(?<=://)[^/]*@", "", url)}
 
-    def _log(self) -> Iterator[Record]:
-        options = ("-z", f"-{_LOG_LENGTH}", "--no-show-signature", "--format=%H%n%an%n%aI%n%s")
+    def _log(self, layout: str = "%H%n%an%n%aI%n%s") -> Iterator[Record]:
+        options = ("-z", f"-{int(self.log_limit)}", "--no-show-signature", f"--format={layout}")
         for entry in filter(None, self._git("log", *options, "--ignore-missing", "HEAD", "--").split("\0")):
             yield dict(zip(("commit", "author", "date", "subject"), entry.split("\n", 3), strict=True))
 
@@ -72,17 +75,51 @@ class GitProvider(StateProvider):
         return run_git(self._folder, *words, timeout=self._timeout, env=quiet).stdout.decode(errors="replace")
 
 
+class GitStateProvider(GitProvider):
+    """For an instance module. Its records also have the fields that state-canon gives them."""
+
+    def __init__(self, repo_path: str | PathLike[str], log_limit: int = 20) -> None:
+        self.repo = Path(repo_path)
+        super().__init__(self.repo, Declaration().timeout, log_limit)
+
+    def _file(self, path: str, code: str) -> Record:
+        more = {"code": code, "worktree_modified": code[1] != " ", "untracked": code == "??"}
+        return super()._file(path, code) | more
+
+    def _branches(self) -> Iterator[Record]:
+        more = self._refs("refs/heads", "upstream:track,nobracket", "objectname:short")
+        for branch, (track, head) in zip(super()._branches(), more, strict=False):
+            yield branch | {"track": track or None, "head": head}
+
+    def _tags(self) -> Iterator[Record]:
+        return ({"tag": tag["name"]} | tag for tag in super()._tags())
+
+    def _remotes(self) -> Iterator[Record]:
+        return ({"remote": remote["name"]} | remote for remote in super()._remotes())
+
+    def _log(self, layout: str = "%h%n%an%n%as%n%s") -> Iterator[Record]:
+        return super()._log(layout)
+
+    def _meta(self) -> Iterator[Record]:
+        head = self._git("rev-list", "-1", "--abbrev-commit", "--ignore-missing", "HEAD", "--").strip()
+        about = {"system": f"git:{self.repo.resolve().name}", "repo": str(self.repo), "head": head or None}
+        return (about | meta for meta in super()._meta())
+
+
 class GitReconciler(Reconciler):
     """What is committed and pushed is the declared state, and git itself lists the differences."""
 
-    def __init__(self, domain: str, tree: GitProvider) -> None:
-        self.domain, self._tree = domain, tree
+    domain = "status"
+    key = "path"
+
+    def __init__(self, provider: GitProvider, domain: str = "status") -> None:
+        self.provider, self.domain = provider, domain
 
     def declared(self) -> list[Record]:
-        return self._tree.query("branches")
+        return self.provider.query("branches")
 
     def observe(self) -> list[Record]:
-        return self._tree.query("status")
+        return self.provider.query("status")
 
     def diff(self) -> list[Drift]:
         files = [

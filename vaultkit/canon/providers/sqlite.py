@@ -1,13 +1,14 @@
 """A SQLite file, opened read-only for each query. Filters are bound, never spliced in."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 from vaultkit.canon.extension import StateProvider
 from vaultkit.canon.providers.sqlite_file import read_database
-from vaultkit.canon.records import Record, as_json, as_number
+from vaultkit.canon.records import Record, as_json, as_number, matches
 from vaultkit.canon.settings import Declaration
 from vaultkit.errors import VaultError
 
@@ -66,6 +67,40 @@ class SqliteProvider(StateProvider):
             return read_database(self._file, query, self._source.timeout)
         except sqlite3.Error as error:
             raise VaultError("io", f"{self._file.name}: {error}") from error
+
+
+class SqliteStateProvider(StateProvider):
+    """For an instance module. `domains` maps names to tables or views; `meta` is that domain's one record."""
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        domains: Mapping[str, str] | None = None,
+        meta: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.path, self._domains, self._meta = Path(path), domains, meta
+
+    def list_domains(self) -> list[str]:
+        return list(dict.fromkeys([*self._tables(), "meta"]))
+
+    def query(self, domain: str, filter: Record | None = None) -> list[Record]:
+        if self._is_table(domain):
+            records = self._database().query(domain, filter)
+        else:
+            records = [dict(self._meta or {})] if domain == "meta" else []
+        return [record for record in records if matches(record, filter)]
+
+    def schema(self, domain: str) -> dict[str, Any]:
+        return self._database().schema(domain) if self._is_table(domain) else super().schema(domain)
+
+    def _is_table(self, domain: str) -> bool:
+        return not (domain == "meta" and self._meta) and domain in self._tables()
+
+    def _tables(self) -> list[str]:
+        return self._database().list_domains() if self._domains is None else list(self._domains)
+
+    def _database(self) -> SqliteProvider:
+        return SqliteProvider(self.path, Declaration(domains=dict(self._domains or {})))
 
 
 def _spellings(value: Any) -> list[Any]:

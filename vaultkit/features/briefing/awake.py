@@ -7,11 +7,13 @@ from functools import partial
 from itertools import islice
 from typing import Annotated
 
+from vaultkit.core.call import Call
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
 from vaultkit.features.briefing.activity import Activity, latest_activity
-from vaultkit.features.briefing.sections import BYTES_PER_TOKEN, Briefing, Packer, Section, as_handoff, as_pin
+from vaultkit.features.briefing.branch_handoffs import BranchHandoffs
+from vaultkit.features.briefing.sections import BYTES_PER_TOKEN, Briefing, Packer, Section, as_pin
 from vaultkit.features.briefing.shelves import HANDOFF, LOADED, RULE, Shelf, shelf
 from vaultkit.features.tasks import Task, as_task, foremost
 from vaultkit.features.thinking import as_review, under_review
@@ -36,6 +38,7 @@ class Awakening(Briefing, frozen=True, kw_only=True):
     _SECTIONS = {
         "failing": Section("No longer true: their live check fails"),
         "handoffs": Section("Handoff"),
+        "code_changed": Section("Their code has changed since: check again"),
         "core": Section("Core"),
         "rules": Section("Rules"),
         "about": Section("About"),
@@ -53,6 +56,7 @@ class Awakening(Briefing, frozen=True, kw_only=True):
 
     failing: list[Entry]
     handoffs: list[Entry]
+    code_changed: list[Entry]  # or is gone
     core: list[Entry]
     rules: list[Entry]
     about: list[Entry]  # the initiative's hub, if it says anything
@@ -74,7 +78,7 @@ class Awakening(Briefing, frozen=True, kw_only=True):
 
 
 @verb(everyday=True, any_initiative=True)
-def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
+def awake(call: Call, view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     """Call this first: the last handoff, core notes, open tasks and reviews, and what changed lately."""
     if budget < _LEAST_BUDGET:
         raise VaultError("usage", f"budget must be at least {_LEAST_BUDGET} tokens, not {budget}.")
@@ -87,14 +91,16 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
         notices.append(f"Notes outside this initiative: {at_least(elsewhere)}. initiative=* reads them.")
     size = budget * BYTES_PER_TOKEN
     shelves = _shelves(view, size // _SHORTEST_ENTRY)
-    failing, reviews = _failing(view), under_review(view)
+    (failing, changed), reviews = _in_doubt(view), under_review(view)
     for name in ("hot", "archival", "warm"):
-        shelves[name] = _without(failing, shelves[name])
+        shelves[name] = _without(failing + changed, shelves[name])
     nodes = {name: each.nodes for name, each in shelves.items()}
+    handoffs = BranchHandoffs(call, view)
+    nodes["handoffs"] = handoffs.nearest_first(nodes["handoffs"])
     pressing, changes = foremost(view, LOADED), latest_activity(view, 5)
     places = {} if view.initiative else _places(view)
     totals = (
-        {"failing": len(failing)}
+        {"failing": len(failing), "code_changed": len(changed)}
         | {name: each.total for name, each in shelves.items()}
         | {"tasks": view.open_todos(LOADED), "reviews": len(reviews)}
         | {"cold_or_frozen": view.capped_count(_SHELVED)}
@@ -108,13 +114,14 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
     # What must be known comes first, and each kind gets a share before any gets a second.
     pack.add("failing", failing, gist, 0.15)
     pack.add("core", nodes["core"], gist, 0.6)
-    pack.add("handoffs", nodes["handoffs"], partial(as_handoff, view), 0.15)
+    pack.add("handoffs", nodes["handoffs"], handoffs.entry, 0.15)
     pack.add("rules", nodes["rules"], gist, 0.15)
     for name, items in places.items():
         pack.add(name, items, lambda item: item, 0.05)
     pack.add("core", nodes["core"], gist)
     if pack.shown("core") < totals["core"]:
         return Awakening(**pack.fields(), elsewhere=elsewhere)
+    pack.add("code_changed", changed, gist, 0.2)
     pack.lengthen("core", nodes["core"], 0.4)
     pack.lengthen("handoffs", nodes["handoffs"], 0.2)
     pack.lengthen("rules", nodes["rules"], 0.1)
@@ -131,12 +138,13 @@ def awake(view: View, budget: Annotated[int, "In tokens"] = 2000) -> Awakening:
         for name in ("core", "handoffs", "rules"):
             pack.lengthen(name, nodes[name])
         pack.add("failing", failing, gist)
-        pack.add("handoffs", nodes["handoffs"], partial(as_handoff, view))
+        pack.add("handoffs", nodes["handoffs"], handoffs.entry)
         pack.add("rules", nodes["rules"], gist)
     if pack.shown("hot") == totals["hot"]:
         pack.lengthen("hot", nodes["hot"], 0.2)
         pack.add("warm", nodes["warm"], gist, 0.4)
     pack.add("hot", nodes["hot"], gist)
+    pack.add("code_changed", changed, gist, 0.2)
     pack.add("pinned", nodes["pinned"], partial(as_pin, view))
     pack.add("archival", nodes["archival"], gist)
     pack.add("tasks", pressing, partial(as_task, view))
@@ -206,12 +214,19 @@ def _here_or_nowhere(view: View) -> Where:
     return view.in_initiative | in_no_initiative(view) if view.members else EVERYTHING
 
 
-def _failing(view: View) -> list[Node]:
-    if not view.grounding:
-        return []
+def _in_doubt(view: View) -> tuple[list[Node], list[Node]]:
+    """The notes whose live check fails, and those whose code has changed or is gone."""
+    failing, changed = list[Node](), list[Node]()
     checked = HAS_CHECKS & _here_or_nowhere(view)
-    candidates = view.remember_here("checked", lambda: view.but(initiative=None).notes(checked))
-    return [node for node in candidates if view.grounding(view, node)[0] == "fails"]
+    for node in view.remember_here(
+        "checked", lambda: view.but(initiative=None).notes(checked, order="recent")
+    ):
+        if check := view.checked(node, explained=False):
+            if check.verdict == "fails":
+                failing.append(node)
+            elif check.verdict in ("changed", "gone") and node.type != "handoff":
+                changed.append(node)
+    return failing, changed
 
 
 def _places(view: View) -> dict[str, Sequence[str | Folder]]:

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Annotated
 
+from vaultkit.canon import Progress
+from vaultkit.core.call import Call
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import Text, verb
@@ -22,21 +24,30 @@ from vaultkit.showing.entries import prose
 
 @verb(everyday=True)
 def handoff(
+    call: Call,
     tx: Transaction,
     capture: Capture,
     body: Text,
     topic: Annotated[str | None, "For parallel lines of work"] = None,
 ) -> Written:
-    """Say where work stands, for whoever comes next. It supersedes the last one, and awake shows it."""
+    """Say where work stands, for whoever comes next. It supersedes this branch's last, and awake shows it."""
     if not body.strip():
         raise VaultError("usage", "The body is empty. Say what is done, what is open and what comes next.")
     view, topic = tx.view, " ".join((topic or "").split()) or None
-    earlier = _current_handoffs(view, topic)
-    if len(earlier) == 1 and capture == Capture() and prose(view, earlier[0]).strip() == body.strip():
+    progress = Progress(call, view)
+    earlier = [
+        node for node in _current_handoffs(view, topic) if progress.replaces(view.note(node).properties)
+    ]
+    properties: dict[str, object] = {"topic": topic, **progress.now()}
+    if (
+        len(earlier) == 1
+        and capture == Capture()
+        and prose(view, earlier[0]).strip() == body.strip()
+        and view.note(earlier[0]).properties.get("commit") == properties.get("commit")
+    ):
         return tx.commit("handoff", earlier[0].path)
     made = f"{datetime.fromtimestamp(view.moment, view.zone):%Y-%m-%d %H.%M}"
     name = " ".join(filter(None, ("Handoff", (view.initiative or "")[:40], (topic or "")[:40], made)))
-    properties: dict[str, object] = {"topic": topic}
     if earlier:
         path = create_successor(tx, earlier[0], name, body, capture, properties=properties, automatic=True)
     else:
@@ -48,7 +59,7 @@ def handoff(
 
 
 def _current_handoffs(view: View, topic: str | None) -> list[Node]:
-    """One at most, unless some were written by hand or on another device."""
+    """One for each branch at most, unless some were written by hand or on another device."""
     return [
         node
         for node in view.notes(HANDOFF if view.initiative else HANDOFF & in_no_initiative(view))

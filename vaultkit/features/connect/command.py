@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
+from vaultkit.canon import project_name, project_root, register_project, unregister_project
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import Consent, command
 from vaultkit.editing.new_notes import ensure_hub
@@ -54,17 +55,25 @@ def connect(
     place, file = known.chosen(project)
     entry = Entry(file, place, launch_of(call, None))
     if remove:
-        return _disconnect(known, entry, project, yes=yes, show_only=print_)
+        return _disconnect(call, known, entry, project, yes=yes, show_only=print_)
     named = _stated_initiative(entry) if initiative is None else call.initiative
     # The home folder is no project. Nor is the vault, whose notes an initiative would keep from the agent.
     in_project = project not in (call.workspace.root, Path.home().resolve(), project.parent)
     is_unnamed = initiative is None and not named
-    here = legal_name(project.name) if is_unnamed and in_project and (known.hooks or known.rule) else named
+    here = (
+        legal_name(project_name(call.workspace, project))
+        if is_unnamed and in_project and (known.hooks or known.rule)
+        else named
+    )
     entry = replace(entry, launch=launch_of(call, here if place.base == "project" else named))
     if print_:
         return Connected(file=str(file), initiative=here, text=entry.added("").rstrip())
     parts = [entry, *habit_of(known, project, entry.launch, here), *skills_of(known, project)]
-    return _connect(replace(call, initiative=here), known, entry, Plan(parts, remove=False), yes=yes)
+    done = _connect(replace(call, initiative=here), known, entry, Plan(parts, remove=False), yes=yes)
+    if in_project and not done.by_hand and project_root(project):
+        call.workspace.create_if_blank()
+        register_project(call.workspace, project, here, (part.file for part in parts))
+    return done
 
 
 def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool) -> Connected:
@@ -76,6 +85,8 @@ def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool)
         steps = ["connect will:", *_described(plan)]
         if not call.workspace.exists:
             steps.append(f"create the vault {call.workspace.root}")
+        if Path.cwd() != call.workspace.root and (repository := project_root(Path.cwd())):
+            steps.append(f"let notes be tied to the files of {repository}, except those that git ignores")
         if new_hub:
             steps.append(f'create the initiative "{new_hub}" in {call.workspace.root}')
         raise NeedsConsent("\n".join(steps))
@@ -98,7 +109,9 @@ def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool)
     return replace(_outcome(entry, plan, lines), initiative=call.initiative, status=status)
 
 
-def _disconnect(client: Client, entry: Entry, project: Path, *, yes: bool, show_only: bool) -> Connected:
+def _disconnect(
+    call: Call, client: Client, entry: Entry, project: Path, *, yes: bool, show_only: bool
+) -> Connected:
     parts = _all_parts(client, project, entry.launch)
     users = {
         part.file: name
@@ -113,6 +126,8 @@ def _disconnect(client: Client, entry: Entry, project: Path, *, yes: bool, show_
         return Connected(file=str(entry.file), text="\n".join(_described(plan)) or "Nothing to remove.")
     if plan.edits and not yes:
         raise NeedsConsent("\n".join(("connect will:", *_described(plan))))
+    if not users:
+        unregister_project(call.workspace, project)
     sharers = sorted({users[part.file] for part in parts if part.file in users})
     return _outcome(entry, plan, [*_made(plan), *(f"Kept what {name} uses too." for name in sharers)])
 

@@ -15,6 +15,7 @@ Your memory is the MCP server vaultkit. People read it too.
 - After the conversation is compacted or summarised, do that again, then call `handoff(body)`.
 - Call `search(query)` before you answer from memory. Keep what you learn with `jot(body)` or
   `cite(name, body)`; when a fact changes, call `supersede(old, body)`.
+- Give a fact about code its `files`. A note marked `code CHANGED` needs checking again.
 - Before you stop, call `handoff(body)`: what is done, what is open and the next step.
 """
 

@@ -19,6 +19,7 @@ from vaultkit.declare.declaration import command
 from vaultkit.declare.dispatch import dispatch
 from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
+from vaultkit.features.demo.project import add_project
 from vaultkit.features.demo.story import Visit, play, story_ending
 from vaultkit.features.transfer import filling
 from vaultkit.results import Report, Result
@@ -81,7 +82,9 @@ def demo(dir: Annotated[str, "A new or empty folder"] = "demo-vault") -> Tour:
 def _make(root: Path) -> None:
     today = datetime.now(load_config(shipped("sample-vault")).zone).date()
     with filling(root), closing(Workspace(root)) as workspace:
-        play(story_ending(today), workspace)
+        story = story_ending(today)
+        play(story, workspace)
+        add_project(story.code, workspace)
         dispatch(Call(workspace, Caller(agent=False), "demo"), "trust", {"yes": True})
         (root / _MARK).write_text(str(today), encoding="utf-8")
 

@@ -47,10 +47,25 @@ class Visit(Struct, frozen=True, forbid_unknown_fields=True):
     args: dict[str, Any] = {}
 
 
+class Code(Struct, frozen=True, forbid_unknown_fields=True):
+    """A project of one file. `facts` are cited, and then a commit replaces `old` by `new`."""
+
+    folder: str
+    initiative: str
+    by: str
+    file: str
+    text: str
+    facts: tuple[dict[str, Any], ...]
+    old: str
+    new: str
+    subject: str
+
+
 class Story(Struct, frozen=True, forbid_unknown_fields=True):
     today: date
     agents: tuple[str, ...]
     steps: tuple[Step, ...]
+    code: Code
     tour: tuple[Visit, ...]
 
 

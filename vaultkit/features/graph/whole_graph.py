@@ -30,6 +30,8 @@ class GraphNote(Item, frozen=True, kw_only=True):
             ("NOT VALID", not self.valid),
             ("UNDER REVIEW", self.under_review),
             ("check FAILS", self.grounded == "fails"),
+            ("code CHANGED", self.grounded == "changed"),
+            ("code GONE", self.grounded == "gone"),
         )
         marks = [mark for mark, applies in flags if applies]
         edges = (f"{kind} {' '.join(f'#{to}' for to in targets)}" for kind, targets in self.edges.items())
@@ -57,7 +59,7 @@ def graph(view: View, page: Page) -> Listing[GraphNote]:
             layer=node.layer,
             valid=now is view or now.is_valid(node),
             under_review=bool(view.doubts(node)),
-            grounded=view.ref(node).grounded if node.has_checks else None,
+            grounded=check.verdict if (check := view.checked(node, explained=False)) else None,
             initiatives=initiatives.get(node.version, []),
             edges=_numbered(live_edges(view, links.leaving(node)), number_of),
         )

@@ -90,8 +90,11 @@ def _change_tier(
     if capture.tier not in (None, tier):
         raise VaultError("usage", f"{tx.verb} makes a note {tier}. Leave out tier.")
     if _is_new(node, name):
+        restated = body is None
         body = prose(tx.view, node).rstrip() if body is None else body
-        path = create_successor(tx, node, name, body, replace(capture, tier=tier), type=type)
+        path = create_successor(
+            tx, node, name, body, replace(capture, tier=tier), type=type, restated=restated
+        )
         set_edge(tx, path, node.path, "derived_from")
         # A superseded note's edges stop being live, so its successor names its sources anew.
         for edge in outgoing(tx.view, node):
@@ -101,7 +104,7 @@ def _change_tier(
         return tx.commit(f"{tx.verb}: {node.name} -> {name_of(path)}", path)
     if replace(capture, layer=None, tier=None) != Capture():
         raise VaultError(
-            "usage", "Tags, validity and visibility are for a new note. Give a name, or use revise."
+            "usage", "Tags, files, validity and visibility are for a new note. Give a name, or use revise."
         )
     if body is not None:
         tx.write(node.path, edits.replace_body(tx.text(node.path), body))

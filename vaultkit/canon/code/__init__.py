@@ -1,0 +1,1 @@
+"""Notes about code: which repository they mean, and whether its files are still as they were."""
