@@ -1,6 +1,7 @@
 """A rule follows its note through moves, verbs and git, until a person opens the note."""
 
 import shutil
+import time
 
 import pytest
 
@@ -431,3 +432,20 @@ def test_hiding_a_note_tells_agents_neither_its_name_nor_why(vault, agent):
     vault.hide("Quokka plans", why="The quokka is a secret")
     assert not leaks(vault)
     assert "quokka" not in repr(agent.history("vaultkit.toml")).lower()
+
+
+@pytest.mark.parametrize("by", ["snapshot", "git"])
+def test_a_new_entry_in_a_moved_folder_stays_hidden_when_another_device_wrote_in_the_old_one(
+    vault, tmp_path, by
+):
+    with cloned(vault, tmp_path) as other:
+        other.note("Sunday", "Written elsewhere.", folder="Diary")
+        save(vault, "Diary/Friday.md", "Yet another quokka, never committed there.\n")
+        assert not leaks(vault)
+        move(vault, "Diary", "Journal")
+        assert not leaks(vault)
+        if by == "git":
+            commit_all(vault, at=f"@{time.time() + 1:.0f} +0000")
+        vault.run("snapshot")
+        git(other, "-c", "merge.directoryRenames=false", "pull", "-q", "--no-rebase", "--no-edit")
+        assert not leaks(other)

@@ -25,6 +25,7 @@ class Life:
         first = Vault.open(folder / "one")
         first.jot("The start.")
         first.hide("Diary/")
+        first.note("Dear diary", self.sentence(), folder="Diary")
         git(first, "remote", "add", "origin", str(folder / "remote.git"))
         git(first, "push", "-q", "-u", "origin", "main")
         git(folder, "clone", "-q", "remote.git", "two")

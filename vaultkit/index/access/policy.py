@@ -112,11 +112,13 @@ class AccessPolicy:
         if not has_record(self._store):
             return []
         with closing(LocalRecord(self._store)) as record:
-            return [
-                (mark.origin, mark.path)
-                for mark in record.marks()
-                if self._is_unknown_to_git(mark, committing)
-            ]
+            marks = [mark for mark in record.marks() if self._is_unknown_to_git(mark, committing)]
+        # Once another device's commits stand among ours, a folder may no longer seem to have moved whole.
+        moved = f"SELECT old || '/', new || '/' FROM moved_folders WHERE position = {NOW} AND old IS NOT NULL"
+        folders = [
+            row for row in self._db.execute(moved) if any(path.startswith(row[1]) for path in committing)
+        ]
+        return [*folders, *((mark.origin, mark.path) for mark in marks)]
 
     # For the indexer, which holds the lock and a transaction
 

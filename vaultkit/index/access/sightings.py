@@ -101,7 +101,11 @@ class Sightings:
                 if self._texts.is_telling(found, new) and not self._versions.rules.opens(
                     new.path, origins[found]
                 ):
-                    self._keep(new, origins[found], is_local=found in left and found.path in local)
+                    is_local = found in left and found.path in local
+                    self._keep(new, origins[found], is_local=is_local)
+                    # Whatever else restricts it now, only this machine knows where it was.
+                    if is_local and self._versions.origin(new) == origins[found] != new.path:
+                        self.mark(new, origins[found])
                     moves.append((found.path, new.path))
         return moves
 
