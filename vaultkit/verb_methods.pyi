@@ -301,7 +301,7 @@ class VerbMethods:
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.results.Listing[vaultkit.features.graph.whole_graph.GraphNote]:
-        'Every note, numbered, with its initiatives and its live edges to the others by number.\n\nFor the surroundings of one note, drill and walk cost less.'
+        'Every note, numbered, with its initiatives and its live edges to the others by number.\n\nFor the surroundings of one note, drill and walk cost less. Conversations are left out.'
     def initiatives(
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
@@ -536,7 +536,7 @@ class VerbMethods:
         self, path: str | None = ..., dry_run: bool | None = ..., yes: bool | None = ..., *,
         initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.features.transfer.verbs.Imported:
-        "Bring in a folder of notes or another tool's memory. Without a path: a guide to bulk capture.\n\nIt recognises kaeru, basic-memory, Claude Code's memory folder and MCP's reference memory server. It makes one commit, overwrites nothing, and a second import adds nothing."
+        "Bring in notes, conversations or another tool's memory. Without a path: a guide to bulk capture.\n\nIt recognises kaeru, basic-memory, Claude Code's memory folder and MCP's reference memory server. Conversations are Claude Code's or Codex's transcripts, or an export of ChatGPT or Claude.ai. It overwrites nothing, and a second import adds only what is new."
     def export(
         self, path: str, *, when: str | date | None = ..., valid_at: str | date | None = ...,
         initiative: str | None = ..., why: str | None = ...,

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from hashlib import sha1
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -50,6 +51,13 @@ class Workspace:
     @property
     def missing_notice(self) -> str | None:
         return None if self.exists else f"There is no vault at {self.root} yet; the first write makes one."
+
+    @cached_property
+    def local_state(self) -> Path:
+        """A folder outside the vault, for what only this machine knows of it. It may not exist yet."""
+        from platformdirs import user_state_path
+
+        return user_state_path("vaultkit", appauthor=False) / sha1(os.fsencode(self.root)).hexdigest()
 
     @property
     def watching(self) -> bool:

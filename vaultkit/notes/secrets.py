@@ -1,11 +1,13 @@
 """The secret guard: well-known token formats, private keys and passwords in URLs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct
+
+from vaultkit.notes.text import Splice, splice
 
 
 class Secret(Struct, frozen=True):
@@ -84,6 +86,12 @@ _PRIVATE_KEY = (
     r"(?:PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d+)"
     rf"(?:[\s>\"',]|\\[rn]|[A-Z][A-Za-z-]{{2,20}}: [^\n\\]{{0,100}}+){{0,200}}+({_B64}{{40,}})"
 )
+# Up to its last line; or if that was left off, as far as there are lines of Base64.
+_REST_OF_KEY = (
+    r"(?s)[^-]{0,20000}+-----END[A-Z ]{0,40}-----"
+    rf"|=*+(?:(?:[\s>\"',]|\\[rn]){{1,40}}+(?:{_B64}{{20,}}+=*+|{_B64}++=*+(?=\n|\\n|\Z)))*+"
+)
+_TELLING_LENGTH = 8  # A shorter password may also be an ordinary word.
 _URL_PASSWORD = r"://[^\s:/@?#\[\]]{0,100}+:([^\s/@]{3,200}+)@[\w\[]"
 # A random value without a format of its own counts when a label calls it a secret.
 _LABEL = (
@@ -112,6 +120,42 @@ def find_secrets(text: str) -> list[Secret]:
     return [secret for secret, _ in _secrets(text)]
 
 
+def masked(texts: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The texts with a mark in each secret's place, and how many each held.
+
+    A secret that one of them gives away, as by a label, goes from the others too.
+    """
+    results, counts, marks = list(texts), [0] * len(texts), dict[str, str]()
+    for number, text in enumerate(texts):
+        # One secret can keep another in the same run of characters from being seen.
+        while hits := _hits(text):
+            splices: list[Splice] = []
+            for position, kind, value in hits:
+                start, end = _span(text, position, kind, value)
+                if not splices or start >= splices[-1][1]:
+                    splices.append((start, end, f"‹{kind} removed›"))
+                if len(value) >= _TELLING_LENGTH:
+                    marks[value] = f"‹{kind} removed›"
+            results[number] = text = splice(text, splices)
+            counts[number] += len(splices)
+    for value, mark in marks.items():
+        results = [text.replace(value, mark) for text in results]
+    return results, counts
+
+
+def _span(text: str, position: int, kind: str, value: str) -> tuple[int, int]:
+    if kind == "private key":
+        start = text.rfind("-----BEGIN", max(position - 40, 0), position)
+        key = re.compile(_PRIVATE_KEY).match(text, position)
+        rest = re.compile(_REST_OF_KEY).match(text, key.end() if key else position)
+        return position if start < 0 else start, rest.end() if rest else len(text)
+    if kind == "password in a URL":
+        start = text.index(f":{value}@", position) + 1
+        return start, start + len(value)
+    rest = re.compile(f"{_URL64}*+=*+").match(text, text.index(value, position) + len(value))
+    return position, rest.end() if rest else len(text)
+
+
 def new_secrets(before: str, after: str) -> list[Secret]:
     """The secrets that `after` adds. One that was there already is in the history either way."""
     found = _secrets(after)
@@ -120,6 +164,16 @@ def new_secrets(before: str, after: str) -> list[Secret]:
 
 
 def _secrets(text: str) -> list[tuple[Secret, str]]:
+    secrets = []
+    line, counted = 1, 0
+    for position, kind, value in _hits(text):
+        line, counted = line + text.count("\n", counted, position), position
+        secrets.append((Secret(kind, line), value))
+    return secrets
+
+
+def _hits(text: str) -> list[tuple[int, str, str]]:
+    """The position, the kind and the random part of each secret, in order."""
     # One byte for each character, so that offsets agree; no secret has a character outside ASCII.
     data = text.encode("ascii", "replace")
     hits = [*_in_long_runs(text, data)]
@@ -133,12 +187,7 @@ def _secrets(text: str) -> list[tuple[Secret, str]]:
         for found in re.finditer(_URL_PASSWORD, text):
             if not re.fullmatch(_STAND_IN_PASSWORD, found[1]) and not re.search(_PLACEHOLDER, found[1]):
                 hits.append((found.start(), "password in a URL", found[1]))
-    secrets = []
-    line, counted = 1, 0
-    for position, kind, value in sorted(hits):
-        line, counted = line + text.count("\n", counted, position), position
-        secrets.append((Secret(kind, line), value))
-    return secrets
+    return sorted(hits)
 
 
 def _in_long_runs(text: str, data: bytes) -> Iterator[tuple[int, str, str]]:

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import Annotated
 
+from msgspec.structs import replace
+
 from vaultkit.core.call import Call
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
@@ -15,9 +17,12 @@ from vaultkit.features.briefing.activity import Activity, latest_activity
 from vaultkit.features.briefing.branch_handoffs import BranchHandoffs
 from vaultkit.features.briefing.sections import BYTES_PER_TOKEN, Briefing, Packer, Section, as_pin
 from vaultkit.features.briefing.shelves import HANDOFF, LOADED, RULE, Shelf, shelf
+from vaultkit.features.conversations import last_conversation, last_exchange
 from vaultkit.features.tasks import Task, as_task, foremost
 from vaultkit.features.thinking import as_review, under_review
 from vaultkit.index.read.activity import latest, latest_notes
+from vaultkit.index.read.commits import recorded_at
+from vaultkit.index.read.conversations import CONVERSATION, CONVERSATIONS
 from vaultkit.index.read.folders import Folder, folders_in
 from vaultkit.index.read.initiatives import in_no_initiative, initiative_names, is_known, unknown_notice
 from vaultkit.index.read.node import Node
@@ -25,11 +30,13 @@ from vaultkit.index.read.reader import COUNTED_TO, at_least
 from vaultkit.index.read.where import EVERYTHING, HAS_CHECKS, Where, marked, one_of, unchanged_since
 from vaultkit.notes.resolution import name_key
 from vaultkit.showing.entries import Entry, entry, opening
+from vaultkit.showing.events import age
 
 _LEAST_BUDGET = 50
 _SHORTEST_ENTRY = 20  # bytes, which bounds how many notes are worth fetching
 _MOST_WARM = 15  # A budget is a limit, not an amount to fill.
 _WARM_ROUNDS = 3
+_LONGEST_EXCHANGE = 2000  # bytes
 _NOT_PROSE = r"(?m)^#+ .*|!\[\[.*?\]\]|!\[.*?\]\(.*?\)"  # headings and embeds
 
 
@@ -39,6 +46,7 @@ class Awakening(Briefing, frozen=True, kw_only=True):
         "failing": Section("No longer true: their live check fails"),
         "handoffs": Section("Handoff"),
         "code_changed": Section("Their code has changed since: check again"),
+        "last_exchange": Section("The last conversation ended with this: said, not checked"),
         "core": Section("Core"),
         "rules": Section("Rules"),
         "about": Section("About"),
@@ -57,6 +65,7 @@ class Awakening(Briefing, frozen=True, kw_only=True):
     failing: list[Entry]
     handoffs: list[Entry]
     code_changed: list[Entry]  # or is gone
+    last_exchange: list[Entry]  # of the latest conversation, if no handoff came after it
     core: list[Entry]
     rules: list[Entry]
     about: list[Entry]  # the initiative's hub, if it says anything
@@ -86,7 +95,9 @@ def awake(call: Call, view: View, budget: Annotated[int, "In tokens"] = 2000) ->
     if view.initiative and not is_known(view):
         notices.append(unknown_notice(view))
         view = view.but(initiative=None)
-    elsewhere = view.but(initiative=None).capped_count(~view.in_initiative) if view.members else 0
+    elsewhere = (
+        view.but(initiative=None).capped_count(~view.in_initiative & ~CONVERSATIONS) if view.members else 0
+    )
     if elsewhere:
         notices.append(f"Notes outside this initiative: {at_least(elsewhere)}. initiative=* reads them.")
     size = budget * BYTES_PER_TOKEN
@@ -115,6 +126,7 @@ def awake(call: Call, view: View, budget: Annotated[int, "In tokens"] = 2000) ->
     pack.add("failing", failing, gist, 0.15)
     pack.add("core", nodes["core"], gist, 0.6)
     pack.add("handoffs", nodes["handoffs"], handoffs.entry, 0.15)
+    pack.add("last_exchange", _last_exchange(view, nodes["handoffs"], size), lambda item: item)
     pack.add("rules", nodes["rules"], gist, 0.15)
     for name, items in places.items():
         pack.add(name, items, lambda item: item, 0.05)
@@ -161,7 +173,7 @@ def _shelves(view: View, most: int) -> dict[str, Shelf]:
     everywhere, shared, unclaimed = view.but(initiative=None), _here_or_nowhere(view), in_no_initiative(view)
     core, own = _CORE & ~HANDOFF, view.in_initiative if view.members else unclaimed
     other = ~HANDOFF & ~RULE
-    ordinary = other & ~_PINNED & ~one_of("type", "task", "initiative")
+    ordinary = other & ~_PINNED & ~one_of("type", "task", "initiative", CONVERSATION)
     warm, archival, outcome = one_of("layer", "warm"), one_of("tier", "archival"), one_of("type", "outcome")
     hub = view.hub(view.initiative) if view.initiative else None
     is_described = hub and hub.type == "initiative" and hub.layer != "core" and view.body(hub).strip()
@@ -178,6 +190,16 @@ def _shelves(view: View, most: int) -> dict[str, Shelf]:
         ),
         "warm": _lately_written(view, warm & ~archival & ordinary),
     }
+
+
+def _last_exchange(view: View, handoffs: list[Node], size: int) -> list[Entry]:
+    if not (last := last_conversation(view)):
+        return []
+    node, ended = last
+    if any((each.valid_from or recorded_at(view, each.first)) >= ended for each in handoffs):
+        return []
+    text = last_exchange(view, node, min(size // 6, _LONGEST_EXCHANGE))
+    return [replace(view.ref(node, Entry, text=text, remark=age(view, ended)), valid_from=None)]
 
 
 def _lately_written(view: View, where: Where) -> Shelf:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
+from vaultkit.index.read.conversations import CONVERSATIONS
 from vaultkit.index.read.edges import live_edges
 from vaultkit.index.read.initiatives import initiatives_by_version
 from vaultkit.index.read.links import Edge, Links
@@ -42,9 +43,9 @@ class GraphNote(Item, frozen=True, kw_only=True):
 def graph(view: View, page: Page) -> Listing[GraphNote]:
     """Every note, numbered, with its initiatives and its live edges to the others by number.
 
-    For the surroundings of one note, drill and walk cost less.
+    For the surroundings of one note, drill and walk cost less. Conversations are left out.
     """
-    found = view.select()
+    found = view.select(~CONVERSATIONS)
     number_of = {node.path: number for number, node in enumerate(found.nodes)}
     shown = page.cut(found.nodes)
     initiatives = initiatives_by_version(view)

@@ -45,11 +45,15 @@ def link_flaws(view: View) -> Iterator[Flaw]:
 
 
 def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
-    """Hubs, daily notes and records of state are found without a link."""
+    """Hubs, daily notes, conversations and records of state are found without a link."""
     hubs = {hub.path for name in initiative_names(view) if (hub := view.hub(name))}
     today, _ = daily_path(view, "@today") or ("", None)
     for node in unlinked:
-        stands_alone = node.type in ("handoff", "drift") or node.path in hubs or _is_daily(node.path, today)
+        stands_alone = (
+            node.type in ("handoff", "drift", "conversation")
+            or node.path in hubs
+            or _is_daily(node.path, today)
+        )
         if node.kind == "note" and not stands_alone:
             yield Flaw("orphan", node, "no edge leads to it or from it", partial(_adopting, node))
 

@@ -18,7 +18,7 @@ from vaultkit.showing.entries import prose
 COMPARED_NOTES = 200  # the latest; each is compared with the whole initiative
 _NEARLY_THE_SAME = 90  # percent
 _LEAST_WORDS = 4
-_MEANT_TO_REPEAT = ("handoff", "chain", "initiative", "drift")
+_MEANT_TO_REPEAT = ("handoff", "chain", "initiative", "drift", "conversation")
 
 
 def due_upkeep(view: View) -> Iterator[Flaw]:

@@ -17,6 +17,7 @@ from vaultkit.index.health import blob_on_disk
 from vaultkit.index.read.history import versions_with_pending_move
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import EVERYTHING
+from vaultkit.notes.literal import disarmed
 from vaultkit.notes.names import legal_name, title_from
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.text import clean
@@ -29,6 +30,7 @@ _MOST_LINES = 20
 # A text that is purged can occur in these by chance, as a PIN can in a commit id.
 _OUR_TRAILERS = (
     rb"(?m)^(Recorded-At: [-+:.T\d]+|(?:Role|Verb): \w+$"
+    rb"|Conversation: [-\w ]+$"
     rb"|Known-As: [0-9a-f ]+$|(?:Session|Undoes|Skips|Accepted|Purged|Proposal): [0-9a-f]+\b)"
 )
 _PURGED_NAME = "(purged)"
@@ -113,9 +115,12 @@ class TextTarget:
                 legal_name(title_from(each.decode(errors="replace").partition("\n")[0]))
                 for each in (line, self._pattern.sub(self._marker, line))
             )
-            if re.fullmatch(rf"{re.escape(was)}(?: \(\d+\))?", name) and not without.startswith(was):
+            # A conversation's name has its day in front, and may have a tag and a part behind.
+            made = re.fullmatch(rf"([-\d]{{10}} )?{re.escape(was)}(?: \((?:part )?[\da-f ]+\))*", name)
+            if made and not without.startswith(was):
                 pairs = zip(was.split(), without.split(), strict=False)
-                return "".join(f"{word} " for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+                same = takewhile(lambda pair: pair[0] == pair[1], pairs)
+                return (made[1] or "") + "".join(f"{word} " for word, _ in same)
         letters = re.findall(r"[^\W_]", unicodedata.normalize("NFC", self._text))[:_TELLING_LETTERS]
         chosen = re.search(r"[\W_]*".join(letters), name) if len(letters) >= _SHORTEST_TEXT else None
         return name[: chosen.start()] if chosen else None
@@ -224,7 +229,7 @@ def _spellings(text: str) -> set[str]:
     """The text as an editor, YAML, JSON or a file name may have stored it."""
     found = set()
     for form in (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)):
-        found |= {form, form.replace("\n", "\r\n"), form.replace("'", "''")}
+        found |= {form, form.replace("\n", "\r\n"), form.replace("'", "''"), disarmed(form)}
         found.add(msgspec.json.encode(form).decode()[1:-1])
     # A name that has lost much of the text could be an ordinary word.
     with suppress(VaultError):

@@ -13,6 +13,7 @@ from vaultkit.features.review.commit_names import known_as
 from vaultkit.features.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage
 from vaultkit.features.review.reversals import SKIPS, UNDOES, dealt_with, reversals, undone
 from vaultkit.index.read.commits import commit_id, find_commits, record_of
+from vaultkit.index.read.conversations import RECORD
 from vaultkit.index.read.history import steps_at, steps_of, version_of
 from vaultkit.index.read.moments import commit_position, known_at, position_before, stated_since
 from vaultkit.results import Written, counted
@@ -114,7 +115,7 @@ def _planned(tx: Transaction, patches: list[Patch]) -> list[Outcome]:
 def _latest_write(tx: Transaction) -> tuple[list[int], list[Outcome], list[int]]:
     """The latest write with something left to reverse, how to reverse it, and the later ones without."""
     view, skipped = tx.view, list[int]()
-    already = dealt_with(view).union(find_commits(view, verbs=["undo"]))
+    already = dealt_with(view).union(find_commits(view, verbs=["undo", RECORD]))
     for position in find_commits(view, writes_of_verbs=True):
         if position not in already:
             # Nothing is left of an edit to a note that has been removed since.

@@ -18,7 +18,7 @@ def similar(view: View, title: str, body: str, limit: int) -> list[Node]:
     telling = name | (words - STOP_WORDS)
     alike = []
     for node in notes_sharing_words(view, telling, limit + 2):
-        if node.type == "initiative":
+        if node.type in ("initiative", "conversation"):
             continue
         its_name = set(tokens(node.name)) - STOP_WORDS
         its_words = set(tokens(view.body(node)[:COMPARED_CHARACTERS]))

@@ -5,6 +5,7 @@ from shlex import quote
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
+from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.read.initiatives import initiatives_of, is_shareable
 from vaultkit.index.read.node import Node
 from vaultkit.notes.secrets import find_secrets
@@ -14,6 +15,8 @@ def why_private(view: View, node: Node) -> str | None:
     """None if the note is in team initiatives only."""
     if is_shareable(view, node):
         return None
+    if node.type == CONVERSATION:
+        return "it is a conversation"
     if private := _private_initiatives(view, node):
         return f"its initiative {private[0]} is private"
     return (
@@ -39,7 +42,9 @@ def require_shareable(view: View, node: Node) -> None:
     if not (reason := why_private(view, node)):
         return
     advice = "A note may leave only if it has an initiative and all its initiatives are team."
-    if private := _private_initiatives(view, node):
+    if node.type == CONVERSATION:
+        advice = "Write what the team should know in a note, and share that."
+    elif private := _private_initiatives(view, node):
         commands = (f"`vaultkit policy team --initiative {quote(name)}`" for name in private)
         advice += f" To allow that, run {' and '.join(commands)}."
     elif not initiatives_of(view, node):

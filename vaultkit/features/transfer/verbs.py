@@ -1,8 +1,9 @@
 """Upkeep: moving notes into and out of the vault."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec.structs import asdict
 
@@ -14,6 +15,9 @@ from vaultkit.declare.declaration import Consent, verb
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.features.transfer import exporting
 from vaultkit.results import Report, Written, counted
+
+if TYPE_CHECKING:
+    from vaultkit.features.conversations import Source
 
 _MOST_NAMED = 10
 _GUIDE = """\
@@ -53,6 +57,30 @@ class Imported(Written, frozen=True, kw_only=True):
         yield from _listed("skipped", (f"{path}: {why}" for path, why in self.skipped.items()))
 
 
+class ImportedConversations(Imported, frozen=True, kw_only=True):
+    conversations: int  # that gained turns
+    turns: int
+    forgotten: int  # conversations that stay away
+    secrets: int  # that were masked
+    left_out: dict[str, int]  # lines and records, by reason
+
+    def _lines(self) -> Iterator[str]:
+        what = f"{counted(self.turns, 'turn')} of {counted(self.conversations, 'conversation')}"
+        what += f" into {self.folder}/" if self.folder else ""
+        if self.commit:
+            yield f"Imported {what} · commit {self.commit[:10]}"
+        else:
+            yield f"Dry run, nothing changed. Would import {what}" if self.paths else "Nothing new to import."
+        yield f"format: {self.format}"
+        if self.already_there:
+            yield f"already in the vault: {counted(self.already_there, 'conversation')}"
+        if self.forgotten:
+            yield f"forgotten or purged, and left out: {counted(self.forgotten, 'conversation')}"
+        if self.secrets:
+            yield f"masked: {counted(self.secrets, 'secret')}"
+        yield from _listed("skipped", (f"{count} × {why}" for why, count in self.left_out.items()))
+
+
 class Exported(Report, frozen=True, kw_only=True):
     path: str
     notes: int
@@ -71,17 +99,21 @@ def import_(
     dry_run: Annotated[bool, "Only say what would be imported"] = False,
     yes: Consent = False,
 ) -> Imported:
-    """Bring in a folder of notes or another tool's memory. Without a path: a guide to bulk capture.
+    """Bring in notes, conversations or another tool's memory. Without a path: a guide to bulk capture.
 
     It recognises kaeru, basic-memory, Claude Code's memory folder and MCP's reference memory server.
-    It makes one commit, overwrites nothing, and a second import adds nothing.
+    Conversations are Claude Code's or Codex's transcripts, or an export of ChatGPT or Claude.ai.
+    It overwrites nothing, and a second import adds only what is new.
     """
     if path is None:
         return Imported(path=None, paths=[], commit=None, guide=_GUIDE)
+    from vaultkit.features.conversations import find_sources
     from vaultkit.features.transfer.formats import read_source
     from vaultkit.features.transfer.placing import place
 
     source = _source(call, path)
+    if conversations := find_sources(source):
+        return _conversations(call, source, conversations, dry_run)
     bundle = read_source(source, call.initiative)
     with call.transaction() as tx:
         tx.notices += bundle.notices
@@ -119,6 +151,44 @@ def export(call: Call, view: View, path: Annotated[str, "A new or empty folder"]
     exporting.write(view, files, folder)
     others = len(files) - notes
     return Exported(path=str(folder), notes=notes, attachments=others, left_behind=left_behind)
+
+
+def _conversations(call: Call, path: Path, sources: list["Source"], dry_run: bool) -> ImportedConversations:
+    from vaultkit.features.conversations import import_conversations
+
+    batches, tally = import_conversations(call, sources, dry_run=dry_run)
+    commits = [batch.commit for batch in batches if batch.commit]
+    notices = list(dict.fromkeys(notice for batch in batches for notice in batch.notices))
+    if len(commits) > 1:
+        session = call.caller.session()
+        notices.append(
+            f"That took {len(commits)} commits. `vaultkit undo --session {session}` reverses them."
+        )
+    if path.is_dir() and (note := next(path.rglob("*.md"), None)):
+        notices.append(f"Notes such as {note} were left out. To import those, name their own folder.")
+    paths = sorted({each for batch in batches for each in batch.paths})
+    homes = sorted(
+        {
+            each.rpartition("/conversations/")[0] + "/conversations"
+            for each in paths
+            if "/conversations/" in each
+        }
+    )
+    return ImportedConversations(
+        path=None,
+        paths=paths,
+        commit=commits[-1] if commits else None,
+        notices=tuple(notices),
+        format=", ".join(dict.fromkeys(source.client for source in sources)),
+        folder=posixpath.commonpath(homes) if homes else None,
+        notes=tally.notes,
+        conversations=tally.conversations,
+        turns=tally.turns,
+        already_there=tally.unchanged,
+        forgotten=tally.forgotten,
+        secrets=tally.secrets,
+        left_out=dict(tally.skipped),
+    )
 
 
 def _source(call: Call, path: str) -> Path:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from vaultkit.index.read.conversations import CONVERSATIONS
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
@@ -29,9 +30,9 @@ def latest(reader: Reader, where: Where, most: int) -> list[Node]:
 
 
 def latest_notes(reader: Reader) -> list[Node]:
-    """The initiative's most recently changed notes, valid or not."""
+    """The initiative's most recently changed notes, valid or not, but for conversations."""
     reader = reader.but(valid_at=None)
-    return reader.remember_here("latest", lambda: latest(reader, EVERYTHING, _NOTES_LOOKED_AT))
+    return reader.remember_here("latest", lambda: latest(reader, ~CONVERSATIONS, _NOTES_LOOKED_AT))
 
 
 def latest_changes(reader: Reader) -> list[Touch]:

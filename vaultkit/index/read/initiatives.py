@@ -1,5 +1,6 @@
 """Initiatives: named by their hub note, and joined by naming it or by being included by it."""
 
+from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
@@ -78,7 +79,9 @@ def in_no_initiative(reader: Reader) -> Where:
 
 
 def is_shareable(reader: Reader, node: Node) -> bool:
-    """The first gate: the note has an initiative, and all its initiatives are team."""
+    """The first gate: the note is no conversation, has an initiative, and all its initiatives are team."""
+    if node.type == CONVERSATION:
+        return False
     # A hub that the caller cannot see still has its say.
     reader = reader.but(hide=False)
     hubs = [reader.hub(name) for name in initiatives_of(reader, node)]

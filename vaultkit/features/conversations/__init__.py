@@ -1,0 +1,13 @@
+"""Conversations as notes: read from clients' transcripts and exports, and kept with no model."""
+
+from vaultkit.features.conversations.importing import import_conversations
+from vaultkit.features.conversations.last_exchange import last_conversation, last_exchange
+from vaultkit.features.conversations.projects import Project
+from vaultkit.features.conversations.recording import record
+from vaultkit.features.conversations.sources import Source, find_sources
+from vaultkit.features.conversations.staging import folder_for
+
+__all__ = [
+    "Project", "Source", "find_sources", "folder_for", "import_conversations", "last_conversation",
+    "last_exchange", "record",
+]  # fmt: skip

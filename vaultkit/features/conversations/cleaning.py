@@ -1,0 +1,34 @@
+"""Makes a conversation's text fit to be written: valid, and with its secrets masked."""
+
+import re
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from vaultkit.features.conversations.turns import Conversation, Turn
+from vaultkit.notes.secrets import masked
+from vaultkit.notes.text import clean
+
+# A terminal's colours, and control characters: with a NUL, git would take the note for a binary file.
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]{0,40}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+
+
+def cleaned(conversation: Conversation) -> tuple[Conversation, list[int]]:
+    """With the number of secrets that each turn held."""
+    said = [_relative(turn, conversation.folder) for turn in conversation.turns]
+    texts, counts = masked([_valid(text) for text in (conversation.title, conversation.folder, *said)])
+    title, folder, *said = texts
+    turns = [replace(turn, text=text) for turn, text in zip(conversation.turns, said, strict=True)]
+    return replace(conversation, title=title, folder=folder, turns=turns), counts[2:]
+
+
+def _valid(text: str) -> str:
+    return _UNPRINTABLE.sub("", clean(text.encode(errors="replace").decode())).rstrip().lstrip("\n")
+
+
+def _relative(turn: Turn, folder: str) -> str:
+    if turn.speaker != "Files changed":
+        return turn.text
+    # The transcript may come from another system than this one.
+    path, base = (PurePosixPath(each.replace("\\", "/")) for each in (turn.text, folder))
+    return str(path.relative_to(base) if path.is_relative_to(base) else path)

@@ -1,0 +1,44 @@
+"""Imports conversations, a few megabytes to a commit, so that the source need not fit in memory."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from vaultkit.core.call import Call
+from vaultkit.features.conversations.projects import initiative_at
+from vaultkit.features.conversations.sources import Source
+from vaultkit.features.conversations.staging import Staging, Tally
+from vaultkit.features.conversations.taken import Taken
+from vaultkit.features.conversations.turns import Conversation
+from vaultkit.results import Written, counted
+
+_BATCH_CHARACTERS = 8_000_000
+
+
+def import_conversations(call: Call, sources: list[Source], *, dry_run: bool) -> tuple[list[Written], Tally]:
+    """Gives the outcome of each commit. One that is cut short goes on where it stopped when run again."""
+    taken, tally, batches = Taken(), Tally(), list[Written]()
+    waiting = _conversations(call, sources, tally)
+    for first in waiting:
+        with call.transaction() as tx:
+            staging = Staging(tx, taken, tally)
+            for conversation in chain([first], waiting):
+                staging.add(
+                    conversation, call.initiative or initiative_at(call.workspace, conversation.folder)
+                )
+                if staging.size > _BATCH_CHARACTERS:
+                    break
+            subject = f"import: {counted(len(staging.trailers), 'conversation')} ({first.client})"
+            batches.append(tx.commit(subject, trailers=tuple(staging.trailers), dry_run=dry_run))
+    return batches, tally
+
+
+def _conversations(call: Call, sources: list[Source], tally: Tally) -> Iterator[Conversation]:
+    done, total = 0, sum(source.size for source in sources)
+
+    def advance(position: int) -> None:
+        call.workspace.progress("Importing conversations", done + position, total)
+
+    for source in sources:
+        advance(0)
+        yield from source.read(tally.skipped, advance)
+        done += source.size
