@@ -8,6 +8,7 @@ from pathlib import Path
 from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.errors import VaultError
 from vaultkit.features.transfer.bundle import Bundle, is_note, malformed, text_of
+from vaultkit.features.transfer.claude_code import has_index, with_valid_yaml
 from vaultkit.notes.frontmatter import read_frontmatter
 
 _NOT_CONTENT = {CONFIG_FILE, "Thumbs.db", "desktop.ini"}
@@ -32,6 +33,8 @@ def read(source: Path) -> Bundle:
             attachments[path] = file.read_bytes()
     if not (notes := list(filter(is_note, texts))):
         raise VaultError("not_found", f"{source} holds no notes. Name a folder of .md files, or one file.")
+    if has_index(notes if source.is_dir() else os.listdir(source.parent)):
+        texts |= {path: with_valid_yaml(texts[path]) for path in notes}
     faults = []
     for path in notes:
         head = read_frontmatter(texts[path])

@@ -24,6 +24,9 @@ from vaultkit.notes.times import read_time, short_time
 _REPORTS = ("readme.md", "index.md", "log.md")
 _SIDES = ("outgoing", "incoming")
 _TITLE = re.compile(r"\s*+#[ \t]++(.+)")
+_LISTS_AT_END = re.compile(
+    r"(?im)^## (?:outgoing|incoming)\s++(?=### )(?:(?:## incoming|### .++|[-*+] \[\[.++)\s*+)++\Z"
+)
 _STATE_TAG = re.compile(r"(status|due):\s*(\S.*)", re.IGNORECASE)
 
 
@@ -79,6 +82,9 @@ def _page(path: str, text: str) -> _Page:
     for side in reversed(_SIDES):
         if sections and fold(sections[-1][0].text) == side and sections[-1][1].level == 3:
             end = sections.pop()[0].start
+    # A code fence or a comment that the body leaves open hides their headings.
+    if lists := _LISTS_AT_END.search(text, start):
+        end = min(end, lists.start())
     title = _TITLE.match(text, start, end)
     body = text[title.end() if title else start : end].strip("\n")
     edges = _listed_edges(path, text[end:], text.count("\n", 0, end) + 1)
