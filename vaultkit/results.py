@@ -64,6 +64,10 @@ class Result(Struct, frozen=True, kw_only=True):
         rest = counted(text.count("\n", len(kept)) + 1, "more line")
         return f"{kept}\n… cut; {rest}. Narrow the call, or use limit and offset."
 
+    def asked_bytes(self) -> int:
+        """The size of reply that the caller asked for, which goes before the usual limit."""
+        return 0
+
     def reply(self, size: int) -> str:
         notices = clip("".join(f"\n{notice}" for notice in self.notices), size // 4)
         return (self._fitted(size - len(notices.encode())) + notices).lstrip("\n")

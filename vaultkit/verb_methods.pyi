@@ -23,6 +23,7 @@ import vaultkit.features.review.audit
 import vaultkit.features.review.differences
 import vaultkit.features.review.review
 import vaultkit.features.review.undo
+import vaultkit.features.search.gathered
 import vaultkit.features.search.ranking
 import vaultkit.features.tasks.todo_list
 import vaultkit.features.team.exchange
@@ -204,6 +205,12 @@ class VerbMethods:
         offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.features.search.ranking.Hits:
         'Find notes by what they say, best first, with snippets.\n\nAlso takes "a phrase", -word, word*, AND, OR, NOT, tag:x, path:x and [property:value].'
+    def gather(
+        self, question: str, budget: int | None = ..., type: str | None = ..., tag: str | None = ...,
+        folder: str | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.features.search.gathered.Gathered:
+        'Get the passages that best answer a question, verbatim, from all notes.'
     def config(
         self, *, initiative: str | None = ...,
     ) -> vaultkit.features.upkeep.config.Settings:

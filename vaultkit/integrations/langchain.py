@@ -65,7 +65,7 @@ class _VerbTool(BaseTool):
             result = self.agent.call(self.name, arguments)
         except VaultError as error:
             raise ToolException(clip(f"{error.code}: {error.message}", _REPLY_BYTES)) from error
-        text = result.reply(_REPLY_BYTES)
+        text = result.reply(max(_REPLY_BYTES, result.asked_bytes()))
         if isinstance(result, Reading) and result.image and result.media_type:
             data = b64encode(result.image).decode()
             return [

@@ -31,7 +31,7 @@ from vaultkit.store.repository import Repository
 from vaultkit.vault import Vault
 
 INSTRUCTIONS = (
-    "Your memory: markdown notes that people read too. Call awake when you start, search before you answer "
+    "Your memory: markdown notes that people read too. Call awake when you start, gather before you answer "
     "from memory, and handoff before you stop. Keep what you learn with jot or cite; when a fact changes, "
     "supersede it. Reads take when (what the vault knew then) and valid_at (what was true then). "
     "Give a fact about code its files: reads then say when that code has changed, and you check it again. "
@@ -124,7 +124,8 @@ class Handlers:
         return agent.run(tool, arguments)
 
     def _reply(self, result: Result) -> types.CallToolResult:
-        text = clip(result.reply(self._reply_bytes), self._reply_bytes)
+        size = max(self._reply_bytes, result.asked_bytes())
+        text = clip(result.reply(size), size)
         content: list[types.ContentBlock] = [types.TextContent(text=text)]
         if isinstance(result, Reading) and result.image and result.media_type:
             data = b64encode(result.image).decode()

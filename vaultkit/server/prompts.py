@@ -25,9 +25,9 @@ PROMPTS = {
     ),
     "recall": Prompt(
         "Say what the vault knows",
-        "Call `search(query)` for {topic}. Read the best notes with `at(name)`, and follow their links with "
-        "`drill(name)`. Answer from them, name each note that you rely on, and say what is missing, under "
-        "review or no longer valid.",
+        "Call `gather(question)` for {topic}. Read the best notes with `at(name)`, and follow their links "
+        "with `drill(name)`. Answer from them, name each note that you rely on, and say what is missing, "
+        "under review or no longer valid.",
     ),
     "handoff": Prompt(
         "Leave word for whoever comes next",

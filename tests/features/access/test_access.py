@@ -68,10 +68,11 @@ WORDS = {
     "actor": ["A Person", "diarist", "helper"],
     "verb": ["edit", "accept"],
     "sort": ["quokka"],
+    "budget": [2000],
     "domain": ["chores", "wishes"],
 }
 # A search score depends on how common a word is in the whole vault; docs/access.md says so.
-_VARYING = r'\b[0-9a-f-]{36}\b|\b[0-9a-f]{8,64}\b|"score":[-.e\d]+'
+_VARYING = r'\b[0-9a-f-]{36}\b|\b[0-9a-f]{8,64}\b|"(?:score|coverage)":[-.e\d]+'
 ANY_WORDS = ["hull", "quokka", "quokk", "sea", "quokka:1", "path:Diary"]
 
 
@@ -81,7 +82,7 @@ def values_for(parameter):
     if kind is Literal:
         return list(get_args(parameter.type))
     by_kind = {list: [[word] for word in words], dict: [{"quokka": 1}], bool: [True], int: [1], float: [0.9]}
-    return by_kind.get(kind, words)
+    return words if parameter.name == "budget" else by_kind.get(kind, words)
 
 
 def calls(verb, values_for, leaving_out=()):

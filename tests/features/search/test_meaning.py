@@ -104,3 +104,13 @@ def test_nothing_of_the_extra_is_imported_while_it_is_off(folder, monkeypatch):
         f"Vault.open(sys.argv[1]).search({QUESTION!r}); sys.exit('numpy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, folder], check=True)
+
+
+def test_a_note_that_gains_a_paragraph_has_only_that_embedded(model, folder, monkeypatch):
+    with Vault.open(folder) as vault:
+        vault.search(QUESTION)
+        (folder / "Tax.md").write_text(f"{NOTES['Tax']}\n\nWe keep a parrot.")
+        embedded, embed = [], model.embed
+        monkeypatch.setattr(model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
+        assert any("We keep a parrot." in item.text for item in vault.gather(QUESTION).items)
+    assert embedded == ["We keep a parrot.", QUESTION]

@@ -3,28 +3,11 @@ import shutil
 import subprocess
 import unicodedata
 from collections import Counter
-from contextlib import ExitStack
 
 import pytest
 
 from tests.by_hand import save
 from vaultkit import Vault, VaultError
-
-
-@pytest.fixture
-def vault_of(tmp_path):
-    """Notes by name, written by hand."""
-
-    def opened(notes, **options):
-        with Vault.open(tmp_path) as new:
-            new.run("init")
-        for name, text in notes.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / f"{name}.md").write_bytes(text.encode())
-        return stack.enter_context(Vault.open(tmp_path, **options))
-
-    with ExitStack() as stack:
-        yield opened
 
 
 def names(result):
@@ -226,9 +209,9 @@ def test_a_question_adds_linked_notes_and_other_queries_do_not(vault_of):
     vault = vault_of(LINKED)
     found = vault.search("what glaze for the teapot?")
     assert {hit.name: hit.via for hit in found.items} == {
-        "Asked": None, "Answer": "Asked", "Secret": "Asked", "Behind": "Asked",
+        "Asked": None, "Answer": "Asked", "Secret": "Asked",
     }  # fmt: skip
-    assert (found.total, names(found)[0]) == (4, "Asked")
+    assert (found.total, names(found)[0]) == (3, "Asked")
     for query in ("teapot", '"suits the teapot"', "glaze AND suits AND teapot"):
         assert names(vault.search(query)) == ["Asked"]
     assert names(vault.search("what glaze for the teapot?", folder="Diary")) == []
@@ -240,6 +223,24 @@ def test_credit_neither_reaches_nor_crosses_a_hidden_note(vault_of):
         settings.write('[access]\n"Diary/**" = "hidden"\n')
     assert names(vault.search("what glaze for the teapot?")) == ["Asked", "Answer"]
     assert vault.search("surprise").total == vault.search("surprize").total == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "links"), [("The ferry leaves at nine in winter.", 1), ("The ferry leaves at nine.", 5)]
+)
+def test_a_good_hit_is_not_padded_with_what_it_links_to(vault_of, text, links):
+    others = {f"n{number}": "Something else." for number in range(links)}
+    vault = vault_of({"Times": text + "".join(f" [[{name}]]" for name in others), **others})
+    found = vault.search("when does the ferry leave in winter?")
+    assert (names(found), found.total) == (["Times"], 1)
+
+
+def test_a_conversation_ranks_below_a_note(vault_of):
+    said = {f"said{n}": "---\ntype: conversation\n---\nThe mooring fee, the mooring fee." for n in range(30)}
+    vault = vault_of({"Dues": "Among many other things, the harbour raised its mooring fee.", **said})
+    found = vault.search("mooring fee", limit=2)
+    assert (names(found), found.total) == (["Dues", "said0"], 31)
+    assert vault.gather("mooring fee").items[0].name == "Dues"
 
 
 def test_a_hub_does_not_bring_all_that_links_to_it(vault_of):

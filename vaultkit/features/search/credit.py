@@ -11,19 +11,25 @@ from vaultkit.notes.note import DEFAULT_WEIGHT
 
 SHARE = 0.6  # of a hit's score, over a link of the default weight; a second link passes that share again
 MOST_SHARE = 0.8
+SECOND_OFFER = 0.5  # what counts of the next best hit that leads to a note
 # A link says less the more of them a note has. Beyond the first number the share is divided; beyond the
 # second it is too small to be worth reading a hub's thousands of edges for.
 FULL_LINKS, MOST_LINKS = 2, 16
 
 
-def passed_credit(view: View, givers: list[tuple[Node, float]]) -> tuple[Scores, dict[int, str]]:
-    """By version: the most that any hit passes to a note, and which hit that is."""
-    credits: Scores = {}
-    sources: dict[int, str] = {}
+def passed_credit(view: View, givers: list[tuple[Node, float]]) -> tuple[Scores, dict[int, Node]]:
+    """By version: what the hits pass to a note, and which of them passes most."""
+    offers: dict[int, dict[Node, float]] = {}
     for giver, score in givers:
         for version, share in _reach(view, giver):
-            if version != giver.version and score * share > credits.get(version, 0):
-                credits[version], sources[version] = score * share, view.handle(giver)
+            if version != giver.version:
+                own = offers.setdefault(version, {})
+                own[giver] = max(score * share, own.get(giver, 0))
+    credits, sources = Scores(), dict[int, Node]()
+    for version, own in offers.items():
+        best, second, *_ = [*sorted(own.values(), reverse=True), 0]
+        credits[version] = best + SECOND_OFFER * second
+        sources[version] = max(own, key=own.__getitem__)
     return credits, sources
 
 

@@ -1,27 +1,33 @@
-"""What Tantivy is told of one version of a note."""
+"""What Tantivy is told of one version of a note.
+
+Each version is one document, which all filters and counts run on. A short version holds its own text. A long
+one names its pieces, which are documents too, and which it shares with the other versions of that path.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
 from tantivy import Document, Schema, SchemaBuilder
 
 from vaultkit.index.schema import NOW
+from vaultkit.index.text.forms import language_of
+from vaultkit.index.text.pieces import Cutter, Piece, number_of
+from vaultkit.index.text.spellings import other_spellings
 from vaultkit.index.text.words import prepared, tokens
 from vaultkit.notes.identity import UUID_PATTERN
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
 
-TEXT_SCHEMA = 4
+TEXT_SCHEMA = 5
 
-# A note this long would lose to any short one, so its sections are also ranked on their own.
-LONG_NOTE = 16_000
-MIN_SECTION = 800
+# From these lengths on, a body is kept in pieces. A whole note ranks better and is searched faster, so the
+# present is cut only where it would lose to any short note; the past is cut wherever that saves room.
+LONG_NOTE, LONG_PAST_NOTE = 16_000, 2_000
 MAX_VALUE = 300
 # Bookkeeping lines, and the names that nearly every note has, are no words of the note.
 _NOT_WORDS = re.compile(
@@ -41,7 +47,7 @@ class TextDoc(Struct, frozen=True):
     superseded: bool = False  # some `supersedes` link, of any time, bears its name
 
 
-class Entry(Struct, frozen=True, array_like=True):
+class NoteEntry(Struct, frozen=True, array_like=True, tag=True):
     """A version, reduced to the values of its fields."""
 
     version: int
@@ -49,17 +55,31 @@ class Entry(Struct, frozen=True, array_like=True):
     first: int
     last: int
     times: dict[str, float]
-    keys: list[str]  # what a scope or a filter asks for; sections have these too
-    own_keys: list[str]
+    keys: list[str]  # what a scope or a filter asks for
     title: str
     body: str
-    sections: list[str]
+    pieces: list[str]  # their ids
+
+
+class PieceEntry(Struct, frozen=True, array_like=True, tag=True):
+    id: str
+    owner: int
+    number: int
+    keys: list[str]
+    body: str
+
+
+Entry = NoteEntry | PieceEntry
 
 
 @cache
 def schema() -> Schema:
     fields = SchemaBuilder()
     fields.add_integer_field("version", indexed=True, fast=True)
+    fields.add_integer_field("owner", indexed=True, fast=True)  # joins pieces and notes: a hash of the path
+    fields.add_integer_field("number", fast=True)
+    fields.add_text_field("piece", tokenizer_name="raw", index_option="basic")
+    fields.add_text_field("pieces", tokenizer_name="whitespace", index_option="basic")
     fields.add_integer_field("first", fast=True)
     fields.add_integer_field("last", fast=True)
     for name in ("valid_from", "valid_to", "date"):
@@ -73,36 +93,71 @@ def schema() -> Schema:
     return fields.build()
 
 
-def entry_of(doc: TextDoc) -> Entry:
-    note, text = doc.note, doc.text
-    name = doc.path.rpartition("/")[2][: -len(".md")]
+def entries_of(doc: TextDoc, cutter: Cutter, is_new: Callable[[str], bool]) -> Iterator[Entry]:
+    """The version, then those of its pieces whose ids are new."""
+    note, text, is_present = doc.note, doc.text, doc.last == NOW
+    name = re.sub(r"(?i)\.md$", "", doc.path.rpartition("/")[2])
     names = (name, *note.aliases)
-    times = {"valid_from": note.valid_from, "valid_to": note.valid_to, "date": _date(name, note)}
-    # Headings stand in the text already, so they count twice.
-    headings = "\n".join([heading.text for heading in note.headings])
-    properties = _NOT_WORDS.sub("\n", text[: note.body_start])
-    sections = [prepared(section) for section in _sections(note, text)]
-    return Entry(
+    name_keys = [*map(exact_name_key, names), *map(loose_name_key, names)]
+    times = {"valid_from": note.valid_from, "valid_to": note.valid_to, "date": date_of(name, note)}
+    body = name + "\n" + without_bookkeeping(text[: note.body_start])
+    pieces: dict[str, Piece] = {}
+    owner = number_of(doc.path)
+    if len(text) - note.body_start >= (LONG_NOTE if is_present else LONG_PAST_NOTE):
+        # The present has pieces of its own, so that a search of it never meets those of the past.
+        prefix = piece_prefix(owner) + ("n" if is_present else "p")
+        pieces = {f"{prefix}{piece.number:x}": piece for piece in cutter.cut(text, note.body_start)}
+    else:
+        # Headings stand in the text already, so they count twice.
+        body = "\n".join([body, *[heading.text for heading in note.headings], text[note.body_start :]])
+    yield NoteEntry(
         version=doc.version,
         path=doc.path,
         first=doc.first,
         last=doc.last,
         times={field: time for field, time in times.items() if time is not None},
-        keys=_keys(doc),
-        own_keys=[*map(exact_name_key, names), *map(loose_name_key, names), *_property_keys(note.properties)],
-        title=prepared("\n".join((*names, *note.tags))),
-        body=prepared(f"{name}\n{properties}\n{headings}\n")
-        + ("".join(sections) or prepared(text[note.body_start :])),
-        sections=sections,
+        keys=[*_keys(doc), *name_keys, *_property_keys(note.properties), language_of(body)],
+        title=_searchable("\n".join((*names, *note.tags))),
+        body=_searchable(body),
+        pieces=list(pieces),
     )
+    for id in filter(is_new, pieces):
+        piece = pieces[id]
+        keys = ["piece", language_of(piece.text), *(["present piece"] if is_present else [])]
+        yield PieceEntry(id, owner, piece.number, keys, _searchable(piece.text))
 
 
-def documents_of(entry: Entry) -> list[Document]:
-    """The note itself, then its sections if it is long."""
-    whole = _document(entry, entry.own_keys, entry.body)
-    whole.add_text("title", entry.title)
-    whole.add_text("path", entry.path)
-    return [whole, *(_document(entry, ["section"], section) for section in entry.sections)]
+def document_of(entry: Entry) -> Document:
+    document = Document()
+    for key in entry.keys:
+        document.add_text("key", key)
+    document.add_text("body", entry.body)
+    if isinstance(entry, PieceEntry):
+        document.add_text("piece", entry.id)
+        document.add_integer("owner", entry.owner)
+        document.add_integer("number", entry.number)
+        return document
+    document.add_integer("version", entry.version)
+    document.add_integer("first", entry.first)
+    document.add_integer("last", entry.last)
+    for field, time in entry.times.items():
+        document.add_float(field, time)
+    document.add_text("title", entry.title)
+    document.add_text("path", entry.path)
+    if entry.pieces:
+        document.add_text("key", "long")
+        document.add_integer("owner", number_of(entry.path))
+        document.add_text("pieces", " ".join(entry.pieces))
+    return document
+
+
+def without_bookkeeping(frontmatter: str) -> str:
+    return _NOT_WORDS.sub("\n", frontmatter)
+
+
+def piece_prefix(owner: int) -> str:
+    """The ids of a path's pieces start so."""
+    return f"{owner:014x}"
 
 
 def exact_name_key(name: str) -> str:
@@ -118,25 +173,18 @@ def property_key(name: str) -> str:
     return f"property:{fold(name)}\0"
 
 
-def _document(entry: Entry, more_keys: list[str], body: str) -> Document:
-    document = Document()
-    document.add_integer("version", entry.version)
-    document.add_integer("first", entry.first)
-    document.add_integer("last", entry.last)
-    for field, time in entry.times.items():
-        document.add_float(field, time)
-    for key in entry.keys + more_keys:
-        document.add_text("key", key)
-    document.add_text("body", body)
-    return document
+def _searchable(text: str) -> str:
+    return prepared(f"{text}\n{other_spellings(text)}")
 
 
 def _keys(doc: TextDoc) -> list[str]:
     note, path = doc.note, fold(doc.path)
-    keys = [f"path:{path}", f"type:{fold(note.type)}"]
+    keys = ["note", f"path:{path}", f"type:{fold(note.type)}"]
     keys += [f"folder:{folder}/" for folder in _with_parents(path)[:-1]]
     keys += [f"tag:{outer}" for tag in note.tags for outer in _with_parents(fold(tag))]
     keys += [f"initiative:{name_key(name)}" for name in note.initiatives]
+    if note.layer == "core":
+        keys.append("core")
     if doc.hidden:
         keys.append("hidden")
     if doc.superseded:
@@ -158,7 +206,7 @@ def _property_keys(properties: dict[str, Any]) -> Iterator[str]:
             yield prefix if each is None else prefix + fold(str(each)[:MAX_VALUE])
 
 
-def _date(name: str, note: Note) -> float | None:
+def date_of(name: str, note: Note) -> float | None:
     """The time that a note is about: when it became true, else the day that it is named or dated for."""
     if note.valid_from is not None:
         return note.valid_from
@@ -170,13 +218,3 @@ def _date(name: str, note: Note) -> float | None:
             except ValueError:
                 continue
     return None
-
-
-def _sections(note: Note, text: str) -> list[str]:
-    if len(text) < LONG_NOTE:
-        return []
-    starts = [note.body_start]
-    for heading in note.headings:
-        if heading.start - starts[-1] >= MIN_SECTION:
-            starts.append(heading.start)
-    return [text[start:end] for start, end in pairwise([*starts, len(text)])] if starts[1:] else []

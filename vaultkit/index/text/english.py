@@ -1,7 +1,5 @@
 """What search knows of English: the words that say little, and the forms of a word."""
 
-from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
-
 _QUESTION_WORDS = "what when where which who whom whose why how"
 _STOP_WORDS = """
 a an the this that these those some any each such both either other
@@ -29,11 +27,6 @@ write wrote written, child children, foot feet, man men, mouse mice, person peop
 QUESTION_WORDS = frozenset(_QUESTION_WORDS.split())
 STOP_WORDS = QUESTION_WORDS | frozenset(_STOP_WORDS.split())
 _FAMILIES = {form: family for family in map(str.split, _IRREGULAR.split(",")) for form in family}
-_STEMMER = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build()
-
-
-def stems(words: list[str]) -> list[str]:
-    return _STEMMER.analyze(" ".join(words))
 
 
 def beginnings(stem: str) -> list[str]:

@@ -6,10 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
-from tantivy import Index, IndexWriter
+from tantivy import Index, IndexWriter, Occur
 
-from vaultkit.index.text.documents import Entry, TextDoc, documents_of, entry_of, schema
-from vaultkit.index.text.queries import keyed, one_of
+from vaultkit.index.text.documents import Entry, PieceEntry, TextDoc, document_of, entries_of, schema
+from vaultkit.index.text.pieces import Cutter
+from vaultkit.index.text.queries import keyed, one_of, required
 from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.words import ANALYZER, STEMMING_ANALYZER
 
@@ -38,28 +39,52 @@ class TextIndex:
 
     def update(self, remove: Iterable[int], add: Iterable[TextDoc]) -> None:
         """Remove versions, then add, in one commit. The caller holds the lock between processes."""
-        removed, rest = set(remove), map(entry_of, add)
+        self.reload()
+        removed, cutter, used = list(remove), Cutter(), set[str]()
+
+        def is_new(piece: str) -> bool:
+            if piece in used:
+                return False
+            used.add(piece)
+            return not self.reader.has_piece(piece)
+
+        rest = (entry for doc in add for entry in entries_of(doc, cutter, is_new))
         entries = _until_too_many(rest)
         if not removed and not entries:
             return
         many = _too_many(entries)
-        self.reload()
-        regrouped = [entry for entry in self._loose_entries(many) if entry.version not in removed]
-        entries += regrouped
+        regrouped = self._loose_entries(many)
+        gone = set(removed)
+        entries += [each for each in regrouped if isinstance(each, PieceEntry) or each.version not in gone]
         loose = not _too_many(entries)
 
         # One core is left to the thread that feeds them. Each makes a segment, which every search pays for.
         threads = min(max((os.cpu_count() or 1) - 1, 1), 4) if many else 1
         writer = self._index.writer(HEAP_PER_THREAD * threads if many else LEAST_HEAP, threads)
         try:
-            if gone := [*removed, *(entry.version for entry in regrouped)]:
-                writer.delete_documents_by_query(one_of("version", gone))
+            if removed:
+                writer.delete_documents_by_query(one_of("version", removed))
+            if regrouped:
+                writer.delete_documents_by_query(keyed("loose"))
             for entry in chain(entries, rest):
                 _add(writer, entry, loose)
+            if unused := self._pieces_only_of(removed, used):
+                writer.delete_documents_by_query(one_of("piece", unused))
             writer.commit()
         finally:
             writer.wait_merging_threads()
         self.reload()
+
+    def _pieces_only_of(self, removed: list[int], used: set[str]) -> list[str]:
+        """The pieces that no version has once these are gone."""
+        if not removed or not self.reader.has_pieces:
+            return []
+        versions = one_of("version", removed)
+        return [
+            piece
+            for piece in self.reader.pieces_of([required(versions)]) - used
+            if not self.reader.count([required(one_of("pieces", [piece])), (Occur.MustNot, versions)])
+        ]
 
     def _loose_entries(self, regardless: bool) -> list[Entry]:
         """The loose entries, if it is time to put them together."""
@@ -72,12 +97,11 @@ class TextIndex:
 
 
 def _add(writer: IndexWriter, entry: Entry, loose: bool) -> None:
-    documents = documents_of(entry)
+    document = document_of(entry)
     if loose:
-        documents[0].add_text("key", "loose")
-        documents[0].add_bytes("entry", msgspec.msgpack.encode(entry))
-    for document in documents:
-        writer.add_document(document)
+        document.add_text("key", "loose")
+        document.add_bytes("entry", msgspec.msgpack.encode(entry))
+    writer.add_document(document)
 
 
 def _until_too_many(entries: Iterator[Entry]) -> list[Entry]:

@@ -7,56 +7,86 @@ from typing import Any
 
 from tantivy import Occur, Query
 
-from vaultkit.index.text import english
 from vaultkit.index.text import queries as q
 from vaultkit.index.text.documents import property_key, schema
+from vaultkit.index.text.forms import SAME_STEM, Form, stems
 from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.snippets import Sought
+from vaultkit.index.text.spellings import in_parts, symbols, with_digraphs
 from vaultkit.index.text.syntax import AllOf, AnyOf, Field, Not, Part, Property, Word
 from vaultkit.index.text.words import is_unspaced, tokens
 from vaultkit.notes.names import fold
 
-OTHER_FORM_WEIGHT = 0.8  # of "painted" when the query says "painting"
-FURTHER_FORMS_WEIGHT = 0.3  # of each form in a note after its best one
-MAX_SCORED_COMPLETIONS = 16
+FURTHER_FORMS_WEIGHT = 0.15  # of each form in a note after its best one
+PAIR_GAP = 3  # words that may stand between a pair
+MAX_SCORED_FORMS = 16
+UNSCORED_FORM = 0.3  # what any form beyond those is worth
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_LANGUAGE_CONDITIONS: dict[str, q.Clause | None] = {
+    "english": None,
+    "unclear": (Occur.MustNot, q.keyed("english")),
+    "foreign": q.required(q.keyed("foreign")),
+}
 
 
 class Matcher:
     """Builds the queries of one search, and keeps what a snippet should show."""
 
-    def __init__(self, reader: TextReader) -> None:
-        self._reader = reader
+    def __init__(self, reader: TextReader, position: int, *, english: bool = False) -> None:
+        self._reader, self._position, self._english = reader, position, english
         self.sought: list[Sought] = []
+        self.wanted: list[Query] = []  # the words of `strictly` that are not negated
 
-    def word(self, parts: list[str]) -> Query:
-        """A word in any of its forms. One of several tokens, like "BIN-0427" or "京都", is a phrase."""
-        return q.any_of(self.alternatives(parts))
+    def word(self, parts: list[str], typed: str = "", weight: float = 1) -> list[Query]:
+        """Alternatives for a word in any of its forms: a flat union runs faster than a union of unions.
 
-    def alternatives(self, parts: list[str]) -> list[Query]:
-        """The alternatives that make up `word`. One flat union of them runs faster than a union of unions."""
+        A word of several tokens, like "BIN-0427" or "京都", is a phrase.
+        """
         if len(parts) > 1:
-            return [self.phrase(parts)]
-        body, [stem] = self._any_form(self._reader.forms(parts[0]), parts[0]), english.stems(parts)
-        if not self._reader.frequency("title", stem):
-            return [body]
-        return [body, q.in_order("title", [stem])]
+            queries = [self.phrase(parts, weight)]
+        else:
+            queries = [self._any_form(self._reader.forms(parts[0]), weight)]
+            if self._reader.frequency("title", stem := stems(parts)[0]):
+                queries.append(Query.boost_query(q.in_order("title", [stem]), weight))
+        for spelling in (in_parts(typed), with_digraphs(typed)):
+            if spelling not in ("", typed) and (other := tokens(spelling)) not in ([], parts):
+                own = self.sought.pop()
+                queries += self.word(other, weight=weight * SAME_STEM)
+                self.sought.append(own.or_else(self.sought.pop()))
+        return queries
 
-    def phrase(self, parts: list[str]) -> Query:
-        rarest = min(self._reader.frequency("body", part) for part in parts[:8])
-        self.sought.append(Sought((" ".join(parts),), self._reader.rarity(rarest) * len(parts)))
-        exact = q.in_order("body", parts)
-        in_title = q.in_order("title", english.stems(parts))
+    def phrase(self, parts: list[str], weight: float = 1) -> Query:
+        reader = self._reader
+        documents = reader.phrase_frequency(parts)
+        rarity = weight * reader.rarity(documents)
+        self.sought.append(Sought({" ".join(parts): 1} if documents else {}, rarity))
+        if not documents:
+            return q.NOTHING
+        # Tantivy adds up the rarities of the tokens, but common letters can make a rare word.
+        boost = rarity / sum(reader.rarity(reader.frequency("body", part)) for part in parts)
+        exact = Query.boost_query(q.in_order("body", parts), boost)
+        if not all(reader.frequency("title", stem) for stem in stems(parts)):
+            return exact
+        in_title = Query.boost_query(q.in_order("title", stems(parts)), weight / len(parts))
         return q.combined([(Occur.Must, exact), (Occur.Should, in_title)])
+
+    def pair(self, words: list[str], weight: float) -> Query:
+        """Worth a share of the commoner word."""
+        reader = self._reader
+        counts = [reader.frequency("body", word) for word in words]
+        if not all(counts):
+            return q.NOTHING
+        boost = weight * reader.rarity(max(counts)) / sum(map(reader.rarity, counts))
+        return Query.boost_query(Query.phrase_query(schema(), "body", list(words), PAIR_GAP), boost)
 
     def misspelt(self, token: str) -> Query | None:
         # A number or a code that is one character off is another number or code.
         if len(token) < 5 or not token.isalpha():
             return None
         typos = 1 if len(token) < 9 else 2
-        self.sought.append(Sought((token,), 1, typos))
+        self.sought.append(Sought({token: 1}, 1, typos))
         return Query.fuzzy_term_query(schema(), "body", token, typos)
 
     def strictly(self, part: Part) -> Query | None:
@@ -66,8 +96,11 @@ class Matcher:
                 if not (parts := word_tokens(part)):
                     return None
                 if kind == "prefix" and not is_unspaced(text[-1]):
-                    return self._prefix(parts)
-                return self.word(parts) if kind == "bare" else self.phrase(parts)
+                    word = self._prefix(parts)
+                else:
+                    word = q.any_of(self.word(parts, text)) if kind == "bare" else self.phrase(parts)
+                self.wanted.append(word)
+                return self.in_any_piece(word)
             case Field() | Property():
                 return q.worth(self._condition(part), 0)
             case AnyOf(branches):
@@ -78,11 +111,16 @@ class Matcher:
             case Not():
                 return self._all_of((part,))
 
+    def in_any_piece(self, query: Query) -> Query:
+        """Also the long notes that have a matching piece."""
+        owners = self._reader.piece_scores(query, self._position)
+        return q.any_of([query, q.worth(q.one_of("owner", owners), 0)]) if owners else query
+
     def _all_of(self, parts: tuple[Part, ...]) -> Query | None:
         clauses: list[q.Clause] = []
         for part in parts:
             if isinstance(part, Not):
-                if unwanted := Matcher(self._reader).strictly(part.part):
+                if unwanted := Matcher(self._reader, self._position).strictly(part.part):
                     clauses.append((Occur.MustNot, unwanted))
             elif wanted := self.strictly(part):
                 clauses.append((Occur.Must, wanted))
@@ -90,29 +128,42 @@ class Matcher:
             clauses.append((Occur.Must, q.worth(q.EVERYTHING, 0)))
         return q.combined(clauses) if clauses else None
 
-    def _any_form(self, forms: dict[str, int], typed: str) -> Query:
-        if not forms:
-            return q.NOTHING
-        rarity = self._reader.rarity
-        shared = rarity(sum(forms.values()))
-        self.sought.append(Sought(tuple(forms), shared))
+    def _any_form(self, forms: list[Form], weight: float) -> Query:
+        reader = self._reader
+        # Even an English question may ask about a foreign word.
+        if self._english and any(form.needs == "english" for form in forms):
+            forms = [form for form in forms if form.needs == "english"]
+        elif not reader.has("foreign"):
+            forms = [form for form in forms if form.needs != "foreign"]
         # A rare form of a common word is no better a sign than the word.
-        queries = [
-            q.in_order("body", [form])
-            if form == typed
-            else Query.boost_query(q.in_order("body", [form]), OTHER_FORM_WEIGHT * shared / rarity(documents))
-            for form, documents in forms.items()
-        ]
-        return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries, FURTHER_FORMS_WEIGHT)
+        shared = weight * reader.rarity(_documents_with(forms))
+        self.sought.append(Sought({form.token: form.closeness for form in forms}, shared))
+        queries = []
+        for needs, condition in _LANGUAGE_CONDITIONS.items():
+            group = [form for form in forms if form.needs == needs]
+            scored = [
+                Query.boost_query(
+                    q.in_order("body", [form.token]), form.closeness * shared / reader.rarity(form.documents)
+                )
+                for form in group[:MAX_SCORED_FORMS]
+            ]
+            if others := [form.token for form in group[MAX_SCORED_FORMS:]]:
+                scored.append(q.worth(q.one_of("body", others), UNSCORED_FORM * shared))
+            if scored and condition:
+                queries.append(q.combined([(Occur.Must, _best_of(scored)), condition]))
+            else:
+                queries += scored
+        return _best_of(queries) if queries else q.NOTHING
 
     def _prefix(self, parts: list[str]) -> Query:
-        completions = self._reader.terms("body", parts[-1])
-        self.sought.append(Sought((" ".join(parts),), 1, whole=False))
+        self.sought.append(Sought({" ".join(parts): 1}, 1, whole=False))
         if len(parts) > 1:
             return Query.phrase_prefix_query(schema(), "body", list(parts))
-        scored = Matcher(self._reader)._any_form(dict(completions[:MAX_SCORED_COMPLETIONS]), parts[0])
-        others = [term for term, _ in completions[MAX_SCORED_COMPLETIONS:]]
-        return q.any_of([scored, q.one_of("body", others)])
+        completions = [
+            Form(term, documents, 1 if term == parts[0] else SAME_STEM)
+            for term, documents in self._reader.terms("body", parts[0])
+        ]
+        return Matcher(self._reader, self._position)._any_form(completions, 1)
 
     def _condition(self, part: Field | Property) -> Query:
         if isinstance(part, Property):
@@ -131,9 +182,18 @@ class Matcher:
 
 
 def word_tokens(word: Word) -> list[str]:
-    parts = tokens(word.text)
+    parts = tokens(word.text) or symbols(word.text)
     possessive = word.kind == "bare" and parts[1:] and re.search(r"['’][sS]\W*$", word.text)
     return parts[:-1] if possessive else parts
+
+
+def _documents_with(forms: list[Form]) -> int:
+    """About how many documents hold a word in any form. One that only starts alike counts less."""
+    return round(sum(form.documents * min(form.closeness / SAME_STEM, 1) ** 4 for form in forms))
+
+
+def _best_of(forms: list[Query]) -> Query:
+    return forms[0] if len(forms) == 1 else Query.disjunction_max_query(forms, FURTHER_FORMS_WEIGHT)
 
 
 def _value_test(wanted: str) -> Callable[[str], bool]:

@@ -1,17 +1,19 @@
 """Reads the text index as one flush left it: its words, and its best hits within a scope."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from tantivy import DocAddress, Occur, Order, Query, Searcher
 
 from vaultkit.index.schema import NOW
 from vaultkit.index.scope import Scope
-from vaultkit.index.text import english
 from vaultkit.index.text import queries as q
+from vaultkit.index.text.documents import piece_prefix
+from vaultkit.index.text.forms import Form, forms_of
 
 Scores = dict[int, float]  # by version
+PieceScores = dict[int, dict[int, float]]  # by owner, then by number; the best come first
 
 MAX_CACHED_WORDS = 5000
 # Hits fetched beyond those asked for, to see whether the last place is tied.
@@ -23,12 +25,25 @@ class TextReader:
 
     def __init__(self, searcher: Searcher) -> None:
         self.searcher = searcher
-        self.size = searcher.num_docs
-        self._forms: dict[str, dict[str, int]] = {}
+        self._forms: dict[str, list[Form]] = {}
+        self._phrases: dict[tuple[str, ...], int] = {}
+        self._past_pieces: tuple[int, Query] | None = None  # at the position that was last asked for
+
+    @cached_property
+    def size(self) -> int:
+        """The number of documents, as Tantivy's BM25 counts them: with the removed ones."""
+        return self.frequency("key", "note") + self.frequency("key", "piece")
 
     def frequency(self, field: str, term: str) -> int:
         """How many documents hold the term. Removed ones count until Tantivy merges their segment."""
         return self.searcher.doc_freq(field, term)
+
+    def phrase_frequency(self, parts: list[str]) -> int:
+        if len(self._phrases) > MAX_CACHED_WORDS:
+            self._phrases.clear()
+        if (key := tuple(parts)) not in self._phrases:
+            self._phrases[key] = self.count([q.required(q.in_order("body", parts))])
+        return self._phrases[key]
 
     def rarity(self, documents: int) -> float:
         """BM25's inverse document frequency."""
@@ -38,12 +53,14 @@ class TextReader:
         """The terms that start with the prefix, and their frequencies, the commonest first."""
         return self.searcher.terms_with_prefix(field, prefix)
 
-    def forms(self, token: str) -> dict[str, int]:
-        """The indexed forms of a word, each with the number of documents that hold it."""
+    def forms(self, token: str) -> list[Form]:
+        """The indexed forms of a word, the closest first."""
         if len(self._forms) > MAX_CACHED_WORDS:
             self._forms.clear()
         if token not in self._forms:
-            self._forms[token] = self._look_up_forms(token)
+            self._forms[token] = forms_of(
+                token, partial(self.frequency, "body"), cache(partial(self.terms, "body"))
+            )
         return self._forms[token]
 
     def has(self, key: str) -> bool:
@@ -76,8 +93,53 @@ class TextReader:
         query = q.combined([q.required(q.keyed("superseded")), *among])
         return set(filter(scope.is_masked, self._values("version", query, most)))
 
-    def notes_only(self) -> list[q.Clause]:
-        return [(Occur.MustNot, q.keyed("section"))] if self.has_sections else []
+    def short_only(self) -> list[q.Clause]:
+        """Leaves out pieces, and the notes that are kept in pieces."""
+        return [(Occur.MustNot, q.keyed(key)) for key in ("piece", "long")] if self.has_pieces else []
+
+    def has_piece(self, id: str) -> bool:
+        return self.frequency("piece", id) > 0 and self.count([q.required(q.one_of("piece", [id]))]) > 0
+
+    def pieces_of(self, versions: list[q.Clause]) -> set[str]:
+        """The ids of the pieces that these versions have."""
+        query = q.combined([q.required(q.keyed("long")), *versions])
+        owners = set(self._values("owner", query, self.frequency("key", "long")))
+        # Each look-up runs the query, so for many paths one look at all ids is faster.
+        prefixes = map(piece_prefix, owners) if len(owners) < 8 else [""]
+        return {
+            id for prefix in prefixes for id, _ in self.searcher.terms_with_prefix("pieces", prefix, query)
+        }
+
+    def piece_scores(self, query: Query, position: int) -> PieceScores:
+        """All matching pieces of the long notes at that position, whatever else the scope says."""
+        if not self.has_pieces:
+            return {}
+        matching = q.combined([(Occur.Must, query), q.required(self._pieces_at(position))])
+        hits = self.searcher.search(matching, self._room(self.frequency("key", "piece")), False).hits
+        addresses = [address for _, address in hits]
+        owners, numbers = (self._integers(field, addresses) for field in ("owner", "number"))
+        found: PieceScores = {}
+        for (score, _), owner, number in zip(hits, owners, numbers, strict=True):
+            found.setdefault(owner, {})[number] = score
+        return found
+
+    def long_scores(
+        self, query: Query, pieces: PieceScores, allowed: list[q.Clause], must: bool = False
+    ) -> Scores:
+        """Each matching long note's own score plus that of its best piece. Unless the note itself `must`
+        match, a piece is enough. Looking at all of them is faster than a clause that names the owners."""
+        if not self.has_pieces:
+            return {}
+        clauses = [q.required(q.keyed("long")), (Occur.Must if must else Occur.Should, query), *allowed]
+        hits = self.searcher.search(
+            q.combined(clauses), self._room(self.frequency("key", "long")), False
+        ).hits
+        owners = self._integers("owner", [address for _, address in hits])
+        return {
+            version: round(score + next(iter(pieces[owner].values())) if owner in pieces else score, 4)
+            for (score, _), version, owner in zip(hits, self._versions(hits), owners, strict=True)
+            if must or score or owner in pieces
+        }
 
     def count(self, clauses: list[q.Clause]) -> int:
         return self._top(q.worth(q.combined(clauses), 0), 1, count=True)[1]
@@ -105,9 +167,7 @@ class TextReader:
         best = {version: score for version, score in hits if score > last}
         tied = [version for version, score in hits if score == last]
         if len(tied) > wanted + SPARE_HITS:
-            among = (
-                clauses if len(tied) == count else [q.required(q.one_of("version", tied)), *self.notes_only()]
-            )
+            among = clauses if len(tied) == count else [q.required(q.one_of("version", tied))]
             by_path = self.searcher.search(
                 q.combined(among), wanted - len(best), False, "path", order=Order.Asc
             )
@@ -131,11 +191,26 @@ class TextReader:
         return max(1, min(limit, self.size))
 
     def _versions(self, hits: list[tuple[Any, DocAddress]]) -> list[int]:
-        return self.searcher.fast_field_values("version", [address for _, address in hits])  # type: ignore[return-value]
+        return self._integers("version", [address for _, address in hits])
+
+    def _integers(self, field: str, addresses: list[DocAddress]) -> list[int]:
+        return self.searcher.fast_field_values(field, addresses)  # type: ignore[return-value]
+
+    def _pieces_at(self, position: int) -> Query:
+        if position == NOW:
+            return q.keyed("present piece")
+        if not self._past_pieces or self._past_pieces[0] != position:
+            self._past_pieces = position, q.one_of("piece", self.pieces_of(self.visible(Scope(position))))
+        return self._past_pieces[1]
 
     @cached_property
-    def has_sections(self) -> bool:
-        return self.has("section")
+    def is_multilingual(self) -> bool:
+        """Whether a part of the vault worth telling apart is in other languages than English."""
+        return self.frequency("key", "foreign") > self.frequency("key", "english") / 4
+
+    @cached_property
+    def has_pieces(self) -> bool:
+        return self.has("piece")
 
     @cached_property
     def _latest_start(self) -> float:
@@ -144,16 +219,3 @@ class TextReader:
     @cached_property
     def _earliest_end(self) -> float:
         return float(min(self._values("valid_to", q.EVERYTHING, 1), default=math.inf))
-
-    def _look_up_forms(self, token: str) -> dict[str, int]:
-        forms = {token: self.frequency("body", token)}
-        if token.isascii() and token.isalpha():
-            [stem] = english.stems([token])
-            if irregular := english.irregular_forms(token, stem):
-                forms |= {form: self.frequency("body", form) for form in irregular}
-                [stem] = english.stems(irregular[:1])
-            for beginning in english.beginnings(stem) if len(stem) > 2 else ():
-                if near := dict(self.terms("body", beginning)):
-                    pairs = zip(near, english.stems(list(near)), strict=True)
-                    forms |= {form: near[form] for form, its_stem in pairs if its_stem == stem}
-        return {form: documents for form, documents in forms.items() if documents}

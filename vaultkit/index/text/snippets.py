@@ -2,19 +2,23 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 
 from msgspec import Struct
 
+from vaultkit.index.text.spellings import indexed_tokens
 from vaultkit.index.text.words import bare, is_unspaced, tokens
 from vaultkit.notes.note import Note
 
 SNIPPET_BYTES = 170
 LEAD_IN = 50  # characters before the first match, at most
 MAX_PLACES = 200
+MAX_BLOCKS = 200
+_BLOCK = re.compile(r".{1,2000}[^\n]{0,500}", re.DOTALL)
+_STEP = 16
 _ANY_MARKS = r"[^\w\s]*"
 # What a word's first, second and further mentions add to a section. In its heading, it counts as three.
 _GAINS = (0.55, 0.16, 0.08, 0.04, 0.03, 0.02, 0.01)
@@ -24,10 +28,23 @@ Place = tuple[int, int]  # an offset in the text, and which of the sought stands
 
 
 class Sought(Struct, frozen=True):
-    forms: tuple[str, ...]  # tokens, with spaces between those of a phrase
+    """One word of a query."""
+
+    forms: dict[str, float]  # how close each is; a phrase has spaces between its tokens
     weight: float
     typos: int = 0
     whole: bool = True
+
+    def near_forms(self, words: list[str]) -> list[str]:
+        """Those that are within its number of typos."""
+        from rapidfuzz.distance import OSA
+
+        [typed] = self.forms
+        return [word for word in set(words) if OSA.distance(word, typed) <= self.typos]
+
+    def or_else(self, other: "Sought") -> "Sought":
+        """The same word in two spellings."""
+        return Sought(other.forms | self.forms, self.weight if self.forms else other.weight)
 
 
 class Snippet(Struct, frozen=True):
@@ -36,19 +53,22 @@ class Snippet(Struct, frozen=True):
 
 
 class Snippets:
-    """This is most of what a search costs, so ASCII words are looked for in bytes, by plain patterns."""
+    """This is most of what a search costs, so ASCII words are looked for with bytes.find."""
 
     def __init__(self, sought: list[Sought]) -> None:
         self._sought = sought
         self._weights = [each.weight for each in sought]
-        self._ascii: list[tuple[int, re.Pattern[bytes]]] = []
+        self._ascii: list[tuple[int, bytes, tuple[bytes, ...]]] = []  # which, a start, and its forms
         self._others: list[tuple[int, Sought]] = []
         for which, each in enumerate(sought):
+            if not each.forms:
+                continue
             if each.typos or not all(map(str.isascii, each.forms)):
                 self._others.append((which, each))
             else:
-                forms, ending = "|".join(map(re.escape, each.forms)), "(?= )" if each.whole else ""
-                self._ascii.append((which, re.compile(f" (?:{forms}){ending}".encode())))
+                forms = [f" {form}{' ' if each.whole else ''}".encode() for form in sorted(each.forms)]
+                for start, alike in groupby(forms, lambda form: form[:5]):
+                    self._ascii.append((which, start, tuple(alike)))
 
     def of(self, note: Note, text: str, near: int | None = None) -> Snippet:
         """`near` is where to look if no word of the query is in the body."""
@@ -71,30 +91,43 @@ class Snippets:
 
     def _places(self, text: str) -> list[Place]:
         places = self._as_written(text)
-        if not places and not text.isascii():
-            text = text.translate(_BASE_LETTERS)
-            places = self._as_written(text)
-        if not places:
-            # Phrases may have any punctuation between their words, and letters may carry marks.
-            forms = [(form, each, which) for which, each in enumerate(self._sought) for form in each.forms]
-            lowered = text.lower()
-            for form, each, which in forms:
-                if " " in form or not text.isascii():
-                    places += _matches(lowered, form, each.whole, which)
-        places.sort()
-        return places
+        return sorted(places) if places else self._as_indexed(text)
+
+    def _as_indexed(self, text: str) -> list[Place]:
+        """Slower, but it sees what the index saw: marked letters, parts of names, symbols."""
+        forms = [
+            (f" {form} " if each.whole else f" {form}", which)
+            for which, each in enumerate(self._sought)
+            for form in each.forms
+        ]
+
+        def present(start: int, end: int) -> set[int]:
+            words = f" {' '.join(indexed_tokens(text[start:end]))} "
+            return {which for form, which in forms if form in words}
+
+        for block in islice(_BLOCK.finditer(text), MAX_BLOCKS if forms else 0):
+            if found := present(*block.span()):
+                # The last start from which the block still has them all.
+                starts = range(block.start(), block.end(), _STEP)
+                lost = bisect_left(starts, True, key=lambda start: present(start, block.end()) != found)
+                return [(starts[max(lost - 1, 0)], which) for which in sorted(found)]
+        return []
 
     def _as_written(self, text: str) -> list[Place]:
         places: list[Place] = []
         if self._ascii:
-            # One byte for each character, so the offsets agree; the space in front offsets a pattern's own.
+            # One byte for each character, so the offsets agree; the space in front offsets a form's own.
             words = b" %b " % text.encode("latin-1", "replace").translate(_words_only())
-            for which, pattern in self._ascii:
-                places += [(found.start(), which) for found in islice(pattern.finditer(words), MAX_PLACES)]
+            for which, start, forms in self._ascii:
+                offset, enough = words.find(start), len(places) + MAX_PLACES
+                while offset >= 0 and len(places) < enough:
+                    if words.startswith(forms, offset):
+                        places.append((offset, which))
+                    offset = words.find(start, offset + 1)
         if self._others:
             lowered = text.replace("İ", "i").lower()  # the one letter that would grow
             for which, each in self._others:
-                for form in _near_forms(text, each) if each.typos else each.forms:
+                for form in each.near_forms(tokens(text)) if each.typos else each.forms:
                     places += _matches(lowered, form, each.whole, which)
         return places
 
@@ -144,25 +177,6 @@ def _matches(text: str, form: str, whole: bool, which: int) -> Iterator[Place]:
 def _spellings(token: str) -> str:
     apart = unicodedata.normalize("NFD", token)  # as macOS spells Korean and voiced kana
     return _ANY_MARKS.join(map(re.escape, token)) if apart == token else f"(?:{token}|{apart})"
-
-
-def _near_forms(text: str, sought: Sought) -> list[str]:
-    from rapidfuzz.distance import OSA
-
-    return [word for word in set(tokens(text)) if OSA.distance(word, sought.forms[0]) <= sought.typos]
-
-
-class _BaseLetters(dict[int, str]):
-    """For str.translate: each character in lower case and without accents, and still one character."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        # The analyzer knows the letters that have no decomposition, such as "ø" and "ł".
-        plain = character if is_unspaced(character) else "".join(tokens(bare(character)))
-        return self.setdefault(code, plain if len(plain) == 1 else character)
-
-
-_BASE_LETTERS = _BaseLetters()
 
 
 @cache

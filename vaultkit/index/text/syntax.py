@@ -79,6 +79,12 @@ def parse(query: str) -> Parsed:
     return Parsed(text, _alternatives(deque(pieces), 0), False)
 
 
+def as_words(text: str) -> Parsed:
+    """Prose that was not written as a query: nothing in it is an operator, and its start is enough."""
+    start = text[:MAX_QUERY_BYTES].encode(errors="replace")[:MAX_QUERY_BYTES].decode(errors="ignore")
+    return Parsed(start, AllOf(tuple(map(Word, start.split()))), True)
+
+
 def _piece(match: re.Match[str]) -> Part | str:
     if word := match["word"]:
         if word in _OPERATORS or word in "()":

@@ -18,16 +18,27 @@ _UNSPACED = (
     "\u3005-\u3007\u3041-\u30ff\uff66-\uff9f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # kana, Han
 )
 _FIRST_SYLLABIC = "\u3005"  # before it a character is a letter, and it takes more of them to make a word
-# Accents, Hebrew and Arabic vowel points, Indic nuktas, the soft hyphen and the Arabic stretch.
-_MARKS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u093c\u09bc"
+# Accents, Hebrew and Arabic vowel points, the soft hyphen, the Arabic stretch, and the nuktas and viramas of
+# Indic scripts, at which Tantivy would split a word.
+_MARKS = (
+    "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670\u200d"
+    "\u093c\u094d\u09bc\u09cd\u0a3c\u0a4d\u0abc\u0acd\u0b3c\u0b4d\u0bcd\u0c4d\u0cbc\u0ccd\u0d4d\u0dca"
+)
+# Letters that stand for each other: on Arabic and Persian keyboards, at the end of a Hebrew word, and so on.
+_TWINS = dict(zip("ىیکةۀٱךםןףץँґ", "ييكههاכמנפצंг", strict=True))
 # Letters that carry such a mark, or have a plainer form, and that Tantivy's folding leaves alone.
 _MARKED = (
     "\u0130\u01a0\u01a1\u01af\u01b0\u0386\u0388-\u0390\u03aa-\u03b0\u03c2\u03ca-\u03ce\u1f00-\u1ffc"
     "\u0400\u0401\u0403\u0407\u040c-\u040e\u0419\u0439\u0450\u0451\u0453\u0457\u045c-\u045e"
     "\u0622-\u0626\u0958-\u095f\u09dc-\u09df\ufb00-\ufdff\ufe70-\ufefc\uff10-\uff19"
+    "\u0490\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\uff21-\uff3a\uff41-\uff5a" + "".join(_TWINS)
 )
+# "C++" and "C#" are other words than "C".
+_PLUS = re.compile(r"\+(?<=(?<![\w+#])[A-Za-z].)(?:\+|(?![\w#]))")
+_SHARP = re.compile(r"#(?<=(?<![\w+#])[A-Za-z].)(?![\w+#])")
+_VERSION_MARK = re.compile(r"v(?<!\wv)(?=\d+\.\d)")
 MAX_TOKEN_BYTES = 200
-_LETTERS_AT_ONCE = 16
+_LETTERS_AT_ONCE = 32
 
 
 def _folding() -> TextAnalyzerBuilder:
@@ -43,7 +54,15 @@ def tokens(text: str) -> list[str]:
     return ANALYZER.analyze(prepared(text))
 
 
+def symbol_token(symbol: str) -> str:
+    """Letters and digits that stand for it, since Tantivy keeps nothing else."""
+    return "0x" + symbol.encode().hex()
+
+
 def prepared(text: str) -> str:
+    for pattern in (_PLUS, _SHARP):
+        text = pattern.sub(lambda sign: symbol_token(sign[0]) + " ", text)
+    text = _VERSION_MARK.sub("", text)
     if text.isascii():
         return text
     # A few marked letters recur all through a Russian or Greek text: each is replaced everywhere at once.
@@ -59,22 +78,43 @@ def prepared(text: str) -> str:
 @cache
 def bare(letter: str) -> str:
     """One character without its case and marks; a mark alone gives nothing."""
+    if letter.isdecimal():
+        return str(int(letter))
     parts = unicodedata.normalize("NFKD", letter).casefold()
-    return re.sub(f"[{_MARKS}]", "", parts)
+    return "".join(_TWINS.get(part, part) for part in re.sub(f"[{_MARKS}]", "", parts))
 
 
 def is_unspaced(token: str) -> bool:
-    return not token.isascii() and re.match(f"[{_UNSPACED}]", token) is not None
+    return not token.isascii() and _unspaced().match(token) is not None
 
 
-def pieces_of(parts: list[str]) -> list[list[str]]:
-    """The likely words in a run of tokens: each spaced one, and each few neighbours of the others."""
-    pieces = []
+def is_ideograph(token: str) -> bool:
+    """Whether it is one character that has a meaning of its own."""
+    return is_unspaced(token) and ("\u3400" <= token <= "\u9fff" or token >= "\uf900")
+
+
+def likely_words(parts: list[str]) -> list[list[str]]:
+    """In a run of tokens: each spaced one, and each few neighbours of the others."""
+    words = []
     for unspaced, group in groupby(parts, is_unspaced):
         run = list(group)
-        size = 1 if not unspaced else 3 if run[0] < _FIRST_SYLLABIC else 2
-        pieces += [run[start : start + size] for start in range(max(len(run) - size, 0) + 1)]
-    return pieces
+        size = _word_length(run[0]) if unspaced else 1
+        words += [run[start : start + size] for start in range(max(len(run) - size, 0) + 1)]
+    return words
+
+
+def is_sentence(parts: list[str]) -> bool:
+    """Whether tokens that were typed without a space are too many for one word."""
+    return sum(1 / _word_length(part) ** 2 for part in parts if is_unspaced(part)) > 1.5
+
+
+def _word_length(character: str) -> int:
+    return 3 if character < _FIRST_SYLLABIC else 2
+
+
+@cache
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"[{_UNSPACED}]")
 
 
 @cache

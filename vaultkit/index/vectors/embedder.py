@@ -20,20 +20,24 @@ from vaultkit.index.indexer import Index
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, among
-from vaultkit.index.vectors.passages import Passage, passages
+from vaultkit.index.schema import NOW
+from vaultkit.index.text.pieces import number_of
+from vaultkit.notes.note import Note
+from vaultkit.notes.passages import passages
 from vaultkit.notes.text import decode
 from vaultkit.results import counted
 from vaultkit.store import blob_id
 
 if TYPE_CHECKING:
     from vaultkit.index.vectors.model import Model, Vector
-    from vaultkit.index.vectors.table import Vectors
+    from vaultkit.index.vectors.table import Texts, Vectors
 
 T = TypeVar("T")
 
 NEAREST = 30
 UNRELATED = 0.15  # the cosine of texts that have nothing to do with each other
 BATCH = 16
+MOST_PASSAGES = 200  # of one note: half from its start, half from its end
 RETRY_SECONDS = 600
 log = logging.getLogger("vaultkit")
 
@@ -42,6 +46,7 @@ class Nearest(Struct, frozen=True):
     closeness: dict[int, float] = {}  # by version, from 0 to 1
     offsets: dict[int, int] = {}  # of the passage that is nearest
     notices: tuple[str, ...] = ()
+    cosines: Callable[[str], dict[int, float]] = lambda _: {}  # from a blob to its passages', by offset
 
 
 class Workspace(Protocol):
@@ -83,7 +88,8 @@ class Embedder:
             cause = self._failure[1] if self._failure else "the model is still loading"
             return Nearest(notices=(f"Searched by words alone: {cause}.",))
         cosines, offsets = dict[int, float](), dict[int, int]()
-        for blobs in self._opened(reader).nearest(self._model.embed(text), UNRELATED):
+        compared = self._opened(reader).compared(self._model.embed(text))
+        for blobs in compared.nearest(UNRELATED):
             texts = among("blob", blobs)
             holding = Where(f"v.content IN (SELECT id FROM contents WHERE {texts.sql})", texts.values)
             nodes = reader.files(holding, order="any")
@@ -100,7 +106,7 @@ class Embedder:
         }
         behind = len(self._missing(reader))
         notices = [f"Search by meaning has yet to read {counted(behind, 'note')}."] if behind else []
-        return Nearest(closeness, offsets, tuple(notices))
+        return Nearest(closeness, offsets, tuple(notices), compared.of)
 
     def catch_up(self, reader: Reader) -> None:
         if self._failure and time.monotonic() < self._failure[0] + RETRY_SECONDS:
@@ -111,9 +117,9 @@ class Embedder:
                 for done in range(0, len(missing), BATCH):
                     reader.index.progress("Reading for meaning", done, len(missing))
                     texts = _passages(reader, missing[done : done + BATCH])
-                    self._opened(reader).add(
-                        {blob: model.embed_passages(each) for blob, each in texts.items()}
-                    )
+                    vectors = self._opened(reader)
+                    new = vectors.lacking(texts)
+                    vectors.add(texts, {number: model.embed(text) for number, text in new.items()})
         elif not self._worker:
             self._waiting = dict(self._missing(reader)) if self._model else {}
             if self._waiting or not self._model:
@@ -130,25 +136,27 @@ class Embedder:
     def _work(self) -> None:
         try:
             model = self._loaded()
-            embedded: dict[str, list[tuple[int, Vector]]] = {}
+            texts: Texts = {}
+            embedded: dict[int, Vector] = {}
             while model:
                 with self._workspace.thread_lock:
                     if self._closed:
                         return
                     with self._workspace.reading() as index:
                         reader = Reader(index, moment=time.time(), valid_at=None)
-                        self._opened(reader).add(embedded)
+                        self._opened(reader).add(texts, embedded)
                         self._waiting = self._waiting or dict(self._missing(reader))
                         batch = [self._waiting.pop(blob) for blob in list(islice(self._waiting, BATCH))]
                         texts = _passages(reader, batch)
+                        new = self._opened(reader).lacking(texts)
                 if not texts:
                     return
                 embedded = {}
-                for blob, pieces in texts.items():
+                for number, text in new.items():
                     with self._running_model:
                         if self._closed:
                             return
-                        embedded[blob] = model.embed_passages(pieces)
+                        embedded[number] = model.embed(text)
         except (VaultError, OSError, sqlite3.Error) as error:
             log.warning("Search by meaning has paused: %s", error)
         finally:
@@ -173,8 +181,11 @@ class Embedder:
         if not self._vectors or self._vectors[0] != folder:
             if self._vectors:
                 self._vectors[1].close()
-            known = set(reader.index.db.column("SELECT blob FROM contents"))
-            self._vectors = folder, Vectors(folder, keep=known if reader.index.has_past else None)
+            self._vectors = folder, Vectors(folder)
+            if reader.index.has_past:
+                known = reader.index.db.column("SELECT blob FROM contents")
+                present = reader.index.db.column(f"SELECT blob FROM versions WHERE last = {NOW}")
+                self._vectors[1].prune(set(known), set(present))
         return self._vectors[1]
 
     def _missing(self, reader: Reader) -> dict[str, Node]:
@@ -190,7 +201,7 @@ class Embedder:
         return missing
 
 
-def _passages(reader: Reader, nodes: list[Node]) -> dict[str, list[Passage]]:
+def _passages(reader: Reader, nodes: list[Node]) -> "Texts":
     """By blob. A note that has changed since the index saw it is left for its next version."""
     store, found = reader.index.store, {}
     for node in nodes:
@@ -203,7 +214,13 @@ def _passages(reader: Reader, nodes: list[Node]) -> dict[str, list[Passage]]:
                 data = read_past(reader.index.db, store, node.path, node.blob, node.first)
         if reader.index.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
             try:
-                found[node.blob] = passages(reader.note(node), decode(data))
+                found[node.blob] = _numbered(reader.note(node), decode(data))
             except UnicodeDecodeError:
                 found[node.blob] = []
     return found
+
+
+def _numbered(note: Note, text: str) -> list[tuple[int, int, str]]:
+    found = passages(note, text, note.body_start, len(text))
+    del found[MOST_PASSAGES // 2 : -MOST_PASSAGES // 2]
+    return [(each.start, number_of(words := text[each.start : each.end]), words) for each in found]

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from vaultkit.errors import VaultError
-from vaultkit.index.vectors.passages import Passage
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_TOKENS = 256
@@ -45,9 +44,6 @@ class Model:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = self._session.run(None, {name: given[name] for name in self._inputs})[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
-
-    def embed_passages(self, passages: list[Passage]) -> list[tuple[int, Vector]]:
-        return [(start, self.embed(text)) for start, text in passages]
 
 
 def _file(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Vectors by blob id: in a database that processes share, and in one matrix in memory."""
+"""Vectors by the hash of their passage: in a database that processes share, and in one matrix in memory."""
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Set
@@ -6,73 +6,148 @@ from hashlib import sha1
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vaultkit.index.vectors.model import Vector, model_name
+
+Texts = dict[str, list[tuple[int, int, str]]]  # by blob, each passage's offset, hash and words
+Places = NDArray[np.int64]  # for each passage of a text: its offset, and its row of the matrix
 
 # A byte for each number. Those of a unit vector with hundreds of dimensions stay well under 127 / SCALE.
 SCALE = 300
 ROWS_AT_ONCE = 4096
+FEW_PASSAGES = 16
 
 
 class Vectors:
-    def __init__(self, folder: Path, keep: Set[str] | None) -> None:
-        """Drops the vectors of blobs outside `keep`: none may outlive a text that was never committed."""
+    def __init__(self, folder: Path) -> None:
         file = folder / f"vectors-{sha1(model_name().encode()).hexdigest()[:8]}.db"
         self._db = sqlite3.connect(file, timeout=30, check_same_thread=False)
         self._db.executescript(
             """PRAGMA synchronous = OFF;
             CREATE TABLE IF NOT EXISTS vectors (
-                id INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT UNIQUE, starts BLOB, numbers BLOB)"""
+                id INTEGER PRIMARY KEY AUTOINCREMENT, passage INTEGER UNIQUE, numbers BLOB);
+            CREATE TABLE IF NOT EXISTS texts (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT UNIQUE, passages BLOB)"""
         )
-        if keep is not None:
-            stale = [row for row in self._db.execute("SELECT blob FROM vectors") if row[0] not in keep]
-            with self._db:
-                self._db.executemany("DELETE FROM vectors WHERE blob = ?", stale)
-        self._last_read = 0
-        self._blobs: set[str] = set()
-        self._rows: list[tuple[str, int]] = []  # a blob, and a passage's offset in it
+        self._last_vector = self._last_text = self._height = 0
+        self._rows: dict[int, int] = {}  # by the passage's hash
         self._numbers = bytearray()
+        self._places: dict[str, Places] = {}  # by blob
+        self._all_places: tuple[list[str], NDArray[np.int64], Places] | None = None
+
+    def prune(self, known: Set[str], present: Set[str]) -> None:
+        """No vector may outlive a text that was never committed. An old version of a long note keeps its
+        vectors but not the list of them, which is quickly made again."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            texts = {
+                blob: _unpacked(data) for blob, data in self._db.execute("SELECT blob, passages FROM texts")
+            }
+            unknown = texts.keys() - known
+            old = {blob for blob in texts.keys() - present if len(texts[blob]) > FEW_PASSAGES}
+            self._db.executemany("DELETE FROM texts WHERE blob = ?", [(blob,) for blob in unknown | old])
+            unused = {number for blob in unknown for number in texts[blob][:, 1].tolist()}
+            for blob in texts.keys() - unknown - old if unused else ():
+                unused.difference_update(texts[blob][:, 1].tolist())
+            self._db.executemany("DELETE FROM vectors WHERE passage = ?", [(number,) for number in unused])
 
     def blobs(self) -> Set[str]:
         """Those that any process has embedded."""
-        news = self._db.execute("SELECT * FROM vectors WHERE id > ? ORDER BY id", (self._last_read,))
-        for id, blob, starts, numbers in news:
-            self._last_read = id
-            self._blobs.add(blob)
-            self._rows += [(blob, start) for start in np.frombuffer(starts, "<u4").tolist()]
-            self._numbers += numbers
-        return self._blobs
-
-    def add(self, embedded: Mapping[str, list[tuple[int, Vector]]]) -> None:
-        rows = []
-        for blob, pieces in embedded.items():
-            starts = np.array([start for start, _ in pieces], "<u4")
-            numbers = np.rint(np.array([vector for _, vector in pieces]) * SCALE).clip(-127, 127).astype("i1")
-            rows.append((blob, starts.tobytes(), numbers.tobytes()))
         with self._db:
-            self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?, ?)", rows)
+            self._db.execute("BEGIN")
+            for id, passage, numbers in self._news("vectors", self._last_vector):
+                self._last_vector, self._rows[passage] = id, self._height
+                self._height += 1
+                self._numbers += numbers
+            for id, blob, data in self._news("texts", self._last_text):
+                places = [(start, self._rows[passage]) for start, passage in _unpacked(data).tolist()]
+                self._places[blob] = np.array(places, np.int64).reshape(-1, 2)
+                self._last_text, self._all_places = id, None
+        return self._places.keys()
 
-    def nearest(self, vector: Vector, floor: float) -> Iterator[dict[str, tuple[float, int]]]:
-        """Ever larger batches of blobs, the nearest first, each with its best passage's cosine and offset."""
+    def lacking(self, texts: Texts) -> dict[int, str]:
+        """The passages that have no vector yet, by hash."""
         self.blobs()
-        if not self._rows:
-            return
-        cosines = self._cosines(vector)
-        above = np.flatnonzero(cosines > floor)
-        order, size = above[np.argsort(-cosines[above])], 64
-        while len(order):
-            # Backwards, so that a blob's best passage is the one that stays.
-            rows = [(self._rows[row], float(cosines[row])) for row in order[:size][::-1]]
-            yield {blob: (cosine, start) for (blob, start), cosine in rows}
-            order, size = order[size:], size * 4
+        return {
+            number: words for each in texts.values() for _, number, words in each if number not in self._rows
+        }
+
+    def add(self, texts: Texts, embedded: Mapping[int, Vector]) -> None:
+        vectors = {
+            number: np.rint(vector * SCALE).clip(-127, 127).astype("i1").tobytes()
+            for number, vector in embedded.items()
+        }
+        # Another process may have pruned a vector that this one remembers.
+        for number in {number for each in texts.values() for _, number, _ in each} & self._rows.keys():
+            vectors[number] = self._matrix()[self._rows[number]].tobytes()
+        whole = [
+            (blob, np.array([passage[:2] for passage in each], "<i8").tobytes())
+            for blob, each in texts.items()
+            if all(number in vectors for _, number, _ in each)
+        ]
+        with self._db:
+            self._db.executemany("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?)", vectors.items())
+            self._db.executemany("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?)", whole)
+
+    def compared(self, vector: Vector) -> "Comparison":
+        self.blobs()
+        if not self._all_places:
+            owners = np.repeat(
+                np.arange(len(self._places)), [len(each) for each in self._places.values()] or 0
+            )
+            places = np.concatenate([np.empty((0, 2), np.int64), *self._places.values()])
+            self._all_places = list(self._places), owners, places
+        matrix = self._matrix()
+        # In slices, so that the matrix is never held as floats.
+        starts = range(0, len(matrix), ROWS_AT_ONCE)
+        slices = [matrix[at : at + ROWS_AT_ONCE].astype("f4") @ (vector / SCALE) for at in starts]
+        return Comparison(np.concatenate([np.empty(0, "f4"), *slices]), self._places, *self._all_places)
 
     def close(self) -> None:
         self._db.close()
 
-    def _cosines(self, vector: Vector) -> Vector:
-        matrix = np.frombuffer(self._numbers, "i1").reshape(len(self._rows), -1)
-        # In slices, so that the matrix is never held as floats.
-        starts = range(0, len(matrix), ROWS_AT_ONCE)
-        return np.concatenate(
-            [matrix[at : at + ROWS_AT_ONCE].astype("f4") @ (vector / SCALE) for at in starts]
-        )
+    def _news(self, table: str, last: int) -> sqlite3.Cursor:
+        return self._db.execute(f"SELECT * FROM {table} WHERE id > ? ORDER BY id", (last,))
+
+    def _matrix(self) -> NDArray[np.int8]:
+        rows = self._height
+        return np.frombuffer(self._numbers, "i1").reshape(rows, -1 if rows else 0)
+
+
+class Comparison:
+    """How near each passage is to one vector."""
+
+    def __init__(
+        self,
+        cosines: Vector,
+        by_blob: dict[str, Places],
+        blobs: list[str],
+        owners: NDArray[np.int64],
+        places: Places,
+    ) -> None:
+        self._cosines, self._by_blob = cosines, by_blob
+        self._blobs, self._owners, self._places = blobs, owners, places
+
+    def of(self, blob: str) -> dict[int, float]:
+        """The cosines of a text's passages, by offset."""
+        places = self._by_blob[blob].tolist() if blob in self._by_blob else []
+        return {start: float(self._cosines[row]) for start, row in places if row < len(self._cosines)}
+
+    def nearest(self, floor: float) -> Iterator[dict[str, tuple[float, int]]]:
+        """Ever larger batches of blobs, the nearest first, each with its best passage's cosine and offset."""
+        cosines = self._cosines[self._places[:, 1]]
+        above = np.flatnonzero(cosines > floor)
+        order, size = above[np.argsort(-cosines[above])], 64
+        while len(order):
+            # Backwards, so that a blob's best passage is the one that stays.
+            yield {
+                self._blobs[self._owners[at]]: (float(cosines[at]), int(self._places[at, 0]))
+                for at in order[:size][::-1]
+            }
+            order, size = order[size:], size * 4
+
+
+def _unpacked(data: bytes) -> NDArray[np.int64]:
+    """For each passage of a text, its offset and its hash."""
+    return np.frombuffer(data, "<i8").reshape(-1, 2)

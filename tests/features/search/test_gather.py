@@ -1,0 +1,103 @@
+import pytest
+
+from tests.by_hand import save
+from tests.features.search.test_search import commit
+from vaultkit import VaultError
+from vaultkit.core.view import View
+from vaultkit.declare.declaration import verb
+from vaultkit.features.search import Gathered, gather_passages
+from vaultkit.index.text.keywords import Filters
+
+FILLER = "".join(f"Other matter number {number}.\n\n" for number in range(8))
+BOAT = (
+    f"---\ndate: 2024-05-02\nstatus: open\n---\n# Hull\n{FILLER}The keel bolts were replaced.\n\n{FILLER}"
+    f"# Rig\n{FILLER}Was the mast checked?\n\nYes, by Ines.\n\n{FILLER}"
+)
+
+
+def texts(result):
+    return "\n".join(item.text for item in result.items)
+
+
+def test_passages_come_verbatim_in_their_own_order_with_their_headings(vault_of):
+    vault = vault_of({"Boat": BOAT, "Bread": "Rye needs a sour."})
+    found = vault.gather("who checked the mast and keel?")
+    assert [(item.path, item.heading) for item in found.items] == [("Boat.md", "Hull"), ("Boat.md", "Rig")]
+    assert all(item.text in BOAT for item in found.items)
+    assert "Was the mast checked?\n\nYes, by Ines." in found.items[1].text
+    assert str(found).startswith("# Boat · 2024-05-02 · open\n## Hull\n")
+    assert len(str(found)) < len(BOAT) / 2
+
+
+@pytest.mark.parametrize("budget", [50, 300, 4000])
+def test_the_reply_keeps_to_the_budget_and_uses_it(vault_of, budget):
+    vault = vault_of(
+        {f"n{n}": "".join(f"## Час {m}\nКиль {n} {m} {'смола ' * m}\n" for m in range(20)) for n in range(30)}
+    )
+    found = vault.gather("киль", budget=budget)
+    assert 2 * budget < len(str(found).encode()) <= 3 * budget
+    assert found.reply(max(8192, found.asked_bytes())) == str(found)
+
+
+def test_a_passage_that_two_notes_share_is_given_once(vault_of):
+    vault = vault_of({"a": "The keel is iron.", "b": "The  keel is iron.\n"})
+    assert len(vault.gather("keel").items) == 1
+
+
+def test_both_times_the_filters_and_hiding_apply(vault_of):
+    vault = vault_of({"Berth": "Our berth is B4.", "Diary/Day": "A secret berth.", "x/y": "berth fees #cost"})
+    save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
+    then = commit(vault)
+    vault.supersede("Berth", "Our berth is C9.", name="Later")
+    agent = vault.as_agent()
+    assert {item.name for item in agent.gather("berth").items} == {"Later", "y"}
+    assert {item.name for item in agent.gather("berth", when=then).items} == {"Berth", "y"}
+    assert "NOT VALID" in str(agent.gather("B4", valid_at="any"))
+    assert "1 not valid" in str(agent.gather("B4"))
+    for narrowed in (agent.gather("berth", tag="cost"), agent.gather("berth", folder="x")):
+        assert texts(narrowed) == "berth fees #cost"
+
+
+def test_a_note_is_also_given_for_its_name_a_property_or_its_day(vault_of):
+    vault = vault_of({"Kiln": "Fires at noon.", "b": "---\nauthor: Duarte\n---\n", "2023-02-11": "Snow."})
+    assert texts(vault.gather("kiln")) == "Fires at noon."
+    assert texts(vault.gather("duarte")) == "author: Duarte"
+    assert texts(vault.gather("what happened on 11 February 2023?")) == "Snow."
+
+
+def test_one_line_of_a_long_log_is_found_now_and_in_the_past(vault_of):
+    lines = [f"- Entry {number}: wind from the west, and the usual round of work." for number in range(2000)]
+    lines[1700] = "- Entry 1700: an otter came aboard, in a wind from the west."
+    vault = vault_of({"Log": "\n".join(lines)})
+    then = commit(vault)
+    save(vault, "Log.md", "\n".join(lines).replace("an otter", "a heron"))
+    assert lines[1700] in texts(vault.gather("otter in the wind", when=then, budget=200))
+    assert "heron" in texts(vault.gather("heron in the wind", budget=200))
+    assert str(vault.gather("otter")) == "No passage matches."
+
+
+def test_a_budget_out_of_range_is_refused(vault_of):
+    with pytest.raises(VaultError, match="budget must be from 1 "):
+        vault_of({}).gather("keel", budget=0)
+
+
+def test_a_caller_can_judge_the_match_pass_over_passages_and_add_core_notes(vault_of):
+    vault = vault_of({
+        "boat": "---\ntype: initiative\n---\n",
+        "a": "---\ninitiatives: [boat]\n---\nThe rope is hemp.",
+        "b": "---\nlayer: core\n---\nCoil every rope.",
+        "c": "A rope for the garden.",
+    })  # fmt: skip
+
+    def recall(prompt, passed_over=()):
+        @verb
+        def recalled(view: View) -> Gathered:
+            filters = Filters(or_core=True)
+            return gather_passages(view, prompt, 500, filters, passed_over=passed_over, prose=True)
+
+        return vault.run(recalled, {"initiative": "boat"})
+
+    first = recall("is the -rope hemp?")
+    assert ([item.name for item in first.items], first.coverage) == (["a", "b"], 1)
+    assert [item.name for item in recall("rope", first.items[0].keys).items] == ["b"]
+    assert recall("rewrite the rope parser in Rust " * 500).coverage < 0.2

@@ -1,0 +1,82 @@
+import pytest
+
+FORMS = [
+    ("Häuser", "Haus"),
+    ("chevaux", "cheval"),
+    ("Wir haben drei Bücher gekauft", "Buch"),
+    ("Las canciones del verano", "canción"),
+    ("I gatti della nonna", "gatto"),
+    ("Nie mam książek", "książka"),
+    ("Kütüphanelerde sessizlik", "kütüphane"),
+    ("Talossamme on kylmä", "talo"),
+    ("Мы говорили о собаках", "собака"),
+    ("Οι άνθρωποι", "άνθρωπος"),
+    ("ذهبت إلى المكتبة", "مكتبه"),
+    ("ישבנו בספרייה", "ספרייה"),
+    ("लड़कियों ने कहा", "लड़की"),
+    ("I said that to them. Die Gärten sind grün. That is all of it.", "Garten"),
+]
+KEYBOARDS = [
+    ("Ask Müller about the lease", "Mueller"),
+    ("Ask Schroeder about the lease", "Schröder"),
+    ("Ærøskøbing", "aeroeskoebing"),
+    ("Ålesund", "Aalesund"),
+    ("Großbritannien", "grossbritannien"),
+    ("Diyarbakır", "diyarbakir"),
+    ("Timişoara", "Timișoara"),
+    ("کیک", "كيك"),
+    ("سنة ١٩٨٤", "1984"),
+]
+CODE = [
+    ("Call refreshTideTable() first", "tide"),
+    ("Call refreshTideTable() first", "TideTable"),
+    ("Call refreshTideTable() first", "refreshtidetable"),
+    ("Call refreshTideTable() first", "refresh_tide_table"),
+    ("def load_berth_plan():", "loadBerthPlan"),
+    ("parseHTMLDocument", "html"),
+    ("Shipped v2.14.1", "2.14.1"),
+    ("Shipped 3.7.2", "v3.7.2"),
+    ("That went well🔥", "🔥"),
+    ("Agreed 👍🏽", "👍"),
+    ("Yes ❤️", "❤"),
+    ("a ?? b", "??"),
+    ("It costs 20€", "€"),
+]
+
+
+@pytest.mark.parametrize("cases", [FORMS, KEYBOARDS, CODE], ids=["forms", "keyboards", "code"])
+def test_a_word_is_found_as_people_type_it(vault_of, cases):
+    texts = list(dict.fromkeys(text for text, _ in cases))
+    vault = vault_of({f"n{number}": "1 " * 200 + f"\n\n{text}" for number, text in enumerate(texts)})
+    for text, query in cases:
+        found = vault.search(query)
+        assert ([hit.name for hit in found.items], found.notices) == ([f"n{texts.index(text)}"], ()), query
+        assert any(word in found.items[0].snippet for word in text.split()), query
+        assert [item.text for item in vault.gather(query).items][-1].endswith(text), query
+
+
+def test_symbols_tell_names_apart(vault_of):
+    notes = {
+        "a": "Templates in C++17.",
+        "b": "Records in C#, on .NET",
+        "c": "Vitamin C. More vitamin C.",
+        "d": "A net, and a net",
+    }
+    vault = vault_of(notes)
+    found = {query: [hit.name for hit in vault.search(query).items] for query in ("C++", "c#", "C", ".NET")}
+    assert found == {"C++": ["a"], "c#": ["b"], "C": ["c"], ".NET": ["b", "d"]}
+
+
+def test_the_rules_of_other_languages_leave_english_alone(vault_of):
+    vault = vault_of({"a": "The planet and the printer.", "b": "print plans", "c": "Die Häuser sind schön."})
+    assert [vault.search(f"{word} OR xyz").total for word in ("plane", "prince", "planks", "plan")] == [
+        0,
+        0,
+        0,
+        1,
+    ]
+
+
+def test_tones_tell_vietnamese_words_apart(vault_of):
+    vault = vault_of({"a": "Tôi mua một cái bàn", "b": "Tôi gặp một người bạn cũ hôm qua"})
+    assert [hit.name for hit in vault.search("bạn").items] == ["b", "a"]

@@ -1,0 +1,206 @@
+"""The passages of the best notes, each with a score."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from math import log, sqrt
+
+from msgspec import Struct
+
+from vaultkit.core.view import View
+from vaultkit.features.search.scoring import Scored, standing
+from vaultkit.index.read.node import Node
+from vaultkit.index.read.search import searched_text
+from vaultkit.index.text.documents import date_of, without_bookkeeping
+from vaultkit.index.text.keywords import NAMED
+from vaultkit.index.text.mentions import Counts, Mentions
+from vaultkit.index.text.pieces import Cutter
+from vaultkit.index.vectors.embedder import UNRELATED
+from vaultkit.notes.note import Note
+from vaultkit.notes.passages import LONGEST, Passage, passages
+
+# What a passage passes to those around it, by their distance. An answer more often follows its words.
+_SPREAD = ((-2, 0.1), (-1, 0.3), (0, 1), (1, 0.45), (2, 0.2))
+REACH = 2
+NOTE_WEIGHT = 0.5  # of the best note, against the best passage
+MEANING_WEIGHT = 0.5  # of the nearest passage in meaning, likewise
+HEADING_COUNT = 0.5  # what a word counts in the passage's heading or in its note's name
+SATURATION, LENGTH_EFFECT = 0.6, 0.3  # BM25's k1 and b. Passages are short, so neither says much
+# A paragraph that opens with "Ines:" or "Decision:" is by or about that, if the question names it.
+LABEL_WEIGHT = 1.3
+_LABEL = re.compile(r"[\W_]*([^:\n]{1,30}):")
+LEAST_NOTE = 0.05  # the share of the best note's score under which a note is not read
+LEAST_PIECE = 0.4  # the same among the pieces of one long note
+READ_CHARACTERS = 10_000  # and five for each byte of the budget
+
+
+class Source(Struct, frozen=True, eq=False):
+    node: Node
+    note: Note
+    text: str
+    score: float  # from 0 to 1
+    standing: float
+
+
+class Candidate(Struct, eq=False):
+    source: Source
+    passage: Passage
+    place: int  # among its note's passages; those with a gap between them are far apart
+    counts: Counts
+    score: float = 0
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.passage.start : self.passage.end]
+
+    @property
+    def heading(self) -> str | None:
+        return self.source.note.headings[self.passage.section - 1].text if self.passage.section else None
+
+
+def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int) -> list[Candidate]:
+    """The best come first. Those that nothing speaks for are left out."""
+    by_note = list(_read(view, scored, mentions, READ_CHARACTERS + 5 * budget))
+    everything = [each for note in by_note for each in note]
+    own = _by_words(everything, mentions)
+    meaning = _by_meaning(by_note, scored) if scored.nearest.closeness else {}
+    for each, closeness in meaning.items():
+        own[each] += MEANING_WEIGHT * closeness
+    is_asked_for = cache(mentions.in_text)
+    for candidates in by_note:
+        source, nearby = candidates[0].source, defaultdict[int, float](float)
+        for each in candidates:
+            if score := own[each]:
+                for step, share in _SPREAD:
+                    nearby[each.place + step] += share * score
+        # A note that was found by its date or by a link has no words that say where to look.
+        is_whole = not nearby or _is_of_the_time(source, scored)
+        for each in candidates:
+            near = nearby.get(each.place, 0)
+            if near or is_whole:
+                each.score = (near + NOTE_WEIGHT * source.score) * source.standing
+                if each.counts and (label := _LABEL.match(each.text)) and is_asked_for(label[1]):
+                    each.score *= LABEL_WEIGHT
+    return sorted((each for each in everything if each.score), key=lambda each: -each.score)
+
+
+def _read(view: View, scored: Scored, mentions: Mentions, characters: int) -> Iterator[list[Candidate]]:
+    weight = standing(view)
+    scores = {node: score / weight(node) for node, score in scored.best}
+    # A note that bears the query as its name counts as a little better than the best of the others.
+    best = max((score % NAMED for score in scores.values()), default=0) or 1
+    for node, score in scores.items():
+        share = 1.5 if score >= NAMED else score / best if any(scores.values()) else 1
+        if characters <= 0 or share < LEAST_NOTE:
+            continue
+        source = Source(node, *searched_text(view, node), share, weight(node))
+        stretches = _stretches(source, scored.keywords.pieces_of(node.path), characters // 3)
+        characters -= sum(end - start for start, end in stretches)
+        if candidates := _candidates(source, stretches, mentions):
+            yield candidates
+
+
+def _stretches(source: Source, pieces: dict[int, float], characters: int) -> list[tuple[int, int]]:
+    """The body, or if it is long, the parts in which the index found most."""
+    start, text = source.note.body_start, source.text
+    if not pieces:
+        return [(start, min(len(text), _line_end(text, start + max(characters, 16_000))))]
+    spans: dict[int, tuple[int, int]] = {}
+    for piece in Cutter().cut(text, start):
+        spans.setdefault(piece.number, (start, start + piece.length))
+        start += piece.length
+    chosen, least = list[tuple[int, int]](), LEAST_PIECE * max(pieces.values())
+    for number, score in pieces.items():
+        if number in spans and score >= least and (not chosen or characters > 0):
+            first, last = spans[number]
+            # The passages around it may hold the answer.
+            above = max(_line_start(text, max(first - LONGEST // 2, 0)), source.note.body_start)
+            chosen.append((above, _line_end(text, last + LONGEST // 2)))
+            characters -= last - first
+    joined: list[tuple[int, int]] = []
+    for first, last in sorted(chosen):
+        if joined and first <= joined[-1][1]:
+            first = joined.pop()[0]
+        joined.append((first, last))
+    return joined
+
+
+def _line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", max(offset - LONGEST, 0), offset) + 1 or offset
+
+
+def _line_end(text: str, offset: int) -> int:
+    return text.find("\n", offset, offset + LONGEST) + 1 or min(offset, len(text))
+
+
+def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Mentions) -> list[Candidate]:
+    note, text = source.note, source.text
+    stretched = [passages(note, text, *stretch) for stretch in stretches]
+    body = [passage for each in stretched for passage in each]
+    sections = list({passage.section for passage in body} - {0})
+    in_name, in_properties, *counted = mentions.in_each([
+        " ".join((source.node.name, *note.aliases)),
+        without_bookkeeping(text[: note.body_start]),
+        *(note.headings[section - 1].text for section in sections),
+        *(text[passage.start : passage.end] for passage in body),
+    ])  # fmt: skip
+    counts = iter(counted)
+    above = {0: in_name} | {section: in_name | next(counts) for section in sections}
+    found, place = _properties(source, mentions) if in_properties else [], 0
+    for stretch in stretched:
+        place += REACH
+        for passage in stretch:
+            own = next(counts)
+            for which in above[passage.section]:
+                own[which] = own.get(which, 0) + HEADING_COUNT
+            found.append(Candidate(source, passage, place := place + 1, own))
+    return found
+
+
+def _properties(source: Source, mentions: Mentions) -> list[Candidate]:
+    """The matching parts of the frontmatter, which have no neighbours."""
+    frontmatter = source.text[: source.note.body_start].rstrip()
+    inside = passages(Note(), frontmatter, frontmatter.find("\n") + 1, frontmatter.rfind("\n"))
+    counts = mentions.in_each([frontmatter[each.start : each.end] for each in inside])
+    return [
+        Candidate(source, passage, -number * (REACH + 1), own)
+        for number, (passage, own) in enumerate(zip(inside, counts, strict=True))
+        if own
+    ]
+
+
+def _by_words(candidates: list[Candidate], mentions: Mentions) -> dict[Candidate, float]:
+    """BM25, from 0 to 1. A word weighs by its rarity both among all notes and among these passages."""
+    holding = Counter(which for each in candidates for which in each.counts)
+    weights = {
+        which: sqrt(1 + mentions.weights[which]) * log(1 + len(candidates) / count)
+        for which, count in holding.items()
+    }
+    lengths = [each.passage.end - each.passage.start for each in candidates]
+    usual, scores = sum(lengths) / (len(lengths) or 1), dict.fromkeys(candidates, 0.0)
+    for each, length in zip(candidates, lengths, strict=True):
+        if not each.counts:
+            continue
+        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length / usual)
+        scores[each] = sum(weights[which] * count / (count + damping) for which, count in each.counts.items())
+    best = max(scores.values(), default=0) or 1
+    return {each: score / best for each, score in scores.items()}
+
+
+def _by_meaning(by_note: list[list[Candidate]], scored: Scored) -> dict[Candidate, float]:
+    """From 0 to 1, for the nearest quarter of the passages."""
+    cosines: dict[Candidate, float] = {}
+    for candidates in by_note:
+        by_offset = scored.nearest.cosines(candidates[0].source.node.blob)
+        cosines |= {each: by_offset.get(each.passage.start, 0) for each in candidates}
+    ordered = sorted(cosines.values(), reverse=True) or [0]
+    floor = max(ordered[len(ordered) // 4] if len(ordered) > 20 else 0, UNRELATED)
+    return {
+        each: (cosine - floor) / (ordered[0] - floor) for each, cosine in cosines.items() if cosine > floor
+    }
+
+
+def _is_of_the_time(source: Source, scored: Scored) -> bool:
+    date = date_of(source.node.name, source.note) if scored.keywords.times else None
+    return date is not None and any(start <= date < end for start, end, _ in scored.keywords.times)

@@ -1,0 +1,117 @@
+"""Fills a budget with the best passages, and puts them back in their notes' order."""
+
+from collections.abc import Container, Iterator
+from datetime import UTC, datetime
+from hashlib import sha1
+
+from msgspec.structs import replace
+
+from vaultkit.core.view import View
+from vaultkit.errors import VaultError
+from vaultkit.features.search.candidates import Candidate, Source, scored_passages
+from vaultkit.features.search.gathered import GAP, Excerpt, Gathered, heading_line
+from vaultkit.features.search.scoring import Scored, score_notes
+from vaultkit.index.read.commits import recorded_at
+from vaultkit.index.text.documents import date_of
+from vaultkit.index.text.keywords import Filters
+from vaultkit.index.text.mentions import Mentions
+from vaultkit.index.text.syntax import as_words, parse
+
+DEFAULT_BUDGET, MOST_BUDGET = 2000, 100_000  # tokens
+BYTES_PER_TOKEN = 3
+LEAST_NOTES = 20
+LEAST_SHARE = 0.15  # of the best passage's score. What is worse would only fill the budget
+
+
+def gather_passages(
+    view: View,
+    question: str,
+    budget: int,
+    filters: Filters,
+    *,
+    passed_over: Container[str] = (),
+    prose: bool = False,
+) -> Gathered:
+    """`passed_over` are `keys` of earlier results. In `prose`, of any length, nothing is an operator."""
+    if not 1 <= budget <= MOST_BUDGET:
+        raise VaultError("usage", f"budget must be from 1 to {MOST_BUDGET:,} tokens, not {budget}.")
+    size = budget * BYTES_PER_TOKEN
+    query = as_words(question) if prose else parse(question)
+    scored = score_notes(view, query, filters, max(LEAST_NOTES, budget // 50))
+    mentions = Mentions(scored.keywords.sought)
+    candidates = scored_passages(view, scored, mentions, size)
+
+    room = size - sum(len(notice.encode()) + 1 for notice in scored.notices)
+    headers: dict[Source, Excerpt] = {}
+    chosen: dict[Source, dict[str, Candidate]] = {}
+    keys, sections = set[str](), set[tuple[Source, int]]()
+    for each in candidates:
+        if each.score < LEAST_SHARE * candidates[0].score:
+            break
+        source, cost = each.source, len(each.text.encode()) + len(GAP.encode())
+        if cost > room or (key := _key(each)) in keys or key in passed_over:
+            continue
+        if each.heading and (source, each.passage.section) not in sections:
+            cost += len(heading_line(each.heading).encode())
+        if source not in chosen:
+            headers[source] = headers.get(source) or _header(view, source)
+            cost += len(headers[source].note_line().encode())
+        if cost <= room:
+            room -= cost
+            chosen.setdefault(source, {})[key] = each
+            keys.add(key)
+            sections.add((source, each.passage.section))
+
+    coverages = [mentions.coverage(each.counts) for own in chosen.values() for each in own.values()]
+    is_too_small = bool(candidates) and not chosen and not passed_over
+    return Gathered(
+        items=[excerpt for source, own in chosen.items() for excerpt in _excerpts(headers[source], own)],
+        budget=size,
+        coverage=round(max(coverages, default=0), 3),
+        not_valid=scored.hits.not_valid,
+        elsewhere=scored.hits.elsewhere,
+        notices=scored.notices if chosen else (*scored.notices, _why_nothing(scored, is_too_small)),
+    )
+
+
+def _key(candidate: Candidate) -> str:
+    return sha1(" ".join(candidate.text.split()).encode(errors="replace")).hexdigest()[:12]
+
+
+def _header(view: View, source: Source) -> Excerpt:
+    node = source.node
+    if node.valid_from is None and (day := date_of(node.name, source.note)) is not None:
+        date = datetime.fromtimestamp(day, UTC).date().isoformat()
+    else:
+        time = node.valid_from if node.valid_from is not None else recorded_at(view, view.changed_at(node))
+        date = str(view.time(time))[:10]
+    return view.ref(node, Excerpt, heading=None, text="", date=date)
+
+
+def _excerpts(header: Excerpt, chosen: dict[str, Candidate]) -> Iterator[Excerpt]:
+    runs: list[list[str]] = []
+    last = None
+    for key in sorted(chosen, key=lambda key: chosen[key].passage.start):
+        each = chosen[key]
+        between = each.source.text[last.passage.end : each.passage.start] if last else GAP
+        # A wider gap would take more room than was set aside for it.
+        if between.strip() or len(between.encode()) > len(GAP.encode()):
+            runs.append([])
+        runs[-1].append(key)
+        last = each
+    for run in runs:
+        first, final = chosen[run[0]], chosen[run[-1]]
+        text = first.source.text[first.passage.start : final.passage.end]
+        yield replace(header, heading=first.heading, text=text, keys=tuple(run))
+
+
+def _why_nothing(scored: Scored, is_too_small: bool) -> str:
+    hits = scored.hits
+    if is_too_small:
+        return "No passage fits the budget. Raise it."
+    reasons = [f"{hits.total} found by search, with no text to give"] if hits.total else []
+    if hits.not_valid:
+        reasons.append(f"{hits.not_valid} not valid, see valid_at=any")
+    if hits.elsewhere:
+        reasons.append(f"{hits.elsewhere} elsewhere, see initiative=*")
+    return f"No passage matches ({'; '.join(reasons)})." if reasons else "No passage matches."

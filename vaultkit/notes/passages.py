@@ -1,0 +1,62 @@
+"""A note's text as passages: paragraphs, and the items, lines or sentences of those that are long."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from vaultkit.notes.note import Note
+
+LONGEST = 600  # bytes, about
+SHORTEST_ITEM = 40  # a shorter item of a list says little without the next one
+_PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
+_ITEM = re.compile(r"\n(?=(?:[-*+]|\d+[.)]) )")
+# The best place for a cut comes first.
+_BREAKS = [re.compile(rf"(?s).*{mark}") for mark in (r"\n", r"(?:[.!?؟।] |[。！？])", " ")]
+_UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*$", re.MULTILINE)
+
+
+class Passage(Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    section: int  # how many headings stand above it
+
+
+def passages(note: Note, text: str, start: int, end: int) -> list[Passage]:
+    """Those between two offsets of the body. Headings belong to none."""
+    section, found = bisect_right(note.headings, start, key=lambda heading: heading.start), []
+    while start < end:
+        stop = min(note.headings[section].start, end) if section < len(note.headings) else end
+        if section and note.headings[section - 1].start == start:
+            start = _below_heading(text, start, stop)
+        for paragraph in _PARAGRAPH.finditer(text, start, stop):
+            found += [Passage(first, last, section) for first, last in _parts(text, *paragraph.span())]
+        start, section = stop, section + 1
+    return found
+
+
+def _below_heading(text: str, start: int, stop: int) -> int:
+    below = text.find("\n", start, stop) + 1 or stop
+    underline = not text[start:below].lstrip().startswith("#") and _UNDERLINE.match(text, below, stop)
+    return underline.end() if underline else below
+
+
+def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if end - start <= LONGEST // 4:
+        yield start, end
+        return
+    # A character of most other scripts takes two or three bytes, and says about as much more.
+    sample = text[start : min(end, start + LONGEST)]
+    longest = LONGEST * len(sample) // len(sample.encode(errors="replace"))
+    is_long = end - start > longest
+    while start < end:
+        stop = end
+        if is_long and (item := _ITEM.search(text, start + SHORTEST_ITEM, min(start + longest, end))):
+            stop = item.end()
+        elif end - start > longest:
+            cuts = (each.match(text, start + longest // 3, start + longest) for each in _BREAKS)
+            stop = next((cut.end() for cut in cuts if cut), start + longest)
+        if kept := len(text[start:stop].rstrip()):
+            yield start, start + kept
+        start = stop
