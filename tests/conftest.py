@@ -16,7 +16,7 @@ CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-_CORPUS_FIXTURES = ("help_vault", "kepano_vault")
+_CORPUS_FIXTURES = ("help_vault", "kepano_vault", "dataview_vault")
 _NO_SYMLINK_PRIVILEGE = 1314
 
 
@@ -106,6 +106,12 @@ def help_vault(tmp_path_factory):
 def kepano_vault(tmp_path_factory):
     """Shared between tests: copy it before changing it."""
     return _unpacked("kepano", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def dataview_vault(tmp_path_factory):
+    """Shared between tests: copy it before changing it."""
+    return _unpacked("dataview-half", tmp_path_factory).with_name("dataview")
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ import vaultkit.features.graph.walks
 import vaultkit.features.graph.whole_graph
 import vaultkit.features.initiatives.listing
 import vaultkit.features.lint.findings
+import vaultkit.features.query.properties
 import vaultkit.features.recall.find
 import vaultkit.features.recall.lists
 import vaultkit.features.recall.one_note
@@ -34,6 +35,7 @@ import vaultkit.features.upkeep.status
 import vaultkit.results
 import vaultkit.showing.entries
 import vaultkit.showing.reading
+import vaultkit.showing.tables
 
 class VerbMethods:
     def jot(
@@ -199,6 +201,17 @@ class VerbMethods:
         initiative: str | None = ...,
     ) -> vaultkit.features.briefing.overview.Overview:
         'A map for a newcomer: what this is, where to start, what is settled and what is open.'
+    def properties(
+        self, name: str | None = ..., *, when: str | date | None = ..., valid_at: str | date | None = ...,
+        limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.features.query.properties.Properties:
+        'The properties, inline fields and tags in use, with counts, types and common values.'
+    def query(
+        self, source: str, view: str | None = ..., this: str | None = ..., *, when: str | date | None = ...,
+        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
+        initiative: str | None = ...,
+    ) -> vaultkit.showing.tables.Table:
+        'Run a Dataview query or an Obsidian base: tables, sums, groups.\n\n`source` may also be `= expression`, or a note: then `view` is the number of one of its embedded queries.'
     def search(
         self, query: str, type: str | None = ..., tag: str | None = ..., folder: str | None = ..., *,
         when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,

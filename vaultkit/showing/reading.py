@@ -17,6 +17,7 @@ from vaultkit.notes.sections import section_span
 from vaultkit.notes.text import decode
 from vaultkit.results import CUT_NOTICE_BYTES, NoteReport, clip
 from vaultkit.showing.events import Event, event, summary
+from vaultkit.showing.tables import Embed
 
 IMAGES = {
     "png": "image/png",
@@ -38,6 +39,7 @@ class Reading(NoteReport, frozen=True, kw_only=True):
     outline: list[str] = []
     media_type: str | None = None
     image: bytes | None = None
+    embeds: list[Embed] = []  # the bases and queries in `body`
 
     def _head(self) -> Iterator[str]:
         yield " · ".join((self.path, *self._marks()))
@@ -50,8 +52,24 @@ class Reading(NoteReport, frozen=True, kw_only=True):
     def _lines(self) -> Iterator[str]:
         yield from self._head()
         yield f"\n{self.body.rstrip()}"
+        yield from self._embed_lines()
+
+    def _embed_lines(self) -> Iterator[str]:
+        if self.embeds:
+            call = f"query source={msgspec.json.encode(self.path).decode()} view=NUMBER"
+            yield f"\nShown in Obsidian, and no part of the text (all rows: {call}):"
+        for embed in self.embeds:
+            yield from embed.text_lines()
 
     def _fitted(self, size: int) -> str:
+        embedded = "".join(f"\n{clip(line, 400)}" for line in self._embed_lines())
+        # The text comes first: it leaves these a third of the reply, or what it does not need.
+        room = max(size // 3, size * 3 // 4 - len(self.body.encode()) - 2)
+        if len(embedded.encode()) > room:
+            embedded = clip(embedded, room - 20) + "\n… more rows cut"
+        return self._fitted_text(size - len(embedded.encode())) + embedded
+
+    def _fitted_text(self, size: int) -> str:
         head = "\n".join(self._head())
         if len(head.encode()) > size // 4:
             head = clip(head, size // 4) + "…"

@@ -2,27 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import tzinfo
+from datetime import datetime
 from typing import Any
 
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.where import EVERYTHING, Where, has_term
+from vaultkit.index.read.property_names import holding
+from vaultkit.index.read.where import EVERYTHING, Where
+from vaultkit.notes.comparisons import compare, equal, tag_key
+from vaultkit.notes.held import held_by_note, look_up
 from vaultkit.notes.names import fold
-from vaultkit.notes.times import parse_time, read_time, short_time
+from vaultkit.notes.times import parse_time
+from vaultkit.notes.values import Value, as_date, as_list, as_number, as_text, is_empty, typed
 
 _SPELLINGS = {"eq": "equals", "=": "equals", "lt": "less", "<": "less", "gt": "greater", ">": "greater"}
-_NUMBER, _TIME, _TEXT = range(3)
 _TESTS = ("equals", "contains", "less", "greater", "exists")
 # Every note has these, written or not.
-_DERIVED = ("name", "path", "id", "type", "tier", "layer", "tags")
+DERIVED = ("name", "path", "id", "type", "tier", "layer", "tags")
 
 
 def values_of(view: View, node: Node) -> dict[str, Any]:
-    """By folded name: the properties as written, over what the note has by default."""
+    """By folded name: the properties and inline fields as written, over what the note has by default."""
     note = view.note(node)
-    written = {fold(name): value for name, value in note.properties.items()}
+    written = {fold(name): value for name, value in held_by_note(note.properties, note.fields).items()}
     defaults = {name: getattr(node, name) for name in ("name", "path", "type", "tier", "layer")}
     return defaults | written | {"tags": list(note.tags)}
 
@@ -41,29 +44,12 @@ def compile_conditions(
         if test not in _TESTS:
             example = '{"rating": {"greater": 5}}'
             raise VaultError("usage", f'"{test}" is no test. Use {", ".join(_TESTS)}, as in {example}.')
-        if name not in _DERIVED and test != "exists" and wanted is not None:
-            narrowing &= has_term("property", name)
+        if name not in DERIVED and test != "exists" and wanted is not None:
+            narrowing &= holding(name)
     return narrowing, lambda values: all(
-        _passes(_with_parents(values) if name == "tags" else values.get(name), test, to, view)
+        _passes(_with_parents(values) if name == "tags" else look_up(values, name), test, to, view)
         for name, test, to in tests
     )
-
-
-def comparable(value: Any, zone: tzinfo) -> tuple[int, Any]:
-    """Numbers, then times, then text, each in its own order. A link compares as the name that it shows."""
-    if isinstance(value, list):
-        return comparable(value[0] if value else "", zone)
-    if isinstance(value, bool):
-        return _TEXT, str(value).lower()
-    text = str(value).strip()
-    with suppress(ValueError):
-        if any(map(str.isdigit, text)):
-            return _NUMBER, float(text)
-    with suppress(ValueError):
-        return _TIME, read_time(text, zone)
-    if text.startswith("[[") and text.endswith("]]"):
-        text = text[2:-2].partition("|")[0].rpartition("/")[2]
-    return _TEXT, fold(text).removeprefix("#")
 
 
 def _with_parents(values: Mapping[str, Any]) -> list[str]:
@@ -72,28 +58,37 @@ def _with_parents(values: Mapping[str, Any]) -> list[str]:
     return ["/".join(parts[:depth]) for parts in tags for depth in range(1, len(parts) + 1)]
 
 
-def _equals(value: Any, wanted: Any, zone: tzinfo) -> bool:
-    held, target = comparable(value, zone), comparable(wanted, zone)
-    if held[0] == target[0] == _NUMBER and isinstance(value, str) and isinstance(wanted, str):
-        return value.strip() == wanted.strip()  # "1.10" is not "1.1"
-    if held[0] == target[0] == _TIME and ":" not in str(wanted):
-        return short_time(held[1], zone)[:10] == short_time(target[1], zone)[:10]
-    return held == target
+def _equals(value: Value, wanted: Value, view: View) -> bool:
+    """As in a query, but without regard to case."""
+    if (
+        isinstance(value, str)
+        and isinstance(wanted, str)
+        and tag_key(value.strip()) == tag_key(wanted.strip())
+    ):
+        return True
+    return equal(value, wanted, view.zone)
 
 
 def _passes(value: Any, test: str, wanted: Any, view: View) -> bool:
-    items = [each for each in (value if isinstance(value, list) else [value]) if each not in (None, "")]
+    written = [each for each in as_list(value) if not is_empty(each)]
     if test == "exists":
-        return bool(items) == (str(wanted).lower() != "false")
+        return bool(written) == (str(wanted).lower() != "false")
     if wanted is None:
-        return not items
+        return not written
     if isinstance(wanted, list):
         return all(_passes(value, test, each, view) for each in wanted)
+    items = typed(written, view.zone)
     if test in ("equals", "contains"):
-        in_part = test == "contains" and any(fold(str(wanted)) in fold(str(each)) for each in items)
-        return in_part or any(_equals(each, wanted, view.zone) for each in items)
-    target, held = comparable(wanted, view.zone), [comparable(each, view.zone) for each in items]
-    if target[0] == _TEXT:
+        in_part = test == "contains" and any(fold(as_text(wanted)) in fold(as_text(each)) for each in written)
+        return in_part or any(_equals(each, wanted, view) for each in items)
+    order = -1 if test == "less" else 1
+    return any(compare(each, _bound(wanted, each, view), view.zone) == order for each in items)
+
+
+def _bound(wanted: Value, value: Value, view: View) -> Value:
+    """Beside a date, `3d` and `today` are times too."""
+    is_plain = as_date(wanted, view.zone) or as_number(wanted) is not None
+    if as_date(value, view.zone) and not is_plain:
         with suppress(VaultError):
-            target = _TIME, parse_time(str(wanted), view.zone, view.moment)
-    return any(each[0] == target[0] and (each < target if test == "less" else each > target) for each in held)
+            return datetime.fromtimestamp(parse_time(str(wanted), view.zone, view.moment), view.zone)
+    return wanted

@@ -5,13 +5,17 @@ from typing import Annotated, Any
 
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
-from vaultkit.features.recall.conditions import comparable, compile_conditions, values_of
+from vaultkit.features.recall.conditions import DERIVED, compile_conditions, values_of
 from vaultkit.index.read.folders import folder_contents
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
+from vaultkit.index.read.property_names import unknown_property_notices
 from vaultkit.index.read.reader import Selection
 from vaultkit.index.read.where import EVERYTHING, Where, in_folder, one_of
+from vaultkit.notes.comparisons import sort_key
+from vaultkit.notes.held import look_up
 from vaultkit.notes.names import fold
+from vaultkit.notes.values import as_list, is_empty, typed
 from vaultkit.results import Listing, NoteRef, clip
 from vaultkit.showing.reading import property_text
 
@@ -67,10 +71,15 @@ def find(
 
     def match(node: Node) -> Match:
         values = values_of(view, node) if shown else {}
-        return view.ref(node, Match, properties={name: values.get(fold(name)) for name in shown})
+        return view.ref(node, Match, properties={name: look_up(values, name) for name in shown})
 
     folders, attachments = ([], []) if folder is None else folder_contents(view, folder)
-    is_empty = folder and not view.files(in_folder(folder), Page(1), "any")
+    asked = [
+        name for name in (*(where or ()), *([_order(sort)[0]] if sort else ())) if fold(name) not in DERIVED
+    ]
+    notices = list(unknown_property_notices(view, asked))
+    if folder and not view.files(in_folder(folder), Page(1), "any"):
+        notices.append(f'No folder "{folder}" holds a file.')
     return Found(
         items=[match(node) for node in found.nodes],
         total=found.total,
@@ -78,7 +87,7 @@ def find(
         offset=page.offset,
         folders=folders,
         attachments=attachments,
-        notices=(f'No folder "{folder}" holds a file.',) if is_empty else (),
+        notices=tuple(notices),
     )
 
 
@@ -90,9 +99,18 @@ def _by_values(
     matching = [(node, values) for node in candidates if passes(values := values_of(view, node))]
     valid = [(node, values) for node, values in matching if view.is_valid(node)]
     if sort:
-        spelled = fold(sort.strip())
-        name = spelled.removeprefix("-").removesuffix(" desc").removesuffix(" asc")
-        descending = spelled.startswith("-") or spelled.endswith(" desc")
-        valid.sort(key=lambda each: comparable(each[1].get(name), view.zone), reverse=descending)
-        valid.sort(key=lambda each: each[1].get(name) in (None, "", []))
+        name, descending = _order(sort)
+        valid.sort(key=lambda each: sort_key(_first(each[1], name, view), view.zone), reverse=descending)
+        valid.sort(key=lambda each: is_empty(look_up(each[1], name)))
     return Selection([node for node, _ in page.cut(valid)], len(valid), len(matching) - len(valid))
+
+
+def _order(sort: str) -> tuple[str, bool]:
+    """The property, and whether it descends."""
+    spelled = fold(sort.strip())
+    name = spelled.removeprefix("-").removesuffix(" desc").removesuffix(" asc")
+    return name, spelled.startswith("-") or spelled.endswith(" desc")
+
+
+def _first(values: dict[str, Any], name: str, view: View) -> Any:
+    return typed(next(iter(as_list(look_up(values, name))), None), view.zone)

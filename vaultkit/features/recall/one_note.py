@@ -10,6 +10,7 @@ from vaultkit.core.lookup import ANY_FILE, lookup, resolve, resolve_ever
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
 from vaultkit.errors import VaultError
+from vaultkit.features.query import with_embeds
 from vaultkit.index.read.edges import incoming, inherited, is_live, outgoing
 from vaultkit.index.read.history import steps_at, steps_of
 from vaultkit.index.read.links import Edge
@@ -97,12 +98,12 @@ def at(
         return read_commit(view, position, offset)
     named = resolve(view, name, ANY_FILE)
     if view.is_valid(named) or not (current := _valid_in_its_place(view, named)):
-        return read_file(view, named, heading, offset)
+        return _read(view, named, heading, offset)
     if view.valid_at_given:
         shown, notice = current, f'This held then, in place of "{named.name}".'
     else:
         shown, notice = named, f'What holds instead is "{view.handle(current)}".'
-    reading = read_file(view, shown, heading, offset)
+    reading = _read(view, shown, heading, offset)
     return replace(reading, notices=(notice, *reading.notices))
 
 
@@ -158,6 +159,10 @@ def history(view: View, page: Page, name: NoteName) -> Listing[Version]:
 def _valid_in_its_place(view: View, node: Node) -> Node | None:
     valid = filter(view.is_valid, view.joined_notes(node))
     return max(valid, key=lambda each: each.valid_from or float("-inf"), default=None)
+
+
+def _read(view: View, node: Node, heading: str | None, offset: int) -> Reading:
+    return with_embeds(view, node, read_file(view, node, heading, offset))
 
 
 def _commit_named(view: View, name: str) -> int | None:

@@ -1,0 +1,14 @@
+"""Bases and Dataview queries, and the properties that they can ask about."""
+
+from vaultkit.features.query.embeds import FENCE_LANGUAGES, Embedded, embedded_queries, inline_language
+from vaultkit.features.query.running import check_base, run_embedded, with_embeds
+
+__all__ = [
+    "FENCE_LANGUAGES",
+    "Embedded",
+    "check_base",
+    "embedded_queries",
+    "inline_language",
+    "run_embedded",
+    "with_embeds",
+]

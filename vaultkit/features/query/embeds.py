@@ -1,0 +1,73 @@
+"""Finds the bases and queries that a note embeds."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from typing import Literal
+
+from msgspec import Struct
+
+from vaultkit.notes.frontmatter import read_frontmatter
+from vaultkit.notes.parse import parse_note
+
+Language = Literal["base file", "base", "dataview", "inline", "javascript"]
+
+FENCE_LANGUAGES: dict[str, Language] = {"base": "base", "dataview": "dataview", "dataviewjs": "javascript"}
+_MAY_EMBED = re.compile(r"(?i)\.base|(?:```|~~~)[ \t]*(?:base|dataview)|`[ ]?\$?=")
+_LONGEST_NOTE = 200_000
+
+
+class Embedded(Struct, frozen=True):
+    language: Language
+    source: str  # for a base file, the link's text
+    line: int = 0
+    view: str | None = None
+
+    @property
+    def title(self) -> str:
+        if self.language == "base file":
+            return f"![[{self.source}{f'#{self.view}' if self.view else ''}]]"
+        return " ".join(self.source.split())[:80] if self.language == "inline" else f"{self.language} block"
+
+
+def inline_language(code: str) -> Language | None:
+    """Of a span of code: `= expression` is Dataview's, and `$= script` is JavaScript."""
+    if code.startswith("$="):
+        return "javascript"
+    return "inline" if re.match(r"=\s*[^\s=>]", code) else None
+
+
+def may_embed(text: str) -> bool:
+    """A quick test, which spares most notes a second parse."""
+    return any(sign in text for sign in ("`", "~~~", ".base")) and bool(_MAY_EMBED.search(text))
+
+
+def embedded_queries(text: str) -> list[Embedded]:
+    """In the order in which they stand in a note's whole text. Only its first 200,000 characters count."""
+    text = text[:_LONGEST_NOTE]
+    if not may_embed(text):
+        return []
+    files = [
+        Embedded("base file", link.target, link.line, link.subpath[1:] or None)
+        for link in parse_note(text, UTC).links
+        if link.embed and link.target.lower().endswith(".base")
+    ]
+    return sorted([*files, *_in_code(text)], key=lambda each: each.line)
+
+
+def _in_code(text: str) -> Iterator[Embedded]:
+    if "`" not in text and "~~~" not in text:
+        return
+    from markdown_it import MarkdownIt
+
+    start = read_frontmatter(text).body_start
+    first_line = text.count("\n", 0, start) + 1
+    for token in MarkdownIt("commonmark").parse(text[start:]):
+        line = first_line + (token.map[0] if token.map else 0)
+        if token.type == "fence" and (language := FENCE_LANGUAGES.get(token.info.strip().lower())):
+            yield Embedded(language, token.content, line)
+        for child in token.children or ():
+            if child.type in ("softbreak", "hardbreak"):
+                line += 1
+            elif child.type == "code_inline" and (language := inline_language(child.content.strip())):
+                yield Embedded(language, child.content.strip(), line)

@@ -1,0 +1,176 @@
+"""One run of one query: its time, its budget, what it has to say, and how values become a result."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from vaultkit.core.view import View
+from vaultkit.errors import VaultError
+from vaultkit.features.query.files import Library, Page
+from vaultkit.features.query.limits import CELLS_PER_ROW, Budget
+from vaultkit.features.query.list_items import TaskRow
+from vaultkit.features.query.scopes import Bound, Scope, innermost
+from vaultkit.index.read.records import versions_meeting
+from vaultkit.notes.comparisons import identity, sort_key
+from vaultkit.notes.durations import Duration
+from vaultkit.notes.times import short_time
+from vaultkit.notes.values import Link, Value, as_date, as_number, as_text, is_number, kind_of, read_link
+from vaultkit.results import counted
+
+RowT = TypeVar("RowT", bound=Scope)
+Expression = Callable[[Scope, "Run"], Value]
+
+
+class Mismatch(Exception):
+    """A value of the wrong kind. It spoils one row or cell, not the query."""
+
+
+class Run:
+    def __init__(self, view: View, this: Page | None, budget: Budget | None = None) -> None:
+        self.view, self.zone, self.this = view, view.zone, this
+        self.library = Library.of(view)
+        self.budget = budget or Budget(len(self.library.pages))
+        self.formula_values: dict[str, Value] = {}  # of the row at hand
+        self._notices: dict[str, None] = {}
+        self._mismatches: Counter[str] = Counter()
+
+    @cached_property
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(round(self.view.moment, 3), self.zone)
+
+    def in_scope(self, pages: list[Page]) -> list[Page]:
+        if self.view.initiative is None:
+            return pages
+        members = set(versions_meeting(self.view, self.view.in_initiative))
+        return [page for page in pages if page.record.node.version in members]
+
+    def only_valid(self, rows: Iterable[RowT]) -> list[RowT]:
+        is_valid = self.view.is_valid
+        return [row for row in rows if (page := page_of(row)) is None or is_valid(page.record.node)]
+
+    def link(self, value: Value) -> Link:
+        """A link, or text that names a file as seen from `this`."""
+        if isinstance(value, Link):
+            return value
+        source = self.this.record.node.path if self.this else ""
+        text = as_text(value) if isinstance(value, datetime) else text_of(value)
+        link = read_link(text) or Link(text.partition("#")[0], None, "".join(text.partition("#")[1:]))
+        link.path = self.library.resolve(link.target, source) if link.target or source else None
+        if not link.target and self.this:
+            link.target = self.this.target
+        return link
+
+    def date(self, value: Value) -> datetime:
+        if (date := as_date(value, self.zone)) is None:
+            raise Mismatch(f"{described(value)} is not a date")
+        return date
+
+    # Over rows
+
+    def each(self, expression: Expression, rows: Sequence[Scope], *, all_rows: bool = True) -> list[Value]:
+        """Its value in each row, or None where it fails. If it fails in all there are, so does the query."""
+        values, failed, cause, budget = [], 0, "", self.budget
+        for row in rows:
+            budget.seconds_left()
+            cells, value = budget.cells_left, None
+            try:
+                value = expression(row, self)
+            except (Mismatch, ArithmeticError, ValueError) as error:
+                failed += 1
+                page = page_of(row)
+                cause = cause or (f"{error} (in {page.path})" if page else str(error))
+            if budget.cells_left != cells:
+                # Of all that the row made, only its value stays in memory.
+                self.formula_values.clear()
+                budget.cells_left = cells
+                budget.charge(value)
+            values.append(value)
+        if failed and all_rows and failed == len(rows):
+            raise VaultError("usage", f"The query fails for every row: {cause}.")
+        if failed:
+            self._mismatches[cause] += failed
+        return values
+
+    def sorted(
+        self, rows: list[RowT], keys: Sequence[tuple[Expression, bool]], *, empty_last: bool
+    ) -> list[RowT]:
+        """By each key, descending if its flag is set."""
+        for expression, descending in reversed(keys):
+            values = self.each(expression, rows)
+            ranks = [sort_key(value, self.zone) for value in self.budget.charge_all(values)]
+            order = sorted(range(len(rows)), key=ranks.__getitem__, reverse=descending)
+            if empty_last:
+                order.sort(key=[value is None for value in values].__getitem__)
+            rows = [rows[index] for index in order]
+        return rows
+
+    def grouped(self, rows: list[RowT], key: Expression) -> list[tuple[Value, list[RowT]]]:
+        groups: dict[object, tuple[Value, list[RowT]]] = {}
+        for row, value in zip(rows, self.budget.charge_all(self.each(key, rows)), strict=True):
+            groups.setdefault(identity(value), (value, []))[1].append(row)
+        self.budget.spend(CELLS_PER_ROW * len(groups))
+        return sorted(groups.values(), key=lambda group: sort_key(group[0], self.zone))
+
+    # The result
+
+    def say(self, notice: str) -> None:
+        self._notices[notice] = None
+
+    def notices(self) -> tuple[str, ...]:
+        failures = [
+            f"{counted(count, 'value')} could not be worked out, and counted as empty: {cause}."
+            for cause, count in self._mismatches.most_common(3)
+        ]
+        return (*list(self._notices)[:8], *failures)
+
+    def plain(self, value: Value) -> Value:
+        """As JSON can hold it: dates in ISO form, and links as [[Name]]."""
+        self.budget.spend(1)
+        if value is None or isinstance(value, int):
+            return value
+        if isinstance(value, float):
+            # Fifteen digits are all that a float is sure of, so 0.1 + 0.2 shows as 0.3.
+            return int(value) if value.is_integer() and abs(value) < 2**53 else float(f"{value:.15g}")
+        if isinstance(value, list):
+            return [self.plain(each) for each in value]
+        if isinstance(value, dict):
+            return {self.plain(name): self.plain(each) for name, each in value.items()}
+        if isinstance(value, datetime):
+            written = getattr(value, "written", None)
+            return written if written and len(written) <= 10 else short_time(value.timestamp(), self.zone)
+        if isinstance(value, Bound) and value.outer is None:
+            return self.plain(value.values)
+        return self.budget.charge(str(value).encode(errors="replace").decode())
+
+
+def page_of(row: Scope) -> Page | None:
+    if type(row) is Page:
+        return row
+    inner = innermost(row)
+    inner = inner.page if isinstance(inner, TaskRow) else inner
+    return inner if isinstance(inner, Page) else None
+
+
+def described(value: Value) -> str:
+    if value is None or isinstance(value, list | dict) or callable(value):
+        return "null" if value is None else f"this {kind_of(value)}"
+    return f'the {kind_of(value)} "{as_text(value)[:40].encode(errors="replace").decode()}"'
+
+
+def number_of(value: Value) -> float:
+    if (number := as_number(value)) is None:
+        raise Mismatch(f"{described(value)} is not a number")
+    return number
+
+
+def whole_number_of(value: Value) -> int:
+    return int(number_of(value))
+
+
+def text_of(value: Value) -> str:
+    """Dates, durations, links and numbers are text in their note, so they serve as text too."""
+    if isinstance(value, str | datetime | Duration | Link) or is_number(value):
+        return as_text(value)
+    raise Mismatch(f"{described(value)} is not text")
