@@ -109,15 +109,16 @@ def page_state(view: View, seen: str = "") -> State:
 
 @verb
 def page_troubles(view: View) -> Listing[Trouble]:
-    """Recorded drift that has not cleared, and notes whose live check fails."""
+    """Recorded drift that has not cleared, and notes whose live check fails or whose code has changed."""
     items = []
     for node in view.notes(one_of("type", "drift")):
         detail = property_text(view.note(node).properties.get("drift_detail") or "")
         items.append(Trouble(path=node.path, name=node.name, kind="open drift", detail=detail))
+    kinds = {"fails": "check fails", "changed": "code changed", "gone": "code gone"}
     for node in view.notes(HAS_CHECKS):
-        if view.ref(node).grounded in ("fails", "gone", "changed"):
+        if (check := view.checked(node, explained=False)) and (kind := kinds.get(check.verdict)):
             detail = opening(view, node)
-            items.append(Trouble(path=node.path, name=node.name, kind="check fails", detail=detail))
+            items.append(Trouble(path=node.path, name=node.name, kind=kind, detail=detail))
     return Listing(items=items, total=len(items))
 
 

@@ -5,6 +5,8 @@ import { LAYER_SIZES, edgeColour, hue, themeColour } from "./palette.js";
 import { state } from "./state.js";
 import { spoken } from "./wording.js";
 
+const inDoubt = (note) => note.under_review || ["fails", "changed", "gone"].includes(note.grounded);
+
 const MOST_NAMES = 90;
 const MOST_EDGE_NAMES = 14;
 const LONGEST_NAME = 34;
@@ -43,7 +45,7 @@ export function drawOverlay(sigma, { focus, lit, litEdges, sketch }, hovered) {
   const isInView = ({ x, y }) => x > 0 && y > 0 && x < size.width && y < size.height;
   const roomy = scale * 1.8 >= (lit ? ROOM_FOR_FADED_NAMES : ROOM_FOR_NAMES);
   const visible = byImportance
-    .filter((note) => roomy || lit?.has(note) || note.under_review || note.grounded === "fails")
+    .filter((note) => roomy || lit?.has(note) || inDoubt(note))
     .map(spot)
     .filter(isInView);
   const writer = new Writer(over, size, visible);
@@ -58,7 +60,7 @@ export function drawOverlay(sigma, { focus, lit, litEdges, sketch }, hovered) {
   }
   for (const [colour, notes] of sketch ?? []) dots(under, colour, notes.map(spot).filter(isInView));
   for (const { note, x, y, radius } of visible) {
-    if (note.under_review || note.grounded === "fails") circle(over, x, y, radius + 3, hue("red"), 1.5);
+    if (inDoubt(note)) circle(over, x, y, radius + 3, hue("red"), 1.5);
     if (note === focus) circle(over, x, y, radius + 5.5, ink.accent, 2.5);
   }
 
