@@ -123,10 +123,11 @@ def test_at_shows_the_first_rows_of_each_embed_and_how_to_get_the_rest(vault):
         ("author", "=", "Frank", ["Dune"]),
     ],
 )
-def test_find_and_both_languages_agree(shelf, name, sign, value, found):
+def test_find_search_and_both_languages_agree(shelf, name, sign, value, found):
     written = f'note["{name}"]' if "-" in name else name
     answers = [
         shelf.find(where={name: {sign: value}}),
+        shelf.search(f"[{name}:{sign.strip('=')}{value}]"),
         shelf.query(f'LIST WHERE {name} AND {name} {sign} "{value}"'),
         shelf.query(f"""filters: '{written} {sign.replace("=", "==")} "{value}"'"""),
     ]
@@ -143,6 +144,11 @@ def test_find_sorts_as_obsidian_does_and_names_a_property_that_no_note_has(shelf
         "Zora",
     ]
     assert 'Did you mean "rating"' in shelf.find(where={"ratings": 1}).notices[0]
+
+
+def test_search_takes_a_day_whole_and_names_a_property_that_no_note_has(shelf):
+    assert sorted(paths(shelf.search("[met:<=2026-03-01]"))) == ["books/Dune.md", "books/Émile.md"]
+    assert 'Did you mean "rating"' in shelf.search("[ratings:>1]").notices[0]
 
 
 def test_properties_gives_counts_types_values_and_tags(shelf):

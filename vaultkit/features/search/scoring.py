@@ -8,11 +8,12 @@ from msgspec import Struct
 from vaultkit.core.view import View
 from vaultkit.features.search.credit import passed_credit
 from vaultkit.index.read.node import Node
+from vaultkit.index.read.property_names import unknown_property_notices
 from vaultkit.index.read.search import exclusion, keyword_search, searched_text
 from vaultkit.index.read.where import with_versions
 from vaultkit.index.text.keywords import NAMED, Filters, Hits, KeywordSearch
 from vaultkit.index.text.mentions import Mentions
-from vaultkit.index.text.syntax import Parsed
+from vaultkit.index.text.syntax import Parsed, property_names
 from vaultkit.index.vectors.embedder import Nearest, meaning_of
 
 GIVERS = 20  # the best hits, which pass credit along their links
@@ -38,6 +39,7 @@ def score_notes(view: View, query: Parsed, filters: Filters, wanted: int) -> Sco
     keywords = keyword_search(view, query, filters)
     hits = keywords.best(max(wanted, GIVERS if keywords.is_question else 1))
     notices = ["Nothing matches exactly; these are near matches."] if hits.fuzzy else []
+    notices += unknown_property_notices(view, property_names(query.tree))
     scores, via, nearest = dict(hits.scores), dict[int, str](), Nearest()
     weight = standing(view)
 

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
 
 from msgspec import Struct
 from tantivy import Document, Schema, SchemaBuilder
@@ -18,12 +17,13 @@ from vaultkit.index.text.forms import language_of
 from vaultkit.index.text.pieces import Cutter, Piece, number_of
 from vaultkit.index.text.spellings import other_spellings
 from vaultkit.index.text.words import prepared, tokens
+from vaultkit.notes.held import held_by_note, property_key, with_nested
 from vaultkit.notes.identity import UUID_PATTERN
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
 
-TEXT_SCHEMA = 5
+TEXT_SCHEMA = 6
 
 # From these lengths on, a body is kept in pieces. A whole note ranks better and is searched faster, so the
 # present is cut only where it would lose to any short note; the past is cut wherever that saves room.
@@ -116,7 +116,7 @@ def entries_of(doc: TextDoc, cutter: Cutter, is_new: Callable[[str], bool]) -> I
         first=doc.first,
         last=doc.last,
         times={field: time for field, time in times.items() if time is not None},
-        keys=[*_keys(doc), *name_keys, *_property_keys(note.properties), language_of(body)],
+        keys=[*_keys(doc), *name_keys, *_property_keys(note), language_of(body)],
         title=_searchable("\n".join((*names, *note.tags))),
         body=_searchable(body),
         pieces=list(pieces),
@@ -168,9 +168,9 @@ def loose_name_key(name: str) -> str:
     return "words:" + " ".join(tokens(name))
 
 
-def property_key(name: str) -> str:
+def property_prefix(name: str) -> str:
     """The values follow this prefix."""
-    return f"property:{fold(name)}\0"
+    return f"property:{property_key(name)}\0"
 
 
 def _searchable(text: str) -> str:
@@ -199,9 +199,9 @@ def _with_parents(path: str) -> list[str]:
     return ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
 
 
-def _property_keys(properties: dict[str, Any]) -> Iterator[str]:
-    for name, value in properties.items():
-        prefix = property_key(name)
+def _property_keys(note: Note) -> Iterator[str]:
+    for name, value in with_nested(held_by_note(note.properties, note.fields)):
+        prefix = property_prefix(name)
         for each in (value or [None]) if isinstance(value, list) else [value]:
             yield prefix if each is None else prefix + fold(str(each)[:MAX_VALUE])
 

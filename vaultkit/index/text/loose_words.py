@@ -41,7 +41,7 @@ class LooseWords:
         self._is_english = self.is_question and is_english([part for parts in words for part in parts])
         small = STOP_WORDS | question_words() if self.asks and not self._is_english else STOP_WORDS
         self.telling = [parts for parts in words if not small.issuperset(parts)] or words
-        self.matcher = Matcher(reader, position, english=self._is_english)
+        self.matcher = Matcher(reader, position, zone, english=self._is_english)
         self.times: list[tuple[float, float, float]] = []  # that the question names: start, end and weight
 
     def any_word(self) -> Query:

@@ -3,19 +3,23 @@
 import operator
 import re
 from collections.abc import Callable
+from datetime import tzinfo
 from typing import Any
 
 from tantivy import Occur, Query
 
 from vaultkit.index.text import queries as q
-from vaultkit.index.text.documents import property_key, schema
+from vaultkit.index.text.documents import property_prefix, schema
 from vaultkit.index.text.forms import SAME_STEM, Form, stems
 from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.snippets import Sought
 from vaultkit.index.text.spellings import in_parts, symbols, with_digraphs
 from vaultkit.index.text.syntax import AllOf, AnyOf, Field, Not, Part, Property, Word
 from vaultkit.index.text.words import is_unspaced, tokens
+from vaultkit.notes.comparisons import compare, equal
 from vaultkit.notes.names import fold
+from vaultkit.notes.values import as_date, as_number
+from vaultkit.notes.values import typed as typed_value
 
 FURTHER_FORMS_WEIGHT = 0.15  # of each form in a note after its best one
 PAIR_GAP = 3  # words that may stand between a pair
@@ -34,8 +38,8 @@ _LANGUAGE_CONDITIONS: dict[str, q.Clause | None] = {
 class Matcher:
     """Builds the queries of one search, and keeps what a snippet should show."""
 
-    def __init__(self, reader: TextReader, position: int, *, english: bool = False) -> None:
-        self._reader, self._position, self._english = reader, position, english
+    def __init__(self, reader: TextReader, position: int, zone: tzinfo, *, english: bool = False) -> None:
+        self._reader, self._position, self._zone, self._english = reader, position, zone, english
         self.sought: list[Sought] = []
         self.wanted: list[Query] = []  # the words of `strictly` that are not negated
 
@@ -120,7 +124,7 @@ class Matcher:
         clauses: list[q.Clause] = []
         for part in parts:
             if isinstance(part, Not):
-                if unwanted := Matcher(self._reader, self._position).strictly(part.part):
+                if unwanted := Matcher(self._reader, self._position, self._zone).strictly(part.part):
                     clauses.append((Occur.MustNot, unwanted))
             elif wanted := self.strictly(part):
                 clauses.append((Occur.Must, wanted))
@@ -163,12 +167,14 @@ class Matcher:
             Form(term, documents, 1 if term == parts[0] else SAME_STEM)
             for term, documents in self._reader.terms("body", parts[0])
         ]
-        return Matcher(self._reader, self._position)._any_form(completions, 1)
+        return Matcher(self._reader, self._position, self._zone)._any_form(completions, 1)
 
     def _condition(self, part: Field | Property) -> Query:
         if isinstance(part, Property):
-            tests = [_value_test(value) for value in part.values]
-            return self._keys(property_key(part.name), lambda v: not tests or any(test(v) for test in tests))
+            tests = [_value_test(value, self._zone) for value in part.values]
+            return self._keys(
+                property_prefix(part.name), lambda v: not tests or any(test(v) for test in tests)
+            )
         if part.name == "tag":
             return q.tagged(part.value)
         piece = fold(part.value).replace("\\", "/")
@@ -196,27 +202,23 @@ def _best_of(forms: list[Query]) -> Query:
     return forms[0] if len(forms) == 1 else Query.disjunction_max_query(forms, FURTHER_FORMS_WEIGHT)
 
 
-def _value_test(wanted: str) -> Callable[[str], bool]:
+def _value_test(wanted: str, zone: tzinfo) -> Callable[[str], bool]:
     """A value matches by whole words, so that `[status:done]` leaves out "undone"."""
     if wanted == "null":
         return lambda value: not value
     if comparison := re.fullmatch(r"([<>]=?)\s*(.+)", wanted):
-        return lambda value: _compare(_COMPARISONS[comparison[1]], value, fold(comparison[2]))
+        holds, bound = _COMPARISONS[comparison[1]], fold(comparison[2])
+
+        def is_within(value: str) -> bool:
+            order = compare(typed_value(value, zone), bound, zone) if value else None
+            return order is not None and holds(order, 0)
+
+        return is_within
     if not (words := " ".join(tokens(wanted))):
         return lambda value: fold(wanted) in value
-    if _number(wanted) is not None:
-        return lambda value: (
-            _compare(operator.eq, value, wanted) or wanted in re.split(r"[\s\[\]]|\b-", value)
-        )
-    return lambda value: f" {words} " in f" {' '.join(tokens(value))} "
-
-
-def _compare(holds: Callable[[Any, Any], bool], value: str, bound: str) -> bool:
-    """Numbers as numbers; anything else as text, which also orders ISO dates."""
-    if (limit := _number(bound)) is None:
-        return bool(value) and holds(value, bound)
-    return (number := _number(value)) is not None and holds(number, limit)
-
-
-def _number(text: str) -> float | None:
-    return float(text) if re.fullmatch(r"-?\d+(\.\d+)?", text) else None
+    if (number := as_number(wanted)) is not None:
+        return lambda value: equal(value, number, zone) or wanted in re.split(r"[\s\[\]]|\b-", value)
+    is_date = as_date(wanted, zone) is not None
+    return lambda value: (
+        (is_date and equal(value, wanted, zone)) or f" {words} " in f" {' '.join(tokens(value))} "
+    )

@@ -85,6 +85,14 @@ def as_words(text: str) -> Parsed:
     return Parsed(start, AllOf(tuple(map(Word, start.split()))), True)
 
 
+def property_names(part: Part) -> list[str]:
+    if isinstance(part, AllOf | AnyOf):
+        return [name for each in part.parts for name in property_names(each)]
+    if isinstance(part, Not):
+        return property_names(part.part)
+    return [part.name] if isinstance(part, Property) else []
+
+
 def _piece(match: re.Match[str]) -> Part | str:
     if word := match["word"]:
         if word in _OPERATORS or word in "()":
