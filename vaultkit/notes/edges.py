@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from vaultkit.errors import VaultError
+from vaultkit.notes.appending import plugin_data_start
 from vaultkit.notes.blocks import scan_blocks
 from vaultkit.notes.body import Body
 from vaultkit.notes.fields import EDGE_DETAILS, content_start, read_fields
@@ -66,6 +67,9 @@ def remove_edges(text: str, matches: Callable[[Link], bool], zone: tzinfo = UTC)
 
 
 def _add_field(text: str, body_start: int, line: str) -> str:
+    if (data := plugin_data_start(text, body_start)) < len(text):
+        above = _add_field(text[:data].rstrip("\n") + "\n", body_start, line)
+        return f"{above}\n{text[data:]}"
     if span := links_span(text, scan_blocks(text, body_start)[1]):
         section = text[slice(*span)].rstrip()
         if line in section.split("\n"):

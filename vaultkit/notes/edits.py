@@ -4,15 +4,15 @@ import re
 from datetime import UTC
 
 from vaultkit.errors import VaultError
+from vaultkit.notes.appending import closing_start, insert_lines, open_lanes_end, plugin_data_start
 from vaultkit.notes.blocks import scan_blocks
 from vaultkit.notes.body import CHECKBOX_PREFIX
 from vaultkit.notes.frontmatter import read_frontmatter
+from vaultkit.notes.near_match import near_match
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import as_lines, with_body
 from vaultkit.notes.sections import links_span, section_span
 from vaultkit.notes.text import clean
-
-_LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|[0-9]{1,9}[.)])[ \t]")
 
 
 def replace_body(text: str, body: str) -> str:
@@ -27,6 +27,18 @@ def replace_body(text: str, body: str) -> str:
     return with_body(text[:start], body)
 
 
+def split_properties(body: str) -> tuple[dict[str, object], str]:
+    """The properties that a caller's body starts with, and the rest of it."""
+    body = as_lines(body)
+    opened = body.lstrip("\n")
+    head = read_frontmatter(opened)
+    if head.error and head.body_start:
+        raise VaultError(
+            head.error.code, head.error.message.replace("Fix it in an editor", "Correct the body")
+        )
+    return (head.root.value, opened[head.body_start :]) if head.body_start else ({}, body)
+
+
 def replace_once(text: str, old: str, new: str, heading: str | None = None) -> str:
     old, new = clean(old), clean(new)
     if not old:
@@ -37,9 +49,12 @@ def replace_once(text: str, old: str, new: str, heading: str | None = None) -> s
     shown = old if len(old) <= 60 else f"{old[:60]}…"
     position = text.find(old, start, end)
     if position < 0:
-        advice = "Read the note and copy the text exactly."
         if old in text[: note.body_start]:
             advice = "Use `revise` to change a property."
+        elif old in text:
+            advice = "It is elsewhere in the note: leave out the heading, or give another."
+        else:
+            advice = near_match(text, old, start, end) or "Read the note and copy the text exactly."
         raise VaultError("not_found", f'"{shown}" is not {place}. {advice}')
     if text.find(old, position + 1, end) >= 0:
         count = max(text.count(old, start, end), 2)  # count() misses matches that overlap
@@ -53,36 +68,27 @@ def replace_once(text: str, old: str, new: str, heading: str | None = None) -> s
 
 
 def append(text: str, addition: str, heading: str | None = None) -> str:
-    """Adds to the end of the body or of a section, above a closing `## Links`."""
+    """Adds to the end of the body or of a section, above its closing matter, `## Links` and a plugin's data."""
     addition = as_lines(clean(addition).strip("\n"))
     if not addition.strip():
         return text
     note = parse_note(text, UTC)
     start, end = section_span(text, note, heading) if heading else (note.body_start, len(text))
     links = links_span(text, note.headings)
-    if links and links[1] == end and (links[0] > start or not heading):
+    if (data := plugin_data_start(text, note.body_start)) > start or not heading:
+        end = min(end, data)
+    if links and links[0] < end <= links[1] and (links[0] > start or not heading):
         end = links[0]
-    changed = _insert_lines(text, start, end, addition)
+    if "kanban-plugin" in note.properties and not heading:
+        end = open_lanes_end(text, note.headings, start, end)
+    changed = insert_lines(text, start, closing_start(text, note.headings, start, end, addition), addition)
     if not note.body_start:
         changed = with_body("", changed)
     if links and not links_span(changed, parse_note(changed, UTC).headings):
         raise _swallows_links()
+    if data < len(text) and plugin_data_start(changed, note.body_start) == len(changed):
+        raise VaultError("usage", "The text leaves a code block open, hiding a plugin's data. Close it.")
     return changed
-
-
-def _insert_lines(text: str, start: int, end: int, lines: str) -> str:
-    """Puts `lines` after the last text between `start` and `end`, as a block or as more of a list."""
-    written = text[start:end].rstrip()
-    if not written:
-        before = "\n" if start and text[start - 1] != "\n" else ""
-        position = start
-    else:
-        position = text.find("\n", start + len(written)) + 1 or len(text)
-        before = "" if text[position - 1] == "\n" else "\n"
-        if not (_LIST_ITEM.match(lines) and _ends_in_list(written)):
-            before += "\n"
-    after = "\n" if position == end < len(text) else ""
-    return text[:position] + before + lines + after + text[position:]
 
 
 def tick(text: str, line: int) -> str:
@@ -94,15 +100,6 @@ def tick(text: str, line: int) -> str:
     if box[1] == " ":
         lines[line - 1] = f"{box.string[: box.start(1)]}x{box.string[box.end(1) :]}"
     return "\n".join(lines)
-
-
-def _ends_in_list(written: str) -> bool:
-    for line in reversed(written.split("\n")):
-        if _LIST_ITEM.match(f"{line} "):
-            return True
-        if not line.startswith((" ", "\t")):
-            break
-    return False
 
 
 def _swallows_links() -> VaultError:

@@ -1,9 +1,11 @@
-"""The part of a note under a heading."""
+"""The part of a note under a heading, or with a block id."""
 
 import re
 from collections.abc import Sequence
+from typing import NoReturn
 
 from vaultkit.errors import VaultError
+from vaultkit.notes.block_ids import block_ids, block_span
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Heading, Note
 
@@ -13,10 +15,13 @@ _MOST_LISTED = 30
 def section_span(text: str, note: Note, heading: str) -> tuple[int, int]:
     """From the heading's line to the next heading of the same or a higher level.
 
-    `heading` is "Plan", "## Plan" or "Plan#Costs".
+    `heading` is "Plan", "## Plan" or "Plan#Costs"; or as in a link, "#Plan" for the first of that name, and
+    "#^id" or "^id" for a block.
     """
+    if block := re.fullmatch(r"#?\^([A-Za-z0-9-]++)", heading.strip()):
+        return block_span(text, note.body_start, block[1]) or _no_block(text, note, block[1])
     found = _find(note.headings, heading.strip())
-    if len(found) == 1:
+    if len(found) == 1 or (found and re.match(r"#[^#\s]", heading)):
         return _span(text, note.headings, found[0])
     if found:
         twins = [note.headings[index] for index in found[:_MOST_LISTED]]
@@ -32,12 +37,23 @@ def section_span(text: str, note: Note, heading: str) -> tuple[int, int]:
     raise VaultError("not_found", f'The note has no heading "{heading}". {advice}')
 
 
+def linked_heading(headings: Sequence[Heading], subpath: str) -> int | None:
+    """The index of the heading that a link's "#Plan#Costs" leads to."""
+    return next(iter(_find(headings, subpath.removeprefix("#"))), None)
+
+
 def links_span(text: str, headings: Sequence[Heading]) -> tuple[int, int] | None:
     """The `## Links` section, where edges with a weight or a validity of their own are written."""
     for index in reversed(range(len(headings))):
         if headings[index].level == 2 and headings[index].text.lower() == "links":
             return _span(text, headings, index)
     return None
+
+
+def _no_block(text: str, note: Note, id: str) -> NoReturn:
+    listed = ", ".join(f"^{each}" for each in list(block_ids(text, note.body_start))[:_MOST_LISTED])
+    advice = f"Use one of: {listed}." if listed else "It has no block ids."
+    raise VaultError("not_found", f'The note has no block "^{id[:80]}". {advice}')
 
 
 def _span(text: str, headings: Sequence[Heading], index: int) -> tuple[int, int]:
