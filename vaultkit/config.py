@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from vaultkit.errors import VaultError
+from vaultkit.obsidian import Obsidian, read_settings
 
 CONFIG_FILE = "vaultkit.toml"
 FORMAT = 1
@@ -35,6 +36,13 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     folders: Folders = Folders()
     access: dict[str, Access] = {}
     canon: dict[str, Any] = {}
+    obsidian: Obsidian = Obsidian()
+
+    @property
+    def template_folders(self) -> tuple[str, ...]:
+        """Templater's counts too, where it is another."""
+        templater = _template_folders(Obsidian(templater=self.obsidian.templater))
+        return tuple(dict.fromkeys((self.folders.templates, *templater)))
 
     @property
     def zone(self) -> tzinfo:
@@ -51,13 +59,15 @@ def load_config(root: Path) -> Config:
         config = parse_config(file.read_bytes() if file.exists() else b"")
     except OSError as error:
         raise VaultError("io", f"Cannot read {CONFIG_FILE}: {error.strerror}.") from error
-    templates = config.folders.templates or str(obsidian_settings(root, "templates").get("folder") or "")
+    # This device's own settings come before the copy of another's.
+    obsidian = msgspec.convert(msgspec.to_builtins(config.obsidian) | read_settings(root), Obsidian)
+    templates = config.folders.templates or next(iter(_template_folders(obsidian)), "")
     folders = Folders(
         memory=_inner_folder("memory", config.folders.memory),
         templates=_inner_folder("templates", templates.strip("/") or "templates"),
         export=config.folders.export,
     )
-    return msgspec.structs.replace(config, folders=folders)
+    return msgspec.structs.replace(config, folders=folders, obsidian=obsidian)
 
 
 def is_blank_config(data: bytes) -> bool:
@@ -87,15 +97,6 @@ def parse_config(data: bytes) -> Config:
     return config
 
 
-def obsidian_settings(root: Path, name: str) -> dict[str, Any]:
-    """`.obsidian/<name>.json`. Like Obsidian, this takes the defaults when the file is absent or broken."""
-    try:
-        text = (root / ".obsidian" / f"{name}.json").read_text(encoding="utf-8-sig")
-        return msgspec.json.decode(text, type=dict[str, Any])
-    except (OSError, ValueError, msgspec.DecodeError):
-        return {}
-
-
 def locate_vault(given: str | os.PathLike[str] | None = None, *, else_here: bool = False) -> Path:
     """The given folder, else VAULTKIT_VAULT, else the nearest vault upwards, else the data folder."""
     if chosen := given or os.environ.get("VAULTKIT_VAULT"):
@@ -109,6 +110,11 @@ def locate_vault(given: str | os.PathLike[str] | None = None, *, else_here: bool
     from platformdirs import user_data_path
 
     return (user_data_path("vaultkit", appauthor=False) / "vault").resolve()
+
+
+def _template_folders(obsidian: Obsidian) -> list[str]:
+    folders = (PurePosixPath(each.folder.strip("/")) for each in (obsidian.templates, obsidian.templater))
+    return [str(folder) for folder in folders if folder.parts and ".." not in folder.parts]
 
 
 def _inner_folder(key: str, value: str) -> str:

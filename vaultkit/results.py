@@ -173,7 +173,11 @@ class Listing(Report, Generic[ItemT], frozen=True, kw_only=True):
 
     def _lines(self) -> Iterator[str]:
         yield self._heading(len(self.items))
-        yield from (item._text() for item in self.items)
+        yield from self._texts()
+
+    def _texts(self) -> Iterator[str]:
+        """One for each item."""
+        return (item._text() for item in self.items)
 
     def rows(self) -> list[dict[str, str]]:
         """Its items as a table. Empty if the list or its items have a text that may say more than cells."""
@@ -186,8 +190,7 @@ class Listing(Report, Generic[ItemT], frozen=True, kw_only=True):
 
     def _fitted(self, size: int) -> str:
         room, kept = size - CUT_NOTICE_BYTES, list[str]()
-        for item in self.items:
-            text = item._text()
+        for text in self._texts():
             cost = len(text.encode()) + 1
             if cost > room:
                 # One item is always shown, or following the offsets would never end.

@@ -26,7 +26,7 @@ import vaultkit.features.review.review
 import vaultkit.features.review.undo
 import vaultkit.features.search.gathered
 import vaultkit.features.search.ranking
-import vaultkit.features.tasks.todo_list
+import vaultkit.features.tasks.listing
 import vaultkit.features.team.exchange
 import vaultkit.features.team.verbs
 import vaultkit.features.transfer.verbs
@@ -224,6 +224,27 @@ class VerbMethods:
         initiative: str | None = ...,
     ) -> vaultkit.features.search.gathered.Gathered:
         'Get the passages that best answer a question, verbatim, from all notes.'
+    def task(
+        self, body: str, due: str | date | None = ..., into: str | None = ..., *,
+        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
+        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
+        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
+        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
+        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Add a todo, or a reminder with a deadline: a note of its own, or a checkbox in another note.'
+    def done(
+        self, name: str, item: str | None = ..., cancel: bool | None = ..., *, if_hash: str | None = ...,
+        initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.results.Written:
+        'Complete a todo: finish a task, or tick one checkbox of a note. A recurring one gets its next.'
+    def tasks(
+        self, status: Literal['open', 'done', 'cancelled', 'all'] | None = ..., folder: str | None = ...,
+        tag: str | None = ..., name: str | None = ..., due_before: str | None = ..., *,
+        when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
+        offset: int | None = ..., initiative: str | None = ...,
+    ) -> vaultkit.features.tasks.listing.TaskList:
+        'The todo list: task notes and checkboxes, overdue first and then by deadline.'
     def config(
         self, *, initiative: str | None = ...,
     ) -> vaultkit.features.upkeep.config.Settings:
@@ -407,26 +428,6 @@ class VerbMethods:
         why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Bring back one note as it was, even a forgotten one. A note that was renamed keeps its new name.'
-    def task(
-        self, body: str, due: str | date | None = ..., into: str | None = ..., *,
-        layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
-        tier: Literal['operational', 'archival'] | None = ..., tags: list[str] | None = ...,
-        valid_from: str | date | None = ..., valid_to: str | date | None = ...,
-        visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
-        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Add a todo, or a reminder with a deadline: a note of its own, or a checkbox in another note.'
-    def done(
-        self, name: str, item: str | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
-        why: str | None = ...,
-    ) -> vaultkit.results.Written:
-        'Complete a todo: finish a task, or tick one checkbox of a note.'
-    def tasks(
-        self, status: Literal['open', 'done'] | None = ..., *, when: str | date | None = ...,
-        valid_at: str | date | None = ..., limit: int | None = ..., offset: int | None = ...,
-        initiative: str | None = ...,
-    ) -> vaultkit.results.Listing[vaultkit.features.tasks.todo_list.Task]:
-        'The todo list: open to-dos, checkboxes included, overdue first and then by deadline.'
     def policy(
         self, policy: Literal['private', 'team'] | None = ..., *, initiative: str | None = ...,
         why: str | None = ...,

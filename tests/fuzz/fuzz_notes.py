@@ -21,6 +21,7 @@ with atheris.instrument_imports(include=["vaultkit"]):
     from vaultkit.notes.parse import parse_note
     from vaultkit.notes.properties import set_properties
     from vaultkit.notes.relink import retarget
+    from vaultkit.notes.templater import NewNote
     from vaultkit.notes.templates import fill_template
     from vaultkit.notes.times import parse_time, read_time, short_time, write_time
 
@@ -96,7 +97,7 @@ def fields(data):
 def frontmatter(data):
     text = f"---\n{spelled(data, YAML)}\n---\nBody\n"
     note = parsed(text)
-    fill_template(text, "a: b", datetime(2026, 3, 1))
+    fill_template(text, NewNote("a: b", datetime(2026, 3, 1)))
     moved = parsed(retarget(text, lambda link: "it's"))
     assert [link.target for link in moved.links] == ["it's"] * len(note.links), repr(text)
     for name, value in [*note.properties.items(), ("new", 1)]:

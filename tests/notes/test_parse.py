@@ -95,9 +95,9 @@ def test_checkboxes_with_due_dates():
         "- [ ] a [Due:: 2026-03-01]\n> 1. [X] b 📅 2026-03-02\n[ ] no\n- x [ ] no\n- [ ] c [due:: soon]"
     )
     assert note.checkboxes == (
-        Checkbox("a [Due:: 2026-03-01]", False, 1, day(2026, 3, 1)),
-        Checkbox("b 📅 2026-03-02", True, 2, day(2026, 3, 2)),
-        Checkbox("c [due:: soon]", False, 5),
+        Checkbox("a [Due:: 2026-03-01]", " ", 1, day(2026, 3, 1)),
+        Checkbox("b 📅 2026-03-02", "X", 2, day(2026, 3, 2)),
+        Checkbox("c [due:: soon]", " ", 5),
     )
     assert kinds(note) == ["bad_date"]
 

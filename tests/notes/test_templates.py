@@ -2,8 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from vaultkit.notes.moment_formats import format_moment
 from vaultkit.notes.parse import parse_note
-from vaultkit.notes.templates import fill_template, format_moment
+from vaultkit.notes.templater import NewNote
+from vaultkit.notes.templates import fill_template
 
 MOMENT = datetime(2027, 1, 3, 14, 5, 9, tzinfo=UTC)  # a Sunday, in ISO's week 53 of 2026
 
@@ -27,7 +29,7 @@ def test_moment_formats(pattern, written):
 def test_placeholders_are_filled_and_others_left():
     template = "---\nd: {{date}}\ny: {{date:YYYY}}\nt: {{time}} # {{date}}\n---\n# {{Title}} {{other}}"
     filled = '---\nd: 2027-01-03\ny: 2027\nt: "14:05" # 2027-01-03\n---\n# {{date}} {{other}}'
-    assert fill_template(template, "{{date}}", MOMENT) == filled
+    assert fill_template(template, NewNote("{{date}}", MOMENT))[0] == filled
 
 
 @pytest.mark.parametrize(
@@ -35,7 +37,7 @@ def test_placeholders_are_filled_and_others_left():
 )
 def test_a_title_stays_text_in_frontmatter(title):
     template = "---\na: {{title}}\nb: \"On {{title}}\"\nc: ['{{title}}', {{title}}]\n# {{title}}\n---\n"
-    properties = parse_note(fill_template(template, title, MOMENT), UTC).properties
+    properties = parse_note(fill_template(template, NewNote(title, MOMENT))[0], UTC).properties
     assert properties == {"a": title, "b": f"On {title}", "c": [title, title]}
 
 
@@ -43,5 +45,5 @@ def test_real_templates_come_out_valid(kepano_vault):
     templates = list((kepano_vault / "Templates").glob("*.md"))
     assert len(templates) > 20
     for path in templates:
-        filled = fill_template(path.read_text(encoding="utf-8"), "A: b", MOMENT)
+        filled = fill_template(path.read_text(encoding="utf-8"), NewNote("A: b", MOMENT))[0]
         assert "{{date" not in filled and not parse_note(filled, UTC).problems, path

@@ -7,7 +7,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Sequence
-from typing import Any, get_origin
+from typing import Any, Literal, get_origin
 
 from vaultkit.declare.arguments import checked_arguments, converted, parameter_named
 from vaultkit.declare.declaration import Parameter, Verb
@@ -127,7 +127,9 @@ def positionals(verb: Verb) -> list[Parameter]:
     if required:
         follows = len(optional) == 1 and not any(each.from_stdin for each in required)
     else:
-        follows = len(optional) == 1 or any(each.type is str for each in optional[:1])
+        follows = len(optional) == 1 or any(
+            each.type is str or get_origin(each.type) is Literal for each in optional[:1]
+        )
     return required + optional[:1] if follows else required
 
 

@@ -4,7 +4,7 @@ import json
 from contextlib import closing
 from pathlib import Path
 
-from vaultkit.config import CONFIG_FILE, FORMAT, obsidian_settings
+from vaultkit.config import CONFIG_FILE, FORMAT
 from vaultkit.core.protections import put_back
 from vaultkit.store import Store, create_repository
 
@@ -14,10 +14,6 @@ format = {format}
 timezone = {timezone}
 # Whether `serve` and `watch` commit hand edits after a quiet spell.
 autocommit = {autocommit}
-"""
-_TEMPLATES = """\
-# As in Obsidian's settings, which a clone does not have.
-folders.templates = {folder}
 """
 
 
@@ -54,8 +50,6 @@ def make_vault(root: Path, *, own_repo: bool = False, use_parent: bool = False) 
         timezone=json.dumps(timezone),
         autocommit=json.dumps(not any(root.glob(".*/plugins/obsidian-git"))),
     )
-    if templates := str(obsidian_settings(root, "templates").get("folder") or "").strip("/"):
-        settings += _TEMPLATES.format(folder=json.dumps(templates, ensure_ascii=False))
     # Written aside and renamed, since another process may be waiting to read it.
     aside = root / f".{CONFIG_FILE}.new"
     aside.write_bytes(settings.encode())

@@ -1,9 +1,7 @@
 """From what a caller calls a note to that note. It never guesses."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
-from vaultkit.config import obsidian_settings
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.read.names import is_known_name, name_keys, require_as_indexed
@@ -11,7 +9,6 @@ from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import has_term, with_id, with_name
 from vaultkit.notes.names import fold
 from vaultkit.notes.resolution import name_key
-from vaultkit.notes.times import parse_time
 
 NOTES = ("note",)
 ANY_FILE = ("note", "template", "canvas", "attachment")
@@ -60,27 +57,15 @@ def lookup(view: View, name: str, kinds: tuple[str, ...] = NOTES) -> Node | None
     return None
 
 
-def daily_path(view: View, name: str) -> tuple[str, datetime] | None:
-    """The path and day that `@today`, `@yesterday` or `@2026-03-01` stands for."""
-    if not name.startswith("@") or view.named(name_key(name)):
-        return None
-    from vaultkit.notes.templates import format_moment
-
-    try:
-        day = datetime.fromtimestamp(parse_time(name[1:], view.zone, view.moment), view.zone)
-    except (VaultError, ValueError, OverflowError):
-        return None
-    settings = obsidian_settings(view.workspace.root, "daily-notes")
-    file = format_moment(day, str(settings.get("format") or "YYYY-MM-DD"))
-    return f"{str(settings.get('folder') or '').strip('/')}/{file}.md".lstrip("/"), day
-
-
 def _spelled_out(view: View, name: str) -> str:
     name = name.strip()
     if name.startswith("[[") and name.endswith("]]"):
         name = name[2:-2].partition("|")[0].partition("#")[0].strip()
-    daily = daily_path(view, name)
-    return f"/{daily[0]}" if daily else name
+    if not name.startswith("@"):
+        return name
+    from vaultkit.index.read.periodic_notes import periodic_note
+
+    return f"/{periodic.path}" if (periodic := periodic_note(view, name)) else name
 
 
 def _steps(view: View, name: str) -> Iterator[list[Node]]:

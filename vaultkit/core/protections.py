@@ -15,9 +15,6 @@ from vaultkit.notes.text import decode, encode
 from vaultkit.store import Store, durable, run_git
 from vaultkit.store.files import read_file
 
-# They decide which notes are ignored and so hidden, which are templates, and what @today names.
-_SETTINGS = (".gitignore", ".obsidian/templates.json", ".obsidian/daily-notes.json")
-
 
 class Lapse(Struct, frozen=True):
     """For people only: it names hidden folders."""
@@ -87,17 +84,15 @@ def _last_settings(store: Store) -> bytes | None:
 
 
 def uncommitted_settings(store: Store) -> Iterator[Lapse]:
-    head, paths = store.head(), []
-    for path in _SETTINGS:
-        # git cannot carry a file behind a symlink, as in a .obsidian that several vaults share.
-        with suppress(VaultError):
-            here, committed = store.read(path), store.file_at(head, path) if head else None
-            if here and here.splitlines() != (committed or b"").splitlines():
-                paths.append(path)
-    # One that git is told to skip is this device's own, and `git add` would refuse it.
-    if paths := [path for path in paths if run_git(store.root, "ls-files", "-t", path).stdout[:1] != b"S"]:
-        listed = " ".join(paths)
-        yield Lapse(
-            f"Not committed, so another device would answer differently: {', '.join(paths)}.",
-            f'In the vault, run `git add -f {listed}`, then `git commit -m "Keep the settings" {listed}`.',
-        )
+    """.gitignore decides which notes are ignored, and so hidden."""
+    head, path = store.head(), ".gitignore"
+    # git cannot carry a file behind a symlink.
+    with suppress(VaultError):
+        here, committed = store.read(path), store.file_at(head, path) if head else None
+        differs = here and here.splitlines() != (committed or b"").splitlines()
+        # One that git is told to skip is this device's own, and `git add` would refuse it.
+        if differs and run_git(store.root, "ls-files", "-t", path).stdout[:1] != b"S":
+            yield Lapse(
+                f"Not committed, so another device would answer differently: {path}.",
+                f'In the vault, run `git add -f {path}`, then `git commit -m "Keep the settings" {path}`.',
+            )

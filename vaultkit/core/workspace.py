@@ -17,6 +17,7 @@ from vaultkit.errors import VaultError
 from vaultkit.index.build.files import Progress
 from vaultkit.index.failures import IndexFailure
 from vaultkit.index.indexer import Index
+from vaultkit.obsidian import settings_files
 from vaultkit.store import Message, Store, create_repository
 
 if TYPE_CHECKING:
@@ -39,14 +40,15 @@ class Workspace:
         self.ready.set()
         self.before_close = ExitStack()  # runs without the lock, so it can wait for threads that take it
         self._index: Index | None = None
-        self._settings_files = [str(root / CONFIG_FILE), str(root / ".obsidian" / "templates.json")]
-        self._settings_seen: object = None
+        self._config_file = str(root / CONFIG_FILE)
+        self._settings_files: list[str] = []  # the others that the index depends on; the last is git's
+        self._settings_seen: list[object] = []
         self._services: dict[object, Any] = {}
         self._closing = ExitStack()
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(self._settings_files[0])
+        return os.path.exists(self._config_file)
 
     @property
     def missing_notice(self) -> str | None:
@@ -183,7 +185,7 @@ class Workspace:
     def index(self) -> Index:
         """As it is, without a look at the files."""
         with self.thread_lock:
-            seen = [_signature(file) for file in self._settings_files]
+            seen = self._signatures()
             if self._index and seen == self._settings_seen:
                 return self._index
             if seen[0] is None:
@@ -192,14 +194,20 @@ class Workspace:
                 root = self.service("stand-in", self._stand_in)
             else:
                 root = self.root
-            config = load_config(root)
             store = self._index.store if self._index and self._index.store.root == root else Store(root)
-            if self._index:
-                self._index.close()
-            self._settings_files[2:] = [str(store.common_dir / "shallow")]
-            self._settings_seen = [*seen[:2], _signature(self._settings_files[2])]
-            self._index = Index(store, config, lambda *step: self.progress(*step))
+            self._settings_files = [*settings_files(self.root), str(store.common_dir / "shallow")]
+            before, seen = self._settings_seen, [seen[0], *self._signatures()[1:]]
+            config = load_config(root)
+            # Obsidian saves its files often, and mostly for settings that mean nothing here.
+            if not self._index or (self._index.config, before[0], before[-1]) != (config, seen[0], seen[-1]):
+                if self._index:
+                    self._index.close()
+                self._index = Index(store, config, lambda *step: self.progress(*step))
+            self._settings_seen = seen
             return self._index
+
+    def _signatures(self) -> list[object]:
+        return [_signature(file) for file in (self._config_file, *self._settings_files)]
 
     def _stand_in(self) -> Path:
         """An empty vault to read while ours is yet to be made, so that no verb needs a case for that."""

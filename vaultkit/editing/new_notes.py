@@ -21,6 +21,7 @@ from vaultkit.notes.note import ARCHIVAL_TYPES
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import compose, set_properties
 from vaultkit.notes.resolution import name_key
+from vaultkit.notes.tags import checked_tags, require_tags
 from vaultkit.notes.times import read_time, write_time
 
 _REPEAT_SECONDS = 600
@@ -49,6 +50,7 @@ def create_note(
     minutes stands in for it. It is as restricted as the notes at the paths `made_from`.
     """
     capture, view = capture or Capture(), tx.view
+    require_tags(properties or {})
     if name is None and not body.strip():
         raise VaultError("usage", "The body is empty. Say what to remember.")
     if folder is not None:
@@ -78,7 +80,7 @@ def create_note(
         "aliases": [title] if not automatic and title != stem else None,
         "tier": None if capture.tier == usual_tier else capture.tier,
         "layer": None if capture.layer == "warm" else capture.layer,
-        "tags": _tags(capture.tags),
+        "tags": checked_tags(capture.tags),
         **interval(tx, capture.valid_from, capture.valid_to),
         **(tx.grounding().pins(view, capture.files) if capture.files and tx.grounding else {}),
     }
@@ -182,12 +184,6 @@ def _is_repeat(tx: Transaction, path: str, text: str) -> bool:
     ]
     apart = dict.fromkeys((id_property(new.properties), *moved))
     return set_properties(tx.text(path), apart) == set_properties(text, apart)
-
-
-def _tags(tags: Sequence[str]) -> list[str]:
-    return list(
-        dict.fromkeys("-".join(tag.strip().removeprefix("#").split()) for tag in tags if tag.strip("# "))
-    )
 
 
 def _merged(ours: Mapping[str, object], theirs: Mapping[str, object]) -> dict[str, object]:

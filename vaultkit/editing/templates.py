@@ -2,14 +2,15 @@
 
 from datetime import datetime
 
-from vaultkit.config import obsidian_settings
-from vaultkit.core.lookup import daily_path, lookup, resolve
+from vaultkit.core.lookup import lookup, resolve
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.read.periodic_notes import PeriodicNote, calendar_of, period_settings, periodic_note
 from vaultkit.index.read.where import one_of
 from vaultkit.notes.names import fold
+from vaultkit.notes.templater import NewNote
 from vaultkit.notes.templates import fill_template
 
 
@@ -31,27 +32,42 @@ def named_template(view: View, name: str) -> Node:
     )
 
 
-def filled(view: View, template: Node, title: str, day: datetime | None = None) -> str:
-    settings = obsidian_settings(view.workspace.root, "templates")
+def folder_template(view: View, folder: str) -> Node | None:
+    """The one that Templater applies in this folder, or else in the nearest above it."""
+    inner = fold(f"/{folder.strip('/')}/")
+    rules = {
+        fold(f"/{each}/").replace("///", "/"): name
+        for each, name in view.config.obsidian.templater.by_folder.items()
+    }
+    nearest = max(filter(inner.startswith, rules), key=len, default=None)
+    return view.follow(rules[nearest], "") if nearest else None
+
+
+def filled(
+    tx: Transaction, template: Node, title: str, folder: str | None, periodic: PeriodicNote | None = None
+) -> str:
+    view = tx.view
     now = datetime.fromtimestamp(view.moment, view.zone)
-    return fill_template(
-        view.text(template),
-        title,
-        datetime.combine(day.date(), now.timetz()) if day else now,
-        str(settings.get("dateFormat") or "YYYY-MM-DD"),
-        str(settings.get("timeFormat") or "HH:mm"),
-    )
+    day_format = period_settings(view, "day").format.rpartition("/")[2]
+    day, period = (periodic.day, periodic.period) if periodic else (None, "day")
+    note = NewNote(title, now, folder, day, day_format, calendar_of(view, period))
+    text, left_out = fill_template(view.text(template), note, view.config.obsidian.templates)
+    if left_out:
+        tx.notices.append(
+            f"{template.path} has code that only Templater can run, which was left out: "
+            f"{'; '.join(each[:80] for each in left_out[:5])}. Check the note, and add what is missing."
+        )
+    return text
 
 
 def note_to_append_to(tx: Transaction, name: str) -> str:
-    """The named note's path. A daily note that is not there yet is staged from its template."""
+    """The named note's path. A periodic note that is not there yet is staged from its template."""
     view = tx.view
-    daily = daily_path(view, name.strip())
-    if not daily or lookup(view, name):
+    periodic = periodic_note(view, name.strip())
+    if not periodic or lookup(view, name):
         return resolve(view, name).path
-    path, day = daily
+    path, folder = periodic.path, periodic.path.rpartition("/")[0]
     if tx.read(path) is None:
-        setting = str(obsidian_settings(view.workspace.root, "daily-notes").get("template") or "")
-        template = view.follow(setting, "") if setting else None
-        tx.write(path, filled(view, template, name_of(path), day) if template else "")
+        template = view.follow(periodic.template, "") if periodic.template else folder_template(view, folder)
+        tx.write(path, filled(tx, template, name_of(path), folder, periodic) if template else "")
     return path

@@ -174,7 +174,8 @@ class Index:
     def _fingerprint(self) -> str:
         config, shallow = self.config, self.store.common_dir / "shallow"
         cut = shallow.read_bytes() if shallow.exists() else b""
-        settings = (config.timezone, config.ignore, config.folders.templates, self.store.prefix)
+        tasks = config.obsidian.tasks.global_filter, sorted(config.obsidian.tasks.statuses.items())
+        settings = (config.timezone, config.ignore, config.template_folders, tasks, self.store.prefix)
         return repr((CATALOG_SCHEMA, TEXT_SCHEMA, settings, cut))
 
     def _connect(self) -> bool:

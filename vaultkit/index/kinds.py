@@ -22,7 +22,7 @@ class PathRules:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._templates = fold(config.folders.templates) + "/"
+        self._templates = tuple(f"{fold(folder)}/" for folder in config.template_folders)
 
     def kind(self, path: str) -> Kind:
         folded = fold(path)

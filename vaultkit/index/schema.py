@@ -6,9 +6,12 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 8
+CATALOG_SCHEMA = 9
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
+
+# The subject of the commit in which `init` takes in the notes that were there.
+ADOPTION = "init: adopt the notes"
 
 # What lists test. An index that ends in these counts ten times faster than one that leads to the rows.
 _TESTED = "last, hidden, kind, type, tier, layer, flags, valid_from, valid_to, content"
@@ -29,6 +32,7 @@ CREATE TABLE commits (
 );
 CREATE INDEX commits_time ON commits (time);
 CREATE INDEX commits_mark ON commits (mark);
+CREATE INDEX commits_adopting ON commits (position) WHERE subject = '{ADOPTION}';
 
 -- What each commit changed; no blob is a removal. A lineage is one note across its renames.
 CREATE TABLE changes (

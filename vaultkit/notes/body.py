@@ -10,10 +10,11 @@ from vaultkit.notes.blocks import scan_blocks
 from vaultkit.notes.fields import EDGE_DETAILS, Field, read_fields
 from vaultkit.notes.links import DESTINATION, WIKILINK, Mention, read_markdown_link, read_wikilink
 from vaultkit.notes.note import DEFAULT_WEIGHT, Checkbox, Problem
+from vaultkit.notes.tags import TAG
+from vaultkit.notes.task_fields import task_fields
 from vaultkit.notes.text import line_end, line_start
 from vaultkit.notes.times import read_time
 
-_TAG = r"[^\s\x00-,.:-@\[-^`{-\x7f\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]++"
 CHECKBOX_PREFIX = r"(?:[ \t>]*+(?:[-*+]|[0-9]{1,9}[.)])[ \t]++)++"
 
 _NO_NEW_BLOCK = r"\n(?![ \t>]*+(?:\n|\||(?:[-*+]|[0-9]{1,9}[.)]|\#{1,6})[ \t]))"
@@ -23,7 +24,7 @@ _INLINE = re.compile(
     rf"""{WIKILINK}
     | {DESTINATION}
     | \[(?P<box>[^\[\]\n])\](?=[ \t])
-    | \#(?<!\S\#)(?P<tag>{_TAG})
+    | \#(?<!\S\#)(?P<tag>{TAG})
     | \\(?:`++|[!-~])
     | `(?P<more>`*+)(?:(?:[^`\n]++|(?!`(?P=more)(?!`))`++|{_NO_NEW_BLOCK}){{1,200}}+`(?P=more)(?!`))?
     | \$\$(?<![^\n]\$\$)[ \t]*+\n(?:[^$]++|\$(?!\$))*+\$\$
@@ -36,7 +37,6 @@ _INLINE = re.compile(
 )
 _CHECKBOX_PREFIX = re.compile(CHECKBOX_PREFIX)
 _BETWEEN_LINKS = re.compile(r"[\s,]*+(?:\^[A-Za-z0-9-]++\s*+)?")
-_DUE_EMOJI = re.compile(r"📅\ufe0f?\s*+(\[\[[^\[\]]*+\]\]|[0-9][0-9/.-]*[0-9])")
 
 
 class Body:
@@ -80,12 +80,10 @@ class Body:
         if not _CHECKBOX_PREFIX.fullmatch(text, line_start(text, box.start()), box.start()):
             return
         label = text[box.end() : line_end(text, box.end())].strip()
-        fields = read_fields(label, 0, len(label)) if "::" in label else []
-        dues = [label[f.value_start : f.value_end] for f in fields if f.key == "due" and f.value_end < f.end]
-        dues += _DUE_EMOJI.findall(label)
-        due = self._time("due", dues[0], line) if dues else None
-        if label:
-            self.checkboxes.append(Checkbox(label, box["box"] != " ", line, due))
+        if not label:
+            return
+        due = self._time("due", field.value, line) if (field := task_fields(label).get("due")) else None
+        self.checkboxes.append(Checkbox(label, box["box"], line, due))
 
     def _type_edges(self) -> None:
         text = self._text

@@ -31,8 +31,10 @@ class Heading(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Checkbox(Struct, frozen=True, array_like=True, gc=False):
+    """The vault's settings say what its mark means, and `task_fields` reads the fields in its text."""
+
     text: str
-    done: bool
+    mark: str  # between the brackets
     line: int
     due: float | None = None
 

@@ -13,6 +13,7 @@ from vaultkit.notes.identity import ID_PROPERTIES, is_uuid
 from vaultkit.notes.links import Mention, whole_link
 from vaultkit.notes.names import edge_key
 from vaultkit.notes.note import ARCHIVAL_TYPES, LAYERS, TIERS, Problem
+from vaultkit.notes.tags import tag_fault
 from vaultkit.notes.times import read_time
 
 _TIMES = ("due", "valid_from", "valid_to")
@@ -33,6 +34,8 @@ def read_reserved(root: Node, zone: tzinfo) -> tuple[dict[str, Any], list[Proble
         words = [
             word for each in node.scalars() if each.value is not None and (word := str(each.text).strip())
         ]
+        if key == "tags":
+            problems += [Problem("bad_tag", f"tags: {fault}") for fault in map(tag_fault, words) if fault][:1]
         try:
             if isinstance(node.value, dict) and node.value and (key in _TIMES or key in _READERS):
                 raise ValueError("it holds a mapping, not a value")

@@ -20,6 +20,7 @@ from vaultkit.store.settings import Settings
 from vaultkit.store.trees import FOLDER, Entry, Trees
 
 _FALLBACK = {"name": "vaultkit", "email": "vaultkit@localhost"}
+_AGENTS_ADDRESS = "agent@localhost"
 _TRIMMED = "".join(map(chr, range(33))) + ",:;\"'\\"  # git takes these off the ends of a name
 _DAY = 86400
 _SIGNING_SECONDS = 90
@@ -34,9 +35,13 @@ def identity(settings: Settings, role: str) -> tuple[str, str]:
             or settings.values.get(f"{role}.{field}")
             or settings.values.get(f"user.{field}")
         )
-        return re.sub(r"[<>\n\ud800-\udfff]", "", chosen or "").strip(_TRIMMED) or _FALLBACK[field]
+        return _as_git_takes(chosen or "") or _FALLBACK[field]
 
     return part("name"), part("email")
+
+
+def _as_git_takes(name: str) -> str:
+    return re.sub(r"[<>\0\n\ud800-\udfff]", "", name).strip(_TRIMMED)
 
 
 def edit_tree(trees: Trees, tree: str | None, updates: Mapping[bytes, Entry | None]) -> str | None:
@@ -69,6 +74,9 @@ def make_commit(repository: Repository, tree: str | None, parents: list[str], me
     top = tree or write_object(repo.TreeBuilder().write)
     text = format_message(message, moment)
     people = {role: identity(repository.settings, role) for role in ("author", "committer")}
+    trailers = dict(message.trailers)
+    if trailers.get("Role") == "agent":
+        people["author"] = _as_git_takes(trailers.get("Actor", "")) or "agent", _AGENTS_ADDRESS
     seconds = max(0, int(moment.timestamp()))
     if repository.settings.is_on("commit.gpgsign"):
         commit = _signed_commit(

@@ -1,7 +1,6 @@
 import itertools
 import random
 import re
-import shlex
 import time
 
 import pytest
@@ -252,13 +251,12 @@ def test_a_conflict_is_named_and_reads_right_on_the_other_device_too(desk, lapto
     assert sync(desk).conflicts == {}
 
 
-def test_settings_that_stay_behind_are_named_with_the_commands_that_send_them(desk, laptop):
+def test_obsidians_settings_travel_in_vaultkit_toml_even_if_git_ignores_them(desk, laptop):
     save(desk, ".gitignore", ".obsidian/\n")
-    save(desk, ".obsidian/daily-notes.json", "{}")
-    for line in re.findall("`git (.+?)`", str(sync(desk))):
-        git(desk, *shlex.split(line))
+    save(desk, ".obsidian/daily-notes.json", '{"folder": "Days"}')
     assert sync(desk).notices == ()
-    assert sync(laptop).received == [".gitignore", ".obsidian/daily-notes.json"]
+    assert sync(laptop).received == [".gitignore", "vaultkit.toml"]
+    assert laptop.edit("@2031-03-01", append="Rain.").path == "Days/2031-03-01.md"
 
 
 TEMPLATES = ".obsidian/templates.json"
@@ -269,25 +267,19 @@ def behind_a_symlink(vault, tmp_path):
     (vault.root / ".obsidian").symlink_to(tmp_path / "shared", target_is_directory=True)
 
 
-def ignored_here(vault, tmp_path):
-    save(vault, ".git/info/exclude", ".obsidian/\n")
-
-
 @pytest.mark.parametrize("has_commits_of_its_own", [False, True])
-@pytest.mark.parametrize("arrange", [behind_a_symlink, ignored_here])
-def test_a_device_keeps_obsidian_settings_that_are_its_own(
-    desk, laptop, tmp_path, arrange, has_commits_of_its_own
-):
-    arrange(laptop, tmp_path)
+def test_a_device_keeps_obsidian_settings_that_are_its_own(desk, laptop, tmp_path, has_commits_of_its_own):
+    behind_a_symlink(laptop, tmp_path)
     save(laptop, TEMPLATES, '{"folder": "Mine"}')
     for folder in ("Forms", "Patterns"):
         save(desk, TEMPLATES, f'{{"folder": "{folder}"}}')
         save(desk, f"On {folder}.md", "Words.\n")
+        commit_all(desk)
         sync(desk)
         if has_commits_of_its_own:
             save(laptop, f"Against {folder}.md", "Other words.\n")
         done = sync(laptop)
-        assert (done.received, done.left_behind) == ([f"On {folder}.md"], {})
+        assert (done.received, done.left_behind) == ([f"On {folder}.md", "vaultkit.toml"], {})
         assert [TEMPLATES in each and "keeps its own" in each for each in done.notices] == [True]
         assert sync(laptop).notices == ()
         sync(desk)
@@ -305,6 +297,6 @@ def test_a_device_keeps_obsidian_settings_that_are_its_own(
 def test_two_devices_with_different_obsidian_settings_lose_neither(desk, laptop):
     save(desk, TEMPLATES, '{"folder": "Forms"}')
     save(laptop, TEMPLATES, '{"folder": "Mine"}')
-    assert TEMPLATES in in_step(desk, laptop)
-    found = {file.read_text() for file in (desk.root / ".obsidian").iterdir()}
-    assert found == {'{"folder": "Forms"}', '{"folder": "Mine"}'}
+    heads = [(sync(desk), sync(laptop), git(laptop, "rev-parse", "HEAD"))[-1] for _ in range(2)]
+    assert heads[0] == heads[1]
+    assert [each.config().folders["templates"] for each in (desk, laptop)] == ["Forms", "Mine"]

@@ -174,4 +174,4 @@ def test_what_git_ignores_on_one_device_it_ignores_on_the_other(desk, laptop, ru
 def test_obsidians_settings_that_change_answers_travel(desk, laptop):
     save(desk, ".obsidian/templates.json", '{"folder": "Forms"}')
     assert sync(desk).notices == ()
-    assert sync(laptop).received == [".obsidian/templates.json"]
+    assert sync(laptop).received == ["vaultkit.toml"]

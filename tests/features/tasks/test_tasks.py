@@ -43,7 +43,7 @@ def test_into_appends_a_checkbox_and_item_ticks_it(vault):
 
 def test_done_never_guesses(vault):
     save(vault, "List.md", "- [ ] Call Ana\n- [ ] Call Bo\n")
-    with refused(vault, "ambiguous", "Call Ana; Call Bo"):
+    with refused(vault, "ambiguous", "Call Ana .line 1.; Call Bo"):
         vault.done("List", "call")
     with refused(vault, "not_found", "Call Ana"):
         vault.done("List", "write")

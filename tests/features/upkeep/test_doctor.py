@@ -73,7 +73,7 @@ def test_a_fault_is_a_failed_check_not_an_error(tmp_path):
         (".stfolder/marker", "", "VAULTKIT_INDEX_DIR"),
         (".obsidian/core-plugins.json", '{"sync": true}', "Obsidian Sync"),
         (".obsidian/core-plugins.json", '["graph", "sync"]', "Obsidian Sync"),
-        (".obsidian/templates.json", "{}", "git add -f .obsidian/templates.json"),
+        (".gitignore", "Private/", "git add -f .gitignore"),
         (".git/hooks/pre-commit", "", "pre-commit"),
     ],
 )

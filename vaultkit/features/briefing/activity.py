@@ -1,7 +1,7 @@
 """What changed lately, and who changed it."""
 
 from vaultkit.core.view import View
-from vaultkit.index.read.activity import Touch, latest_changes
+from vaultkit.index.read.activity import ADOPTION, Touch, latest_changes
 from vaultkit.index.read.commits import recorded_at
 from vaultkit.results import Item, clip
 from vaultkit.showing.events import Event, age, event
@@ -36,6 +36,8 @@ def _activity(view: View, touch: Touch) -> Activity:
         )
     commit = event(view, touch.position, Event)
     names_its_notes = commit.verb and commit.subject != commit.verb
+    if commit.subject == ADOPTION:
+        notes = "init adopted the notes that were there"
     return Activity(
         commit=commit.commit,
         recorded_at=commit.recorded_at,

@@ -8,7 +8,7 @@ from vaultkit.declare.declaration import NoteName, Text, verb
 from vaultkit.editing.capture import Capture
 from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
-from vaultkit.editing.templates import filled, find_template, named_template
+from vaultkit.editing.templates import filled, find_template, folder_template, named_template
 from vaultkit.features.search import similar
 from vaultkit.index.read.node import name_of
 from vaultkit.results import Written
@@ -50,7 +50,8 @@ def note(
     """Create any other note."""
     view = tx.view
     chosen = named_template(view, template) if template else find_template(view, type) if type else None
-    start = filled(view, chosen, name) if chosen else ""
+    chosen = chosen or (folder_template(view, folder) if folder is not None else None)
+    start = filled(tx, chosen, name, folder and folder.strip("/")) if chosen else ""
     # A template that is merely read-only is there to make notes from.
     made_from = [chosen.path] if chosen and chosen.hidden else []
     path = create_note(

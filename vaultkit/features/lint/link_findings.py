@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from vaultkit.core.lookup import daily_path
 from vaultkit.core.view import View
 from vaultkit.features.lint.findings import Flaw, Run, Suggestion, look_at
 from vaultkit.index.read.initiatives import initiative_names, initiatives_of
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.page import Page
+from vaultkit.index.read.periodic_notes import periodic_note
 from vaultkit.index.read.where import has_term, one_of
 from vaultkit.notes.names import fold, legal_name
 from vaultkit.notes.resolution import name_key
@@ -47,7 +47,7 @@ def link_flaws(view: View) -> Iterator[Flaw]:
 def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
     """Hubs, daily notes, conversations and records of state are found without a link."""
     hubs = {hub.path for name in initiative_names(view) if (hub := view.hub(name))}
-    today, _ = daily_path(view, "@today") or ("", None)
+    today = daily.path if (daily := periodic_note(view, "@today")) else ""
     for node in unlinked:
         stands_alone = (
             node.type in ("handoff", "drift", "conversation")

@@ -7,12 +7,13 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.recall.conditions import compile_conditions, values_of
+from vaultkit.index.read.activity import AS_ADOPTED
 from vaultkit.index.read.commits import recorded_at
 from vaultkit.index.read.moments import position_before
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.selects import Order
-from vaultkit.index.read.where import EVERYTHING, Where, changed_after, one_of, with_versions
+from vaultkit.index.read.where import Where, changed_after, one_of, with_versions
 from vaultkit.index.read.where import tagged as with_tag
 from vaultkit.notes.note import LAYERS
 from vaultkit.results import Listing
@@ -35,14 +36,18 @@ def recent(
 ) -> Listing[Recent]:
     """What changed lately: notes by their latest change, newest first, with who made it."""
     if since is None:
-        found = view.select(EVERYTHING, Page(page.limit, page.offset, _LATEST), "recent")
+        found = view.select(~AS_ADOPTED, Page(page.limit, page.offset, _LATEST), "recent")
     else:
         if re.fullmatch(_BARE_SECONDS, since):
             since += "s"
         before = position_before(view.index, since, view.workspace.clock())
-        found = view.select(changed_after(before), page, "recent")
+        found = view.select(changed_after(before) & ~AS_ADOPTED, page, "recent")
     items = [_changed(view, node) for node in found.nodes]
-    return Listing(items=items, total=found.total, not_valid=found.not_valid, offset=page.offset)
+    adopted = not found.total and view.notes(AS_ADOPTED, Page(1), "recent")
+    notices = ("The notes that init adopted do not count as changed. find lists them.",) if adopted else ()
+    return Listing(
+        items=items, total=found.total, not_valid=found.not_valid, offset=page.offset, notices=notices
+    )
 
 
 @verb

@@ -12,10 +12,11 @@ from vaultkit.core import hand_edits
 from vaultkit.core.call import Call
 from vaultkit.core.protections import uncommitted_settings
 from vaultkit.core.removals import HandEdits, Hold
+from vaultkit.core.settings_copy import copy_obsidian_settings
 from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
 from vaultkit.features.sync.branches import BranchMerge, conflict_in
-from vaultkit.features.sync.left_behind import left_behind, own_settings, share_ignore_rules, unsent_settings
+from vaultkit.features.sync.left_behind import left_behind, own_settings, share_ignore_rules
 from vaultkit.features.team import Clouds, Remote, attempts, is_cloud, is_unused, same_place
 from vaultkit.results import Report, counted
 from vaultkit.store import Change, Message, Store, run_git
@@ -87,6 +88,7 @@ def _bring_in_step(call: Call, clouds: Clouds) -> _Progress:
     label = f'the remote "{name}"'
     remote, outcome = Remote(store.work_tree, name, label), _Progress(name)
     _require_no_cloud_address(store, name, clouds)
+    copy_obsidian_settings(store)
     for _ in attempts(label):
         tips = _fetch(store, remote, name, branch)
         if not (theirs := tips.get(branch)) and tips:
@@ -98,7 +100,6 @@ def _bring_in_step(call: Call, clouds: Clouds) -> _Progress:
         with call.workspace.writing() as index:
             message = replace(hand_edits.HAND_EDIT, recorded_at=call.workspace.clock())
             edits = HandEdits(index)
-            edits.ready.update(unsent_settings(store))
             outcome.held = hand_edits.commit_hand_edits(index, edits, message).held
             subject = "sync: ignore on every device what this one ignores"
             outcome.newly_ignored += share_ignore_rules(

@@ -3,50 +3,28 @@
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 
 from vaultkit.core.removals import Hold, why_not_covered
-from vaultkit.errors import VaultError
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
 from vaultkit.notes.text import decode, encode
+from vaultkit.obsidian import settings_folder
 from vaultkit.store import Change, Message, Store, run_git
 from vaultkit.store.whereabouts import may_hold_moved_files
 
-_OBSIDIAN_SETTINGS = (".obsidian/templates.json", ".obsidian/daily-notes.json")
-
-
-def unsent_settings(store: Store) -> list[str]:
-    """Obsidian's files that say which notes are templates and what @today names."""
-    paths = []
-    for path in _OBSIDIAN_SETTINGS:
-        # One that is staged, ignored or behind a symlink is not ours to commit.
-        with suppress(VaultError):
-            if store.read(path):
-                store.check_writable([path])
-                paths.append(path)
-    return paths
-
 
 def own_settings(store: Store, arriving: Mapping[str, bytes | None]) -> set[str]:
-    """The arriving files of Obsidian that this device keeps as it has them.
+    """Of Obsidian's files that a person committed, the arriving ones that this device keeps as it has them.
 
-    Those that an earlier sync kept, those behind a symlink, and its own copies of what sync sends unasked.
+    Those that an earlier sync kept, and those behind a symlink.
     """
-    if not (paths := [path for path in arriving if path.startswith(".obsidian/")]):
+    folder = settings_folder(store.root).name
+    if not (paths := [path for path in arriving if path.startswith(f"{folder}/")]):
         return set()
-    listed = os.fsdecode(run_git(store.work_tree, "ls-files", "-z", "-t", "--", ".obsidian").stdout)
-    tags = {row[2:]: row[0] for row in listed.split("\0") if row}
+    listed = os.fsdecode(run_git(store.work_tree, "ls-files", "-z", "-t", "--", folder).stdout)
+    skipped = {row[2:] for row in listed.split("\0") if row.startswith("S")}  # skip-worktree
     root = store.work_tree.resolve()
-    return {
-        path
-        for path in paths
-        if tags.get(path) == "S"  # skip-worktree
-        or (root / path).resolve() != root / path
-        or (
-            path in _OBSIDIAN_SETTINGS and path not in tags and store.read(path) not in (None, arriving[path])
-        )
-    }
+    return {path for path in paths if path in skipped or (root / path).resolve() != root / path}
 
 
 def share_ignore_rules(store: Store, message: Message) -> list[str]:
@@ -82,11 +60,12 @@ def share_ignore_rules(store: Store, message: Message) -> list[str]:
 def left_behind(index: Index, held: Mapping[str, Hold]) -> dict[str, str]:
     """By path, why the other devices will not have it as it is here. A folder stands for all in it."""
     root, left = index.store.work_tree, {}
+    settings = f"{settings_folder(root).name}/"
     options = ("--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
     for row in run_git(root, "--no-optional-locks", "status", *options).stdout.split(b"\0")[:-1]:
         state, path = row[:2].decode(), row[3:].decode(errors="replace")
         # Untracked dot files are programs' own, unless they are notes.
-        is_note = path.lower().endswith(".md") and not path.startswith(".obsidian/")
+        is_note = path.lower().endswith(".md") and not path.startswith(settings)
         if state in ("??", "!!") and is_dotted(path) and not (is_note and may_hold_moved_files(path)):
             continue
         if state == "!!":

@@ -76,6 +76,8 @@ class SettingsMerge:
             return merge_patterns(base or [], ours or [], theirs or [])
         if name == "autocommit" and (ours is False or theirs is False):
             return False
+        if name.startswith("obsidian."):
+            return theirs  # only a copy: this device goes on reading its own files
         self.clashes.append(name)
         return theirs if ours is None and name != "folders.templates" else ours
 

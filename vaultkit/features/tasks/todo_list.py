@@ -1,5 +1,6 @@
 """To-dos: notes of type task, and checkboxes in any note."""
 
+import re
 from collections import Counter
 from math import inf
 
@@ -9,18 +10,23 @@ from msgspec.structs import replace
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
+from vaultkit.index.read.records import details
 from vaultkit.index.read.where import EVERYTHING, HAS_OPEN_TODOS, Where, marked, one_of
-from vaultkit.notes.note import Checkbox
-from vaultkit.notes.times import short_time
+from vaultkit.notes.note import Checkbox, ListItem
+from vaultkit.notes.task_fields import description, task_fields
+from vaultkit.notes.task_status import todos_of
+from vaultkit.notes.times import parse_time, short_time
+from vaultkit.obsidian import TaskStatus
 from vaultkit.showing.entries import GIST_BYTES, Entry, entry, shortened
 
-_DAY = 86400
 _FOREMOST, _FOREMOST_OF_A_NOTE = 15, 3
-_HAS_DONE_TODOS = (one_of("type", "task") & one_of("status", "done")) | marked("done_checkbox")
+_MAY_HOLD_TODOS = one_of("type", "task") | marked("checkbox")
+_PARENT_BYTES = 60
 
 
 class Todo(Struct, frozen=True, gc=False):
     node: Node
+    status: TaskStatus
     due: float | None
     box: Checkbox | None = None
 
@@ -28,30 +34,38 @@ class Todo(Struct, frozen=True, gc=False):
 class Task(Entry, frozen=True, kw_only=True):
     due: str | None = None
     overdue: bool = False
-    line: int | None = None  # of a checkbox, whose text and status these are
+    # The rest is a checkbox's, and then so are `text` and `status`.
+    line: int | None = None
+    mark: str | None = None
+    heading: str | None = None
+    parent_line: int | None = None  # of the list item that it is nested in
+    parent: str | None = None  # that item's text
+    fields: dict[str, str] = {}  # its dates, priority and recurrence, by Dataview's names
 
     def _marks(self) -> list[str]:
         due = [f"{'OVERDUE since' if self.overdue else 'due'} {self.due[:10]}"] if self.due else []
         return [mark for mark in super()._marks() if mark not in ("task", "open")] + due
 
     def _text(self) -> str:
-        if self.line is None:
-            return super()._text()
-        box = "[x]" if self.status == "done" else "[ ]"
-        marks = (mark for mark in self._marks() if mark != "done")
-        return " · ".join((f"{box} {self.text}", f"in {self.handle}", *marks))
+        return super()._text() if self.line is None else self.as_checkbox(f"in {self.handle}")
+
+    def as_checkbox(self, *remarks: str) -> str:
+        """It repeats nothing that the mark or the text says."""
+        marks = [mark for mark in self._marks() if (mark, self.mark) != ("done", "x")]
+        if self.due and self.due[:10] in self.text:
+            marks[-1:] = ["OVERDUE"] if self.overdue else []
+        return " · ".join((f"[{self.mark}] {self.text}", *remarks, *marks))
 
 
-def todos(view: View, *, done: bool = False) -> list[Todo]:
-    """The soonest due first, then the most recently changed."""
+def todos(view: View, status: TaskStatus | None = "open", where: Where = EVERYTHING) -> list[Todo]:
+    """The soonest due first, then the most recently changed. None is any status."""
 
     def found() -> list[Todo]:
-        holders = (
-            view.notes(_HAS_DONE_TODOS, order="recent") if done else view.notes(HAS_OPEN_TODOS, order="due")
-        )
-        return _held(view, holders, done)
+        if status == "open":
+            return _held(view, view.notes(HAS_OPEN_TODOS & where, order="due"), status)
+        return _held(view, view.notes(_MAY_HOLD_TODOS & where, order="recent"), status)
 
-    return view.remember_here(("todos", done), found)
+    return view.remember_here(("todos", status, where), found)
 
 
 def foremost(view: View, where: Where = EVERYTHING) -> list[Todo]:
@@ -61,7 +75,7 @@ def foremost(view: View, where: Where = EVERYTHING) -> list[Todo]:
         shown = Counter[str]()
         chosen = []
         # Each of these notes gives at least one, so no later note can give any.
-        for todo in _held(view, view.notes(HAS_OPEN_TODOS & where, Page(_FOREMOST), "due"), done=False):
+        for todo in _held(view, view.notes(HAS_OPEN_TODOS & where, Page(_FOREMOST), "due"), "open"):
             shown[todo.node.path] += todo.due is None
             if shown[todo.node.path] <= _FOREMOST_OF_A_NOTE:
                 chosen.append(todo)
@@ -71,10 +85,15 @@ def foremost(view: View, where: Where = EVERYTHING) -> list[Todo]:
 
 
 def is_overdue(view: View, todo: Todo) -> bool:
+    return todo.status == "open" and is_due_before(view, todo, view.moment)
+
+
+def is_due_before(view: View, todo: Todo, moment: float) -> bool:
     """What is due on a date has all of that day."""
-    if todo.due is None or (todo.box.done if todo.box else todo.node.status == "done"):
+    if todo.due is None:
         return False
-    return (todo.due if "T" in short_time(todo.due, view.zone) else todo.due + _DAY) <= view.moment
+    due = short_time(todo.due, view.zone)
+    return (todo.due if "T" in due else parse_time(due, view.zone, moment, day_end=True)) < moment
 
 
 def as_task(view: View, todo: Todo, size: int = GIST_BYTES) -> Task:
@@ -84,17 +103,35 @@ def as_task(view: View, todo: Todo, size: int = GIST_BYTES) -> Task:
     )
     if not box:
         return replace(task, status=node.status or "open")
-    return replace(task, text=shortened(box.text, size), status="done" if box.done else "open", line=box.line)
+    items = _items_by_line(view, node)
+    item = items.get(box.line) or ListItem(box.text, box.line, None, None)
+    parent = re.sub(r"^\[.\] ", "", items[item.parent].text).partition("\n")[0] if item.parent else None
+    return replace(
+        task,
+        text=shortened(box.text, size),
+        status=todo.status,
+        line=box.line,
+        mark=box.mark,
+        heading=item.heading,
+        parent_line=item.parent,
+        parent=parent and shortened(description(parent), _PARENT_BYTES),
+        fields={name: field.value for name, field in task_fields(box.text).items()},
+    )
 
 
-def _held(view: View, nodes: list[Node], done: bool) -> list[Todo]:
-    """The catalog's `open_todos` and `due` count by the same rule."""
-    found = []
-    for node in nodes:
-        note = view.note(node)
-        if node.type == "task" and (node.status == "done") == done:
-            found.append(Todo(node, note.due))
-        found += [Todo(node, box.due, box) for box in note.checkboxes if box.done == done]
+def _items_by_line(view: View, node: Node) -> dict[int, ListItem]:
+    return view.remember(
+        ("list items", node.content), lambda: {item.line: item for item in details(view, node).items}
+    )
+
+
+def _held(view: View, nodes: list[Node], status: TaskStatus | None) -> list[Todo]:
+    found = [
+        Todo(node, *todo)
+        for node in nodes
+        for todo in todos_of(view.note(node), view.config.obsidian.tasks)
+        if status in (None, todo[0])
+    ]
     return sorted(
         found, key=lambda todo: (inf if todo.due is None else todo.due, -todo.node.first, todo.node.path)
     )

@@ -12,8 +12,10 @@ from vaultkit.core.call import Call
 from vaultkit.core.creation import is_blank, make_vault
 from vaultkit.core.protections import rule_warnings
 from vaultkit.core.removals import HandEdits
+from vaultkit.core.settings_copy import copy_obsidian_settings
 from vaultkit.declare.declaration import Consent, command
 from vaultkit.errors import NeedsConsent, VaultError
+from vaultkit.index.read.activity import ADOPTION
 from vaultkit.results import Report, Written, counted
 from vaultkit.store import Message, run_git
 
@@ -48,8 +50,9 @@ def init(
         )
     is_new = make_vault(workspace.root, own_repo=own_repo, use_parent=use_parent)
     with workspace.store.lock():
+        copy_obsidian_settings(workspace.store)
         index = workspace.index
-        message = Message("init: adopt the notes") if is_new else hand_edits.HAND_EDIT
+        message = Message(ADOPTION) if is_new else hand_edits.HAND_EDIT
         done = hand_edits.commit_hand_edits(index, HandEdits(index), replace(message, why=call.why))
     notices = done.notices()
     if is_new:
@@ -71,6 +74,7 @@ def snapshot(
     if is_blank(call.workspace.root):
         raise VaultError("not_found", f"There is no vault at {call.workspace.root}.")
     given_up = [PurePath(path).as_posix() for path in remove or ()]
+    copy_obsidian_settings(call.workspace.store)
     with call.workspace.writing() as index:
         message = replace(hand_edits.HAND_EDIT, why=call.why, recorded_at=call.workspace.clock())
         edits = HandEdits(index, guard=not yes, confirmed=True, remove=given_up)

@@ -6,6 +6,7 @@ from time import monotonic
 
 from vaultkit.core.hand_edits import commit_hand_edits
 from vaultkit.core.removals import HandEdits
+from vaultkit.core.settings_copy import copy_obsidian_settings
 from vaultkit.core.view import View
 from vaultkit.core.workspace import Workspace
 from vaultkit.features.watching.allocator import return_freed_memory
@@ -44,6 +45,7 @@ class _BackgroundWork(threading.Thread):
         self._last_edit = monotonic()
         self._next_sweep = monotonic() + _SWEEP_SECONDS
         self._last_warning = ""
+        self._config_seen: object = None
         self._flush_seen: object = None
 
     def note_edits(self, paths: set[str] | None) -> None:
@@ -79,6 +81,10 @@ class _BackgroundWork(threading.Thread):
             with self._workspace.reading(in_background=True) as index:
                 index.extend_past()
                 lagging = not index.has_past
+        if self._autocommit and setting and index.config is not self._config_seen:
+            with self._workspace.thread_lock:
+                self._config_seen = index.config
+                copy_obsidian_settings(self._workspace.store)
         quiet = QUIET_SECONDS if setting is True else float(setting)
         if self._autocommit and setting and self._edited != set() and monotonic() - self._last_edit >= quiet:
             self._commit_hand_edits(quiet)

@@ -17,7 +17,9 @@ from vaultkit.notes.names import fold
 from vaultkit.notes.note import ListItem, Note, Problem
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.resolution import name_key
+from vaultkit.notes.task_status import todos_of
 from vaultkit.notes.text import decode
+from vaultkit.obsidian import Tasks
 
 Job = tuple[str, bytes | Problem]  # a content's key, and its bytes or why there are none
 
@@ -40,7 +42,7 @@ class NoteRows(Struct, frozen=True, array_like=True):
     terms: list[tuple[str, str]]
 
 
-def rows_of(key: str, data: bytes | Problem, zone: tzinfo) -> NoteRows:
+def rows_of(key: str, data: bytes | Problem, zone: tzinfo, tasks: Tasks) -> NoteRows:
     note = Note(problems=(data,)) if isinstance(data, Problem) else _parsed(key, data, zone)
     first_lines: dict[tuple[str, str, float, float | None, float | None], int] = {}
     for link in note.links:
@@ -53,7 +55,7 @@ def rows_of(key: str, data: bytes | Problem, zone: tzinfo) -> NoteRows:
         tuple([(each.target, each.subpath, each.embed, each.line) for each in note.links]), note.items
     )
     size = len(data) if isinstance(data, bytes) else None
-    dues = _open_dues(note)
+    dues = _open_dues(note, tasks)
     return NoteRows(
         (key, note.id and fold(note.id), note.type, note.tier, note.layer, note.status,
          note.valid_from, note.valid_to, flags_of(note),
@@ -81,7 +83,7 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
         "problem": note.problems,
         "shared": note.visibility == "shared",
         "team": note.share_policy == "team",
-        "done_checkbox": any(box.done for box in note.checkboxes),
+        "checkbox": note.checkboxes,
     }
     terms = {("mark", mark) for mark, present in marks.items() if present}
     terms.update(("alias", fold(alias)) for alias in note.aliases)
@@ -107,10 +109,8 @@ def _initiative(note: Note) -> str | None:
     return SEVERAL if len(keys) > 1 else next(iter(keys), None)
 
 
-def _open_dues(note: Note) -> list[float]:
-    own = [note.due] if note.type == "task" and note.status != "done" else []
-    boxes = [box.due for box in note.checkboxes if not box.done]
-    return [inf if due is None else due for due in own + boxes]
+def _open_dues(note: Note, settings: Tasks) -> list[float]:
+    return [inf if due is None else due for status, due, _ in todos_of(note, settings) if status == "open"]
 
 
 def _parsed(key: str, data: bytes, zone: tzinfo) -> Note:
@@ -132,11 +132,11 @@ def receive(pipe: BinaryIO) -> bytes:
     return pipe.read(int.from_bytes(pipe.read(4)))
 
 
-def _work(zone: tzinfo) -> None:
+def _work(zone: tzinfo, tasks: Tasks) -> None:
     while batch := receive(sys.stdin.buffer):
         jobs = msgspec.msgpack.decode(batch, type=list[Job])
-        send(sys.stdout.buffer, [rows_of(key, data, zone) for key, data in jobs])
+        send(sys.stdout.buffer, [rows_of(key, data, zone, tasks) for key, data in jobs])
 
 
 if __name__ == "__main__":
-    _work(Config(timezone=sys.argv[1]).zone)
+    _work(Config(timezone=sys.argv[1]).zone, msgspec.msgpack.decode(receive(sys.stdin.buffer), type=Tasks))

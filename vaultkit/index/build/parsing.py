@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import msgspec
 
@@ -33,11 +33,11 @@ def parse_all(jobs: Iterable[Job], config: Config) -> Iterator[NoteRows]:
     cores = min(os.cpu_count() or 1, _MOST_WORKERS)
     if len(first) < _WORTH_WORKERS or cores == 1:
         zone = config.zone
-        return (rows_of(key, data, zone) for key, data in chain(first, jobs))
-    return _in_workers(chain(first, jobs), config.timezone, cores)
+        return (rows_of(key, data, zone, config.obsidian.tasks) for key, data in chain(first, jobs))
+    return _in_workers(chain(first, jobs), config, cores)
 
 
-def _in_workers(jobs: Iterator[Job], timezone: str, cores: int) -> Iterator[NoteRows]:
+def _in_workers(jobs: Iterator[Job], config: Config, cores: int) -> Iterator[NoteRows]:
     idle: SimpleQueue[Any] = SimpleQueue()
 
     def run(batch: list[Job]) -> list[NoteRows]:
@@ -52,10 +52,14 @@ def _in_workers(jobs: Iterator[Job], timezone: str, cores: int) -> Iterator[Note
 
     with ExitStack() as running:
         # Started beside the package, so that no file of the vault can stand in for a module.
-        command, folder = [sys.executable, "-m", rows_of.__module__, timezone], Path(__file__).parents[3]
+        command, folder = (
+            [sys.executable, "-m", rows_of.__module__, config.timezone],
+            Path(__file__).parents[3],
+        )
         for _ in range(cores):
             worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder)
             idle.put(running.enter_context(worker))
+            send(cast(BinaryIO, worker.stdin), config.obsidian.tasks)
         pool = running.enter_context(ThreadPoolExecutor(cores))
         waiting: deque[Future[list[NoteRows]]] = deque()
         while batch := list(islice(jobs, _BATCH)):

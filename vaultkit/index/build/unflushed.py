@@ -10,6 +10,7 @@ from vaultkit.index.build.past_files import stored_at
 from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Catalog
 from vaultkit.index.text import TextDoc
+from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Note
 from vaultkit.notes.text import decode
 from vaultkit.store import Store, blob_id
@@ -31,7 +32,7 @@ def unflushed_documents(db: Catalog, store: Store) -> Iterator[tuple[int, TextDo
         if is_unread(note):
             yield version, doc
         elif last == NOW and (data := _as_indexed(db, store, path)) is not None:
-            yield version, replace(doc, text=decode(data))
+            yield version, _with_text(doc, doc.note, data)
         elif first == NOW:
             yield version, None
         else:
@@ -41,8 +42,13 @@ def unflushed_documents(db: Catalog, store: Store) -> Iterator[tuple[int, TextDo
         files = (stored_at(db, store, doc.path, blob, doc.first) for doc, blob, _ in committed)
         for (doc, _, facts), stored in zip(committed, store.stored_files().read_each(files), strict=True):
             note = msgspec.msgpack.decode(facts, type=Note)
-            whole = replace(doc, note=note, text=decode(stored)) if isinstance(stored, bytes) else None
+            whole = _with_text(doc, note, stored) if isinstance(stored, bytes) else None
             yield doc.version, whole
+
+
+def _with_text(doc: TextDoc, note: Note, data: bytes) -> TextDoc:
+    note, text = without_drawing_data(note, decode(data))
+    return replace(doc, note=note, text=text)
 
 
 def _as_indexed(db: Catalog, store: Store, path: str) -> bytes | None:

@@ -10,6 +10,10 @@ from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import EVERYTHING, Where, unchanged_since
+from vaultkit.index.schema import ADOPTION as ADOPTION
+
+# Notes as `init` found them. When they last changed is unknown.
+AS_ADOPTED = Where(f"v.first IN (SELECT position FROM commits WHERE subject = '{ADOPTION}')", needs_past=True)
 
 _NOTES_LOOKED_AT = 40
 _COMMITS_LOOKED_AT = 100  # for removals, which leave no note to find them by

@@ -7,6 +7,7 @@ from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import with_versions
 from vaultkit.index.text.keywords import Filters, KeywordSearch, sharing_words
 from vaultkit.index.text.syntax import Parsed
+from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Note
 
 
@@ -17,12 +18,13 @@ def keyword_search(reader: Reader, query: Parsed, filters: Filters) -> KeywordSe
 
 def exclusion(reader: Reader) -> Callable[[str], bool] | None:
     """The test of whether a path ranks last, if any does. It must ignore case."""
-    return None
+    settings = reader.config.obsidian
+    return settings.excludes if settings.excluded else None
 
 
 def searched_text(reader: Reader, node: Node) -> tuple[Note, str]:
     """What the text index was told of a version. Snippets and passages are cut from this."""
-    return reader.note(node), reader.text(node)
+    return without_drawing_data(reader.note(node), reader.text(node))
 
 
 def notes_sharing_words(reader: Reader, words: set[str], limit: int) -> list[Node]:
