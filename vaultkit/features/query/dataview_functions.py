@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from functools import reduce, wraps
 from hashlib import sha256
 
+from msgspec.structs import replace
+
 from vaultkit.features.query.date_formats import format_duration, format_luxon, read_luxon
 from vaultkit.features.query.evaluator import Function, Lambda
 from vaultkit.features.query.files import start_of_day
@@ -51,6 +53,7 @@ def _over_lists(function: Function, *places: int, of_null: bool = False) -> Func
 
     @wraps(function)
     def applied(run: Run, *values: Value) -> Value:
+        run.budget.seconds_left()
         lists = [place for place in places if place < len(values) and isinstance(values[place], list)]
         if not lists:
             return function(run, *values) if of_null or values[places[0]] is not None else None
@@ -90,7 +93,8 @@ def date_of(run: Run, value: Value, pattern: Value = None) -> datetime | None:
 
 
 def _duration(run: Run, value: Value) -> Duration | None:
-    return value if isinstance(value, Duration) else read_duration(text_of(value))
+    duration = value if isinstance(value, Duration) else read_duration(text_of(value))
+    return duration and replace(duration, written=None)
 
 
 def _duration_format(run: Run, value: Value, pattern: Value) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from vaultkit.errors import VaultError
 from vaultkit.features.query.files import FILE_FIELDS
 from vaultkit.features.query.grammars import wrong_at
-from vaultkit.features.query.limits import CELLS_PER_ROW, over_limit
+from vaultkit.features.query.limits import CELLS_PER_ROW, Budget, over_limit
 from vaultkit.features.query.operators import calculate
 from vaultkit.features.query.run import Expression, Mismatch, Run, described
 from vaultkit.features.query.scopes import Bound, Scope
@@ -38,6 +38,7 @@ class Compiler:
         self.bound: set[str] = set()  # names that are no properties
         self._has_this = has_this
         self._depth = 0
+        self._budget = Budget(0)
         self._properties: dict[str, None] = {}
         self._notices: list[str] = []
 
@@ -60,6 +61,7 @@ class Compiler:
     def compile(self, tree: Tree) -> Expression:
         if self._depth >= DEEPEST_EXPRESSION:
             raise over_limit(f"The query nests over {DEEPEST_EXPRESSION} deep")
+        self._budget.seconds_left()
         self._depth += 1
         try:
             self._note_names(tree)

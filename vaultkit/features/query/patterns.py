@@ -12,7 +12,7 @@ from vaultkit.features.query.limits import Budget, over_limit
 if TYPE_CHECKING:
     import regex
 
-_LONGEST, _MOST_REPEATS = 2000, 100_000
+_LONGEST, _MOST_REPEATS = 2000, 20_000
 _COUNT = re.compile(r"(\)?)\{([0-9]+)")
 _PIECE = re.compile(r"\\k<\w+>|\\u\{[0-9a-fA-F]+\}|\\.|\[\^\]|\[(?:[^\]\\]|\\.)*+\]|\(\?[^:=!<]", re.DOTALL)
 _REFERENCE = re.compile(r"\$(?:([$&])|([0-9]{1,2})|<(\w+)>)")

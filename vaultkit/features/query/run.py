@@ -140,6 +140,9 @@ class Run:
         if isinstance(value, datetime):
             written = getattr(value, "written", None)
             return written if written and len(written) <= 10 else short_time(value.timestamp(), self.zone)
+        if isinstance(value, Duration):
+            # As written, since "100m" may be no length of time.
+            return as_text(value)
         if isinstance(value, Bound) and value.outer is None:
             return self.plain(value.values)
         return self.budget.charge(str(value).encode(errors="replace").decode())

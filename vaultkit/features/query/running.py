@@ -35,6 +35,7 @@ def run_embedded(
             raise VaultError("not_found", f'There is no base "{source}".')
         source, this = _text_of_base(view, base), this or base
     run = Run(view, Library.of(view).by_path.get(this.path) if this else None, budget)
+    run.budget.seconds_left()
     try:
         if query.language == "dataview":
             return run_dataview(run, source, page)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vaultkit.features.query.limits import DEEPEST_VALUE
+from vaultkit.features.query.limits import DEEPEST_VALUE, LARGEST_VALUE, over_limit
 from vaultkit.features.query.run import Run
 from vaultkit.notes.comparisons import identity, sort_key
 from vaultkit.notes.values import Value
@@ -13,6 +13,8 @@ def flat(values: list[Value], depth: int = DEEPEST_VALUE) -> list[Value]:
     for value in values:
         if isinstance(value, list) and depth > 0:
             found += flat(value, depth - 1)
+            if len(found) > LARGEST_VALUE:
+                raise over_limit("The query makes a list that is too long")
         else:
             found.append(value)
     return found
@@ -28,7 +30,7 @@ def unique(values: list[Value]) -> list[Value]:
 def ordered(
     run: Run, values: list[Value], key: Callable[[Value], Value] = lambda value: value
 ) -> list[Value]:
-    return sorted(values, key=lambda value: sort_key(key(value), run.zone))
+    return sorted(values, key=lambda value: sort_key(run.budget.charge(key(value)), run.zone))
 
 
 def joined(run: Run, values: list[Value], separator: str, text: Callable[[Value], str]) -> str:
