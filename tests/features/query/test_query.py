@@ -166,6 +166,7 @@ def test_the_dashboards_show_what_the_verbs_wrote(vault):
     shutil.copytree(shipped("templates") / "notes", vault.root / "templates")
     save(vault, "Tar.md", "---\ntype: task\ndue: 2001-01-01\n---\n")
     save(vault, "Sand.md", "---\ntype: task\nstatus: done\n---\n")
+    save(vault, "Row.md", "---\ntype: task\nstatus: Dropped\n---\n")
     vault.note("Leak", "It leaks.", type="hypothesis")
     vault.note("Soak", "We soaked it.", type="experiment")
     vault.link("Soak", "Leak")
@@ -181,4 +182,4 @@ def test_the_dashboards_show_what_the_verbs_wrote(vault):
     assert rows("Open tasks") == [["Tar", "2001-01-01", "overdue"]]
     assert [row[:2] for row in rows("Hypotheses")] == [["Leak", ["[[Soak]]"]]]
     assert [row[:2] for row in rows("Under review")] == [[["[[Soak]]"], "Dry"]]
-    assert {row[0] for row in rows("Valid now")} == {"Tar", "Sand", "Leak", "Soak", "Dry"}
+    assert {row[0] for row in rows("Valid now")} == {"Tar", "Sand", "Row", "Leak", "Soak", "Dry"}

@@ -18,8 +18,8 @@ from vaultkit.features.query.sequences import flat, joined, ordered, replaced, u
 from vaultkit.notes.comparisons import equal, tag_key
 from vaultkit.notes.durations import Duration, read_duration
 from vaultkit.notes.held import spelling_in
+from vaultkit.notes.moment_formats import format_moment
 from vaultkit.notes.names import fold
-from vaultkit.notes.templates import format_moment
 from vaultkit.notes.values import (
     Link,
     Value,

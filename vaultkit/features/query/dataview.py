@@ -6,11 +6,12 @@ from vaultkit.features.query.dataview_expressions import DataviewCompiler, Sourc
 from vaultkit.features.query.evaluator import Tree
 from vaultkit.features.query.grammars import DATAVIEW, parse
 from vaultkit.features.query.limits import CELLS_PER_ROW
-from vaultkit.features.query.list_items import ITEM_FIELDS, TASK_DATES, TaskRow
+from vaultkit.features.query.list_items import ITEM_FIELDS, TaskRow
 from vaultkit.features.query.run import Expression, Run, page_of, whole_number_of
 from vaultkit.features.query.scopes import Bound, Scope
 from vaultkit.features.query.tables import Columns, distinct, result_rows
 from vaultkit.index.read.page import Page
+from vaultkit.notes.task_fields import DATE_SIGNS
 from vaultkit.notes.values import Value, as_date, is_truthy
 from vaultkit.showing.tables import Group, Table
 
@@ -46,7 +47,7 @@ class _Plan:
         self._first_title = "File"
         self._groupings = 0
         if self._kind == "TASK":
-            compiler.bound |= {*ITEM_FIELDS, *TASK_DATES}
+            compiler.bound |= {*ITEM_FIELDS, *DATE_SIGNS}
         # Rows that are not valid pass through the first steps too, so that they can be counted.
         self._filtering: list[Step] = []
         self._steps: list[Step] = []

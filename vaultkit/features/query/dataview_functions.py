@@ -19,7 +19,7 @@ from vaultkit.features.query.scopes import Scope
 from vaultkit.features.query.sequences import flat, joined, ordered, replaced, unique
 from vaultkit.notes.comparisons import equal
 from vaultkit.notes.durations import Duration, read_duration
-from vaultkit.notes.templates import format_moment
+from vaultkit.notes.moment_formats import format_moment
 from vaultkit.notes.values import Link, Tag, Value, as_date, as_list, as_text, is_number, is_truthy, kind_of
 
 _CURRENCY_SIGNS = {

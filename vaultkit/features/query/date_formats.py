@@ -4,7 +4,7 @@ import re
 from datetime import datetime, tzinfo
 
 from vaultkit.notes.durations import DAY, UNITS, Duration
-from vaultkit.notes.templates import format_moment
+from vaultkit.notes.moment_formats import format_moment
 
 _TOKEN = re.compile(r"'([^']*)'|([A-Za-z])\2*")
 # Each of Luxon's tokens, in English, as a format of Moment's.

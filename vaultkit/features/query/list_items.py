@@ -7,28 +7,21 @@ from collections.abc import Callable, Iterable, Sequence
 from vaultkit.features.query.scopes import Scope
 from vaultkit.notes.held import held_by, look_up
 from vaultkit.notes.note import InlineField, ListItem, Note
+from vaultkit.notes.task_fields import DATE_SIGNS, task_fields
 from vaultkit.notes.values import Link, Tag, Value
 
 _BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]++)\Z")
 _PUNCTUATION = re.compile(r"[!-,./:-@\[-^`{-~\u2010-\u2027]")
 _TAG = re.compile(r"(?<!\S)#(?![0-9]++(?![\w/-]))[\w/-]++")
-_EMOJI_DATE = re.compile(r"([📅📆🗓✅➕🛫⏳⌛])\ufe0f?\s*+(\d{4}-\d\d-\d\d)")
-_EMOJI_FIELDS = dict(
-    zip(
-        "📅📆🗓✅➕🛫⏳⌛",
-        ("due", "due", "due", "completion", "created", "start", "scheduled", "scheduled"),
-        strict=True,
-    )
-)
 
 
 class Item(Scope):
     def __init__(
-        self, file: Link, written: ListItem, is_task: bool, typed: Callable[[object], Value]
+        self, file: Link, written: ListItem, mark: str | None, typed: Callable[[object], Value]
     ) -> None:
-        self.file, self.written, self.is_task, self._typed = file, written, is_task, typed
-        self.mark = written.text[1] if is_task else None
-        self.text = written.text[3:].strip() if is_task else written.text
+        self.file, self.written, self.mark, self._typed = file, written, mark, typed
+        self.is_task = mark is not None
+        self.text = written.text.partition("]")[2].strip() if self.is_task else written.text
         self.fields: list[InlineField] = []
         self.links: list[Link] = []
         self.children: list[Item] = []
@@ -91,10 +84,8 @@ def items_of(
     links: Iterable[tuple[int, Link]],
     typed: Callable[[object], Value],
 ) -> list[Item]:
-    boxes = {box.line for box in note.checkboxes}
-    items = {
-        each.line: Item(file, each, each.line in boxes and each.text[2:3] == "]", typed) for each in written
-    }
+    marks = {box.line: box.mark for box in note.checkboxes}
+    items = {each.line: Item(file, each, marks.get(each.line), typed) for each in written}
     fields, linked = defaultdict(list), defaultdict(list)
     for field in note.fields:
         fields[field.line].append(field)
@@ -104,10 +95,9 @@ def items_of(
         for line in item.written.lines:
             item.fields += fields[line]
             item.links += linked[line]
-        named = {field.name for field in item.fields}
-        for emoji, day in _EMOJI_DATE.findall(item.text):
-            if _EMOJI_FIELDS[emoji] not in named:
-                item.fields.append(InlineField(_EMOJI_FIELDS[emoji], day, item.written.line))
+        for name, signed in task_fields(item.text).items():
+            if signed.format == "emoji" and name in DATE_SIGNS:
+                item.fields.append(InlineField(name, signed.value, item.written.line))
         if parent := items.get(item.written.parent or 0):
             parent.children.append(item)
     return list(items.values())
@@ -140,4 +130,3 @@ ITEM_FIELDS: dict[str, Callable[[Item], Value]] = {
     "subtasks": lambda item: item.children,
     "annotated": lambda item: bool(item.fields),
 }
-TASK_DATES = frozenset(_EMOJI_FIELDS.values())
