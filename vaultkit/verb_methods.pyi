@@ -29,6 +29,7 @@ import vaultkit.features.search.ranking
 import vaultkit.features.tasks.listing
 import vaultkit.features.team.exchange
 import vaultkit.features.team.verbs
+import vaultkit.features.together.verbs
 import vaultkit.features.transfer.verbs
 import vaultkit.features.upkeep.config
 import vaultkit.features.upkeep.status
@@ -553,6 +554,10 @@ class VerbMethods:
         if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
         'Bring a settled note back to the operational tier, to work on it again.'
+    def together(
+        self, writes: list[dict[str, Any]], *, initiative: str | None = ..., why: str | None = ...,
+    ) -> vaultkit.features.together.verbs.WrittenTogether:
+        'Make several writes as one commit, or none: a batch to move, tag, link or edit many notes at once.\n\nLater writes see the earlier ones. It is reviewed and undone as one.'
     def import_(
         self, path: str | None = ..., dry_run: bool | None = ..., yes: bool | None = ..., *,
         initiative: str | None = ..., why: str | None = ...,

@@ -60,7 +60,8 @@ class Invocation:
         if len(piped) > 1:
             raise VaultError("usage", f"Only one of {' and '.join(piped)} can come from stdin.")
         if piped:
-            checked_arguments(verb, given)  # Before a person types a whole body in vain.
+            # Before a person types a whole body in vain. "[]" passes for a text and for a list.
+            checked_arguments(verb, given | {piped[0]: "[]"})
             given[piped[0]] = _stdin_text()
         return given
 
@@ -103,7 +104,7 @@ class Invocation:
             stated = self._words and self._words[0].lower() in ("true", "false")
             value = self._words.popleft() if stated else "true"
         value = self._value(name, value)
-        if get_origin(parameter.type) is list:
+        if get_origin(parameter.type) is list and not parameter.from_stdin:
             self._named.setdefault(parameter.name, []).extend(converted(parameter, value))
         elif parameter.name in self._named:
             raise VaultError("usage", f"{verb.spelling} was given {parameter.name} twice.")

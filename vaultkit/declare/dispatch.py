@@ -27,15 +27,7 @@ _ATTEMPTS = 5
 def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None = None) -> Result:
     """`context` gives the vault, the caller, the sources and the default initiative."""
     verb = find_command(wanted) if isinstance(wanted, str) else wanted
-    values = checked_arguments(verb, args or {})
-    initiative = values.get("initiative", context.initiative or "").strip()
-    scope = None if initiative in ("", "*") else initiative
-    call = replace(context, verb=verb.name, initiative=scope, why=values.get("why", ""), grounding=None)
-    if verb.for_people and call.caller.agent:
-        raise VaultError("forbidden", f"{verb.name} is for people. Ask a person to run it.")
-    if verb.writes:
-        call.require_writer()
-    call = replace(call, grounding=cache(partial(_grounding, call)))
+    call, values = _prepared(context, verb, args or {})
     for _ in range(_ATTEMPTS):
         try:
             return _run(verb, call, values)
@@ -49,6 +41,23 @@ def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None =
             cause = f"{error.strerror}: {error.filename}" if error.filename else error
             raise VaultError("io", f"{verb.name} failed. {cause}.") from error
     raise VaultError("busy", "The files keep changing while they are read. Try again.")
+
+
+def dispatch_once(context: Call, verb: Verb, args: Mapping[str, Any]) -> Result:
+    """For a call within a call. If the index fails, it is the outer one that must start again."""
+    return _run(verb, *_prepared(context, verb, args))
+
+
+def _prepared(context: Call, verb: Verb, args: Mapping[str, Any]) -> tuple[Call, dict[str, Any]]:
+    values = checked_arguments(verb, args)
+    initiative = values.get("initiative", context.initiative or "").strip()
+    scope = None if initiative in ("", "*") else initiative
+    call = replace(context, verb=verb.name, initiative=scope, why=values.get("why", ""), grounding=None)
+    if verb.for_people and call.caller.agent:
+        raise VaultError("forbidden", f"{verb.name} is for people. Ask a person to run it.")
+    if verb.writes:
+        call.require_writer()
+    return replace(call, grounding=cache(partial(_grounding, call))), values
 
 
 def _grounding(call: Call) -> Grounding:

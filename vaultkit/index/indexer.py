@@ -37,6 +37,7 @@ class Index:
         self.access: AccessPolicy
         self.stretches_read = 0  # of history, on request. Each outdates what readers hold
         self.caches: dict[Hashable, Any] = {}  # of whatever is derived from this build
+        self.supposed: Mapping[str, bytes | None] = {}  # the files of `supposing`, while it lasts
         self._build: str | None = None
         self._text: TextIndex | None = None
         self._flush_seen: object = None
@@ -147,6 +148,7 @@ class Index:
         self.db.execute("SAVEPOINT supposing")
         # What is derived from a state that is about to be taken back must not be kept.
         caches, self.caches = self.caches, {}
+        supposed, self.supposed = self.supposed, {**self.supposed, **files}
         try:
             changed = record_files(self.db, files.get, self.rules, self.config, stamps, self.progress)
             outgoing = self.access.outgoing(changed)
@@ -154,7 +156,7 @@ class Index:
             self.access.suppose(changed, outgoing)
             yield
         finally:
-            self.caches = caches
+            self.caches, self.supposed = caches, supposed
             self.db.execute("ROLLBACK TO supposing")
             self.db.execute("RELEASE supposing")
 
@@ -201,6 +203,8 @@ class Index:
     @contextmanager
     def _changing(self) -> Iterator[None]:
         """One SQLite transaction. A read transaction ends here, and a new one starts afterwards."""
+        if self.supposed:
+            raise RuntimeError("This would commit files to the catalog that are only supposed.")
         was_reading = self.db.in_transaction
         self.db.commit()
         try:

@@ -51,7 +51,10 @@ def ask(call: Call, verb: str, args: Arguments = None) -> Result:
 
 @verb(cost="moderate", writes=True, destructive=True, reaches_out=True)
 def run(call: Call, verb: str, args: Arguments = None) -> Result:
-    """Call any verb that writes, listed or not."""
+    """Call any verb that writes, listed or not.
+
+    For several writes as one commit: verb together, args {"writes": [{"verb", "args"}, ...]}.
+    """
     wanted = find_verb(verb)
     why = {"why": call.why} if call.why and wanted.writes else {}
     return _vault_of(call).run(wanted, why | (args or {}))

@@ -88,7 +88,8 @@ def supersede(
 
 
 def _captured(tx: Transaction, path: str, body: str) -> Written:
-    if path in tx.changes:
+    # The text index knows nothing of the earlier writes of a list.
+    if path in tx.changes and not tx.view.index.supposed:
         for twin in similar(tx.view, name_of(path), body, 1):
             tx.notices.append(
                 f'If this updates "{tx.view.handle(twin)}", use supersede: the old fact then stops showing.'

@@ -44,6 +44,8 @@ def type_counts(reader: Reader) -> dict[str, int]:
 
 
 def require_as_indexed(reader: Reader, node: Node) -> None:
+    if node.path in reader.index.supposed:
+        return
     if reader.is_present and not is_as_seen(reader.index.db, reader.index.store, node.path):
         raise Outdated(node.path)
 

@@ -236,6 +236,8 @@ class Reader:
         if node.blob == "locked":
             raise VaultError("git_state", f"{node.path} {UNREAD['locked'].detail}.")
         if self.is_present and node.is_present:
+            if node.path in self.index.supposed:
+                return self.index.supposed[node.path] or b""
             return self.index.store.read_scanned(node.path) or b""
         return read_past(self.index.db, self.index.store, node.path, node.blob, node.first)
 
