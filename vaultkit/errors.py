@@ -26,3 +26,5 @@ class NeedsConsent(VaultError):
     def __init__(self, what_will_happen: str, code: Code = "forbidden") -> None:
         super().__init__(code, f"{what_will_happen}\nPass --yes to go ahead.")
         self.what_will_happen = what_will_happen
+        # A switch and the question that sets it. A terminal asks this first, since the plan depends on it.
+        self.choice: tuple[str, str] | None = None

@@ -108,14 +108,23 @@ def _run(invocation: Invocation, verb: Verb, args: dict[str, Any]) -> Result:
     ):
         if sys.stderr.isatty() and not _is_lasting(verb):
             vault.workspace.progress = bar
-        try:
-            return vault.run(verb, args)
-        except NeedsConsent as question:
-            if not (sys.stdin.isatty() and sys.stderr.isatty() and "yes" in verb.parameters):
-                raise
-            bar.close()
-            print(printable(question.what_will_happen), "Go ahead? [y/N] ", sep="\n", end="", file=sys.stderr)
-            sys.stderr.flush()
-            if sys.stdin.buffer.readline().strip().lower() not in (b"y", b"yes"):
-                raise VaultError(question.code, "Not done, since you did not agree.") from None
-            return vault.run(verb, args | {"yes": True})
+        while True:
+            try:
+                return vault.run(verb, args)
+            except NeedsConsent as question:
+                can_ask = sys.stdin.isatty() and sys.stderr.isatty() and "yes" in verb.parameters
+                if args.get("yes") or not can_ask:
+                    raise
+                bar.close()
+                if question.choice:
+                    switch, wording = question.choice
+                    args = args | {switch: _agrees(f"{wording}\n{switch.capitalize()}?")}
+                elif _agrees(f"{question.what_will_happen}\nGo ahead?"):
+                    args = args | {"yes": True}
+                else:
+                    raise VaultError(question.code, "Not done, since you did not agree.") from None
+
+
+def _agrees(question: str) -> bool:
+    print(printable(question), "[y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")

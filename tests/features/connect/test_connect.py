@@ -244,7 +244,7 @@ def test_the_initiative_once_given_stays_until_another_is(connect, vault):
     connect("claude-code", initiative="*")
     assert "env" not in loaded(".mcp.json")["mcpServers"]["vaultkit"]
     groups = loaded(".claude/settings.local.json")["hooks"]["SessionStart"]
-    assert len(groups) == 2 and "initiative" not in "".join(
+    assert len(groups) == 2 and "--initiative" not in "".join(
         it["hooks"][0]["command"].rpartition("awake")[2] for it in groups
     )
     assert vault.initiatives().total == 1

@@ -32,7 +32,7 @@ class Client(Struct, frozen=True):
     next_step: str
     skills: str | None = None
     agents: str | None = None
-    hooks: str | None = None
+    hooks: tuple[str, str] | None = None  # the file, and the client's name for `hooks_for`
     rule: str | None = None
     rule_header: str | None = None  # frontmatter for a file of our own; without it, a block in a shared one
 
@@ -51,7 +51,7 @@ CLIENTS = {
         "Start Claude Code here, and approve the server when it asks.",
         skills=".claude/skills",
         agents=".claude/agents",
-        hooks=".claude/settings.local.json",
+        hooks=(".claude/settings.local.json", "claude-code"),
     ),
     "claude-desktop": Client(
         (
@@ -105,7 +105,8 @@ CLIENTS = {
             Place("project", ".codex/config.toml", "mcp_servers", passing="names"),
             Place("codex", "config.toml", "mcp_servers", passing="names"),
         ),
-        "Start Codex here. It reads a project's own settings only if you trust the project.",
+        "Start Codex here, and trust the project and its hooks when it asks.",
+        hooks=(".codex/hooks.json", "codex"),
         skills=".agents/skills",
         rule="AGENTS.md",
     ),

@@ -11,12 +11,13 @@ from vaultkit.canon import project_name, project_root, register_project, unregis
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import Consent, command
 from vaultkit.editing.new_notes import ensure_hub
-from vaultkit.errors import NeedsConsent
+from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.features.connect.clients import CLIENTS, Client, find_client
 from vaultkit.features.connect.environment import needed_names
 from vaultkit.features.connect.launch import Launch, launch_of, prove, prove_signing
 from vaultkit.features.connect.parts import Entry, OwnFile, Part, habit_of, skills_of
 from vaultkit.features.connect.plan import Plan, contents
+from vaultkit.features.connect.recording import follow_hooks, is_recording, what_is_recorded
 from vaultkit.index.read.initiatives import is_known
 from vaultkit.notes.names import legal_name
 from vaultkit.notes.text import decode
@@ -45,17 +46,23 @@ def connect(
     initiative: Annotated[str | None, "Default: this folder's name; * for none"] = None,
     print_: Annotated[bool, "Print the entry and change nothing"] = False,
     remove: Annotated[bool, "Take away what connect added"] = False,
+    record: Annotated[bool | None, "Keep this project's conversations as notes; --no-record stops"] = None,
     yes: Consent = False,
 ) -> Connected:
     """Give this vault to an MCP client, for the project in this folder. It shows the change and asks.
 
-    It adds the server, a hook or a rule, and skills, after it has started the server and called status.
+    It adds the server, hooks or a rule, and skills, after it has started the server and called status.
     """
     known, project = find_client(client), Path.cwd()
     place, file = known.chosen(project)
     entry = Entry(file, place, launch_of(call, None))
     if remove:
-        return _disconnect(call, known, entry, project, yes=yes, show_only=print_)
+        gone = _disconnect(call, known, entry, project, yes=yes, show_only=print_)
+        follow_hooks(call, entry.launch)
+        return gone
+    if record and not known.hooks:
+        able = " and ".join(name for name, each in CLIENTS.items() if each.hooks)
+        raise VaultError("usage", f"Only {able} can be recorded. `vaultkit import` takes a chat's export.")
     named = _stated_initiative(entry) if initiative is None else call.initiative
     # The home folder is no project. Nor is the vault, whose notes an initiative would keep from the agent.
     in_project = project not in (call.workspace.root, Path.home().resolve(), project.parent)
@@ -68,15 +75,23 @@ def connect(
     entry = replace(entry, launch=launch_of(call, here if place.base == "project" else named))
     if print_:
         return Connected(file=str(file), initiative=here, text=entry.added("").rstrip())
-    parts = [entry, *habit_of(known, project, entry.launch, here), *skills_of(known, project)]
-    done = _connect(replace(call, initiative=here), known, entry, Plan(parts, remove=False), yes=yes)
+    call = replace(call, initiative=here)
+    recording = is_recording(known, project, entry.launch) if record is None else record
+    habit = habit_of(known, project, entry.launch, here, record=recording)
+    parts = [entry, *habit, *skills_of(known, project)]
+    try:
+        done = _connect(call, known, entry, Plan(parts, remove=False), yes=yes, record=recording)
+    except NeedsConsent as question:
+        if known.hooks and record is None and not recording:
+            question.choice = "record", f"This project's conversations can be kept. {what_is_recorded(call)}"
+        raise
     if in_project and not done.by_hand and project_root(project):
         call.workspace.create_if_blank()
         register_project(call.workspace, project, here, (part.file for part in parts))
     return done
 
 
-def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool) -> Connected:
+def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool, record: bool) -> Connected:
     with call.view() as view:
         new_hub = call.initiative if call.initiative and not is_known(view) else None
     if plan.obstacles:
@@ -89,6 +104,8 @@ def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool)
             steps.append(f"let notes be tied to the files of {repository}, except those that git ignores")
         if new_hub:
             steps.append(f'create the initiative "{new_hub}" in {call.workspace.root}')
+        if record:
+            steps.append(f"record this project's conversations. {what_is_recorded(call)}")
         raise NeedsConsent("\n".join(steps))
     notices: tuple[str, ...] = ()
     if new_hub:
@@ -104,6 +121,11 @@ def _connect(call: Call, client: Client, entry: Entry, plan: Plan, *, yes: bool)
         notices += (f"The server will lack {', '.join(missing)}, and what needs one will fail. {advice}.",)
     lines = [*_made(plan), *notices, "The server starts, and status answers:"]
     lines += [*(f"  {line}" for line in status.splitlines()), client.next_step]
+    follow_hooks(call, entry.launch)
+    if record:
+        lines.append(f"Conversations here are recorded; --no-record stops that. {what_is_recorded(call)}")
+    elif client.hooks:
+        lines.append("Conversations are not recorded; --record starts that.")
     review = shlex.join(("vaultkit", "--vault", str(call.workspace.root), "review"))
     lines += ["To see what the agent writes:", f"  {review}"]
     return replace(_outcome(entry, plan, lines), initiative=call.initiative, status=status)

@@ -68,7 +68,13 @@ def command_fields(words: list[str]) -> dict[str, str]:
 
 def is_hook_line(line: str) -> bool:
     """Whether `connect` wrote this command line, however its words are quoted."""
-    return bool(re.search(f" {' '.join(_MODULE)} .* awake hook", line.replace("'", ""), re.DOTALL))
+    return bool(
+        re.search(
+            f" {' '.join(_MODULE)} .* (?:awake hook|hook (?:start|prompt|record))",
+            line.replace("'", ""),
+            re.DOTALL,
+        )
+    )
 
 
 def prove(launch: Launch, environment: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vaultkit.editing import toml_text
 from vaultkit.features.connect import json_text
@@ -19,6 +20,7 @@ from vaultkit.features.connect.clients import Client, Place
 from vaultkit.features.connect.environment import entry_variables, needed_names, server_environment
 from vaultkit.features.connect.habits import rule
 from vaultkit.features.connect.launch import INITIATIVE, Launch, command_fields, is_hook_line, is_ours
+from vaultkit.features.hooks import EVENTS, Hook, hooks_for
 from vaultkit.shipped import shipped
 
 _NAME = "vaultkit"
@@ -115,41 +117,52 @@ class Entry(Struct, frozen=True):
 
 
 class Hooks(Struct, frozen=True):
-    """Claude Code's SessionStart hooks. Each is one line, since VS Code runs them too and drops `args`."""
+    """Each is one command line, since VS Code runs Claude Code's hooks too and drops `args`."""
 
     file: Path
+    client: str
     launch: Launch
+    record: bool
+
+    def records_in(self, text: str) -> bool:
+        groups = self._groups(json_text.load(text), "SessionEnd")
+        return list(_without_our_hooks(groups)) != groups
 
     def added(self, text: str) -> str:
-        data = json_text.load(text)
-        groups = self._groups(data)
-        wanted = [self._group("startup|resume|clear|fork"), self._group("compact", "--compacted")]
-        if any(group not in groups for group in wanted):
-            groups[:] = [*_without_our_hooks(groups), *wanted]
-        return json_text.rewritten(text, data)
+        return self._with(text, hooks_for(self.client, record=self.record))
 
     def removed(self, text: str) -> str:
-        if _NAME not in text:
+        if _NAME not in text or (rest := self._with(text, [])) == text:
             return text
-        data = json_text.load(text)
-        groups = self._groups(data)
-        if (others := list(_without_our_hooks(groups))) == groups:
-            return text
-        groups[:] = others
-        _prune(data["hooks"], "SessionStart")
-        _prune(data, "hooks")
-        return _unless_bare(json_text.rewritten(text, data))
+        return _unless_bare(rest)
 
-    def _group(self, matcher: str, *options: str) -> dict[str, Any]:
-        words = [*self.launch.program, "--agent", "awake", "hook", *options]
+    def _with(self, text: str, hooks: list[Hook]) -> str:
+        """The text with these as the only hooks of ours."""
+        data, is_changed = json_text.load(text), False
+        for event in EVENTS:
+            was_listed = event in _table(data, "hooks")
+            groups = self._groups(data, event)
+            wanted = [hook.group(self._command(hook)) for hook in hooks if hook.event == event]
+            others = list(_without_our_hooks(groups))
+            differs = [group for group in groups if group not in others] != wanted
+            if differs:
+                groups[:], is_changed = [*others, *wanted], True
+            if differs or not was_listed:
+                _prune(data["hooks"], event)
+        _prune(data, "hooks")
+        return json_text.rewritten(text, data) if is_changed else text
+
+    def _command(self, hook: Hook) -> dict[str, str]:
+        words = [*self.launch.program, "--agent", *hook.words]
         if self.launch.initiative:
             words.append(f"--initiative={self.launch.initiative}")
-        return {"matcher": matcher, "hooks": [{"type": "command", **command_fields(words)}]}
+        fields = command_fields(words)
+        return fields if self.client == "claude-code" else {"command": fields["command"]}
 
-    def _groups(self, data: Any) -> list[Any]:
-        groups = _table(data, "hooks").setdefault("SessionStart", [])
+    def _groups(self, data: Any, event: str) -> list[Any]:
+        groups = _table(data, "hooks").setdefault(event, [])
         if not isinstance(groups, list):
-            raise ValueError("SessionStart is not a list")
+            raise ValueError(f"{event} is not a list")
         return groups
 
 
@@ -191,13 +204,19 @@ class OwnFile(Struct, frozen=True):
 Part = Entry | Hooks | Block | OwnFile
 
 
-def habit_of(client: Client, project: Path, launch: Launch, initiative: str | None) -> list[Part]:
-    """The hooks or the rule, if the client has a place for one."""
+def habit_of(
+    client: Client, project: Path, launch: Launch, initiative: str | None, *, record: bool = False
+) -> list[Part]:
+    """The hooks and the rule, where the client has a place for them."""
+    parts: list[Part] = []
     if client.hooks:
-        return [Hooks(project / client.hooks, launch)]
+        file, name = client.hooks
+        parts.append(Hooks(project / file, name, replace(launch, initiative=initiative), record))
     if client.rule and client.rule_header:
-        return [OwnFile(project / client.rule, f"---\n{client.rule_header}\n---\n{rule(initiative)}")]
-    return [Block(project / client.rule, rule(initiative))] if client.rule else []
+        parts.append(OwnFile(project / client.rule, f"---\n{client.rule_header}\n---\n{rule(initiative)}"))
+    elif client.rule:
+        parts.append(Block(project / client.rule, rule(initiative)))
+    return parts
 
 
 def skills_of(client: Client, project: Path) -> Iterator[Part]:

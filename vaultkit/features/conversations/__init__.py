@@ -1,7 +1,7 @@
 """Conversations as notes: read from clients' transcripts and exports, and kept with no model."""
 
 from vaultkit.features.conversations.importing import import_conversations
-from vaultkit.features.conversations.last_exchange import last_conversation, last_exchange
+from vaultkit.features.conversations.latest import last_conversation, last_exchange
 from vaultkit.features.conversations.projects import Project
 from vaultkit.features.conversations.recording import record
 from vaultkit.features.conversations.sources import Source, find_sources

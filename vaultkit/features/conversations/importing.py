@@ -1,6 +1,7 @@
 """Imports conversations, a few megabytes to a commit, so that the source need not fit in memory."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain
 
 from vaultkit.core.call import Call
@@ -17,14 +18,13 @@ _BATCH_CHARACTERS = 8_000_000
 def import_conversations(call: Call, sources: list[Source], *, dry_run: bool) -> tuple[list[Written], Tally]:
     """Gives the outcome of each commit. One that is cut short goes on where it stopped when run again."""
     taken, tally, batches = Taken(), Tally(), list[Written]()
+    initiative_of = cache(partial(initiative_at, call.workspace))
     waiting = _conversations(call, sources, tally)
     for first in waiting:
         with call.transaction() as tx:
             staging = Staging(tx, taken, tally)
             for conversation in chain([first], waiting):
-                staging.add(
-                    conversation, call.initiative or initiative_at(call.workspace, conversation.folder)
-                )
+                staging.add(conversation, call.initiative or initiative_of(conversation.folder))
                 if staging.size > _BATCH_CHARACTERS:
                     break
             subject = f"import: {counted(len(staging.trailers), 'conversation')} ({first.client})"

@@ -1,4 +1,4 @@
-"""What this machine knows of a connected project. It lies outside the vault, and holds no one's words."""
+"""What this machine knows of a recorded project. It lies outside the vault, and holds no one's words."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
 
+from vaultkit.canon import project_name
 from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
 from vaultkit.notes.names import legal_name
@@ -22,22 +23,13 @@ class Project:
         self._watched = self._state / "transcripts"
         self._since = self._state / "recording"
 
-    def connect(self, initiative: str | None, *, record: bool) -> None:
-        self._state.mkdir(parents=True, exist_ok=True)
-        (self._state / "initiative").write_text(initiative or "", encoding="utf-8")
-        if not record:
-            self.stop_recording()
-        elif not self._since.exists():
+    def start_recording(self) -> None:
+        if not self._since.exists():
+            self._state.mkdir(parents=True, exist_ok=True)
             self._since.touch()
 
     def stop_recording(self) -> None:
-        self._since.unlink(missing_ok=True)
-        shutil.rmtree(self._watched, ignore_errors=True)
-
-    @property
-    def initiative(self) -> str | None:
-        """Raises OSError if the folder was never connected."""
-        return (self._state / "initiative").read_text(encoding="utf-8") or None
+        shutil.rmtree(self._state, ignore_errors=True)
 
     def watch(self, transcript: Path) -> None:
         """From now on, the next start records whatever this transcript has gained."""
@@ -73,16 +65,14 @@ class Project:
 
 
 def initiative_at(workspace: Workspace, folder: str) -> str | None:
-    """The one that `connect` gave that folder or one above it, else the one that it would give."""
+    """As `connect` names it. The folder may be gone, or on another machine."""
     if not folder.strip("/\\") or not folder.isprintable() or find_secrets(folder):
         return None
-    path, home = Path(folder), Path.home()
-    if path.is_absolute():
-        for place in (path, *(each for each in path.parents if each not in (home, *home.parents))):
-            with suppress(OSError):
-                return Project(workspace, place).initiative
+    path = Path(folder)
     with suppress(VaultError):
-        if path not in (home, workspace.root):
+        if path not in (Path.home(), workspace.root):
+            if path.is_absolute() and path.is_dir():
+                return legal_name(project_name(workspace, path))
             return legal_name(folder.replace("\\", "/").rstrip("/").rpartition("/")[2])
     return None
 

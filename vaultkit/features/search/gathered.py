@@ -32,6 +32,7 @@ class Gathered(Report, frozen=True, kw_only=True):
     # The largest share of the question's weight that one of the passages has, with its heading and its
     # note's name. A word weighs more the rarer it is, and most if the vault lacks it.
     coverage: float = 0
+    words_covered: int = 0  # by that passage
     not_valid: int = 0
     elsewhere: int = 0
 

@@ -62,12 +62,14 @@ def gather_passages(
             keys.add(key)
             sections.add((source, each.passage.section))
 
-    coverages = [mentions.coverage(each.counts) for own in chosen.values() for each in own.values()]
+    counts = [each.counts for own in chosen.values() for each in own.values()]
+    fullest = max(counts, key=mentions.coverage, default={})
     is_too_small = bool(candidates) and not chosen and not passed_over
     return Gathered(
         items=[excerpt for source, own in chosen.items() for excerpt in _excerpts(headers[source], own)],
         budget=size,
-        coverage=round(max(coverages, default=0), 3),
+        coverage=round(mentions.coverage(fullest), 3),
+        words_covered=len(fullest),
         not_valid=scored.hits.not_valid,
         elsewhere=scored.hits.elsewhere,
         notices=scored.notices if chosen else (*scored.notices, _why_nothing(scored, is_too_small)),

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from vaultkit.core.protections import rule_warnings, uncommitted_settings
 from vaultkit.core.workspace import Workspace
 from vaultkit.declare.declaration import command
 from vaultkit.errors import VaultError
+from vaultkit.features.hooks import failures
 from vaultkit.features.purge import unfinished_mark
 from vaultkit.index import health
 from vaultkit.index.failures import IndexFailure, Outdated, is_damage
@@ -66,7 +68,7 @@ class Diagnosis(Report, frozen=True, kw_only=True):
 
 @command(for_people=True, cost="costly")
 def doctor(call: Call) -> Diagnosis:
-    """Check git, the sidecar, the watcher's limits, synced folders and [access], and say what to do."""
+    """Check git, the sidecar, watch limits, synced folders, [access] and hooks, and say what to do."""
     workspace, items = call.workspace, list[Check]()
 
     def passes(name: str, check: Callable[[Workspace], Iterator[Finding]]) -> bool:
@@ -85,6 +87,7 @@ def doctor(call: Call) -> Diagnosis:
             passes("access", _access)
         for name, check in (("writing", _writing), ("watcher", _watcher), ("sync", _sync)):
             passes(name, check)
+    passes("hooks", _hooks)
     # One cause, such as a missing repository, can stop several checks.
     items = list({item.detail: item for item in reversed(items)}.values())[::-1]
     healthy = all(item.level != "fault" for item in items)
@@ -98,6 +101,18 @@ def _settings(workspace: Workspace) -> Iterator[Finding]:
         return
     config = load_config(workspace.root)
     yield "ok", f"format {config.format}, time zone {config.timezone}", None
+
+
+def _hooks(workspace: Workspace) -> Iterator[Finding]:
+    for failure in failures(workspace):
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(failure.time))
+        detail = f"`hook {failure.hook}` failed at {when}. {failure.cause}"
+        if failure.has_worked_since:
+            yield "ok", f"{detail} It has worked since.", None
+        elif failure.hook == "record":
+            yield "warning", detail, "Put that right, and the project's next session records what was missed."
+        else:
+            yield "warning", detail, "The agent went on without those notes."
 
 
 def _repository(workspace: Workspace) -> Iterator[Finding]:
