@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tests.benchmarks.generate import Words, generate
 from tests.benchmarks.timing import median_of, milliseconds, print_table, serving
+from vaultkit import Vault
 
 SAMPLES = 15
 KINDS = ("episode", "reference", "idea")
@@ -25,6 +26,9 @@ def measure(notes):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "vault")
         generate(folder, notes)
+        # A server answers "busy" while a large vault is first indexed.
+        with Vault.open(folder) as vault:
+            vault.search("index", when="2025-06-01")
         words = Words(random.Random(1))
         searches = [{"query": words.some(2)} for _ in range(200)]
 

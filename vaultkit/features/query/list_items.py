@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from vaultkit.features.query.scopes import Scope
 from vaultkit.notes.held import held_by, look_up
 from vaultkit.notes.note import InlineField, ListItem, Note
+from vaultkit.notes.tags import TAG
 from vaultkit.notes.task_fields import DATE_SIGNS, task_fields
 from vaultkit.notes.values import Link, Tag, Value
 
 _BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]++)\Z")
 _PUNCTUATION = re.compile(r"[!-,./:-@\[-^`{-~\u2010-\u2027]")
-_TAG = re.compile(r"(?<!\S)#(?![0-9]++(?![\w/-]))[\w/-]++")
+_TAG = re.compile(rf"(?<!\S)#{TAG}")
 
 
 class Item(Scope):
@@ -124,7 +125,7 @@ ITEM_FIELDS: dict[str, Callable[[Item], Value]] = {
     "header": lambda item: item.link_to(item.heading),
     "link": lambda item: item.link_to(f"^{item.block_id}" if item.block_id else item.heading),
     "blockId": lambda item: item.block_id,
-    "tags": lambda item: [Tag(tag) for tag in _TAG.findall(item.text)],
+    "tags": lambda item: [Tag(tag) for tag in _TAG.findall(item.text) if not tag[1:].isdecimal()],
     "outlinks": lambda item: item.links,
     "children": lambda item: item.children,
     "subtasks": lambda item: item.children,
