@@ -9,8 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from msgspec import DecodeError, json
-
 from vaultkit.config import CONFIG_FILE, load_config
 from vaultkit.core.call import Call
 from vaultkit.core.protections import rule_warnings, uncommitted_settings
@@ -22,6 +20,7 @@ from vaultkit.features.purge import unfinished_mark
 from vaultkit.index import health
 from vaultkit.index.failures import IndexFailure, Outdated, is_damage
 from vaultkit.index.sidecar import sidecar_home
+from vaultkit.obsidian import has_obsidian_sync
 from vaultkit.results import Item, Report, counted
 from vaultkit.store import Store, run_git
 from vaultkit.store.repository import require_whole_checkout
@@ -237,7 +236,7 @@ def _sync(workspace: Workspace) -> Iterator[Finding]:
         if sidecar_home(root).is_relative_to(root):
             remedy = "Set VAULTKIT_INDEX_DIR to a folder that is not synced."
             yield "warning", "The sidecar lies in the synced folder.", remedy
-    if _has_obsidian_sync(root):
+    if has_obsidian_sync(root):
         yield (
             "warning",
             f"If you use Obsidian Sync: it carries neither the history nor {CONFIG_FILE} to another "
@@ -246,13 +245,3 @@ def _sync(workspace: Workspace) -> Iterator[Finding]:
         )
     elif not services:
         yield "ok", "no sync service found", None
-
-
-def _has_obsidian_sync(root: Path) -> bool:
-    """Whether the plugin is on. Obsidian once kept these as a list, and now keeps a switch for each."""
-    try:
-        text = (root / ".obsidian" / "core-plugins.json").read_text(encoding="utf-8-sig")
-        plugins = json.decode(text, type=list[str] | dict[str, bool])
-    except (OSError, ValueError, DecodeError):
-        return False
-    return bool(plugins.get("sync")) if isinstance(plugins, dict) else "sync" in plugins
