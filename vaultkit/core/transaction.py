@@ -1,18 +1,18 @@
 """Transaction: staged changes that pass the write policy, and are committed all or none."""
 
-import os
 from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
 from vaultkit.core.hand_edits import HAND_EDIT, snapshot
-from vaultkit.core.proposals import PROPOSALS, same_proposal
+from vaultkit.core.proposals import PROPOSALS, proposal_id
 from vaultkit.core.stage import UNNAMED, Stage
 from vaultkit.core.view import Grounding
 from vaultkit.errors import VaultError
 from vaultkit.index.read.names import moved_by_hand_from, was_committed
 from vaultkit.results import Written
 from vaultkit.store import Message
+from vaultkit.store.message import require_short
 
 
 class Transaction(Stage):
@@ -36,6 +36,7 @@ class Transaction(Stage):
 
         changes, commit, proposal, repeated = self.changes, None, None, None
         if changes or allow_empty or second_parent:
+            require_short("The commit's subject", subject)
             if self.precondition and path:
                 self.precondition(self, path)
             reason = check_write(self, subject, merging=second_parent is not None) or needs_approval
@@ -48,8 +49,8 @@ class Transaction(Stage):
             if dry_run or existing:
                 self._require_writable(changes)
             if reason and self.caller.agent:
-                repeated = same_proposal(self.store, changes)
-                proposal = repeated or os.urandom(4).hex()
+                proposal, is_waiting = proposal_id(self.store, changes, self._may_be_named)
+                repeated = proposal if is_waiting else None
                 trailers += (("Needs-Approval", reason),)
                 self.notices.append(f"It needs approval because it {reason}.")
                 if repeated:

@@ -10,6 +10,7 @@ import msgspec
 
 from vaultkit.declare.declaration import Parameter, Verb
 from vaultkit.errors import VaultError
+from vaultkit.store.message import require_short
 
 # Spellings that prompts written for kaeru use, in any verb.
 ALIASES = {
@@ -57,6 +58,8 @@ def checked_arguments(verb: Verb, given: Mapping[str, Any]) -> dict[str, Any]:
             continue
         if parameter.name in values:
             raise VaultError("usage", f"{verb.name} was given {parameter.name} twice.")
+        if parameter.name in ("why", "initiative") and isinstance(value, str):
+            require_short(parameter.name, value)
         values[parameter.name] = converted(parameter, value)
     if missing := [name for name, each in verb.parameters.items() if each.required and name not in values]:
         raise VaultError("usage", f"{verb.name} needs {' and '.join(missing)}.")

@@ -16,6 +16,8 @@ RENAMED = "Renamed"
 FOLLOWS = "Follows"
 REVEALED = "Revealed"
 
+MOST_TEXT_BYTES = 64 * 1024  # of a caller's text in a message, which every clone keeps for good
+
 _KEY = r"[A-Za-z0-9][A-Za-z0-9-]*"
 # git stops reading at a "---" or scissors line, and takes "Key:" for a trailer. One space disarms each.
 _ARMED = rf"(?= *(?:---|\S+ -+ >8|{_KEY}[ \t]*:))"
@@ -55,8 +57,19 @@ class Commit(msgspec.Struct, frozen=True):
         return _last(self.trailers, key)
 
 
+def require_short(what: str, text: str) -> None:
+    if len(text) > MOST_TEXT_BYTES or len(text.encode(errors="replace")) > MOST_TEXT_BYTES:
+        limit = f"{MOST_TEXT_BYTES >> 10} KB"
+        raise VaultError(
+            "limit", f"{what} is over the limit of {limit}. Shorten it; long text belongs in a note."
+        )
+
+
 def format_message(message: Message, moment: datetime) -> bytes:
-    for key, _ in message.trailers:
+    require_short("The commit's subject", message.subject)
+    for key, value in message.trailers:
+        if key in ("Actor", "Session", "Initiative"):
+            require_short(f"The commit's {key.lower()}", value)
         if not re.fullmatch(_KEY, key) or key.lower() in (RECORDED_AT.lower(), RENAMED.lower()):
             raise VaultError("usage", f"{key!r} cannot be the name of a trailer.")
     subject = " ".join(message.subject.split()) or "(no subject)"
