@@ -68,7 +68,7 @@ def replace_once(text: str, old: str, new: str, heading: str | None = None) -> s
 
 
 def append(text: str, addition: str, heading: str | None = None) -> str:
-    """Adds to the end of the body or of a section, above its closing matter, `## Links` and a plugin's data."""
+    """Adds to the end of the body or a section, above its closing matter, `## Links` and a plugin's data."""
     addition = as_lines(clean(addition).strip("\n"))
     if not addition.strip():
         return text
