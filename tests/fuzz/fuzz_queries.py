@@ -16,6 +16,7 @@ with atheris.instrument_imports(include=["vaultkit.index.text"]):
     from vaultkit.index.scope import Scope
     from vaultkit.index.text import TextDoc, TextIndex
     from vaultkit.index.text.keywords import Filters, KeywordSearch
+    from vaultkit.index.text.mentions import Mentions
     from vaultkit.index.text.snippets import SNIPPET_BYTES, Snippets
     from vaultkit.index.text.syntax import MAX_SCANS, parse
     from vaultkit.notes.parse import parse_note
@@ -50,6 +51,7 @@ def check(data):
     assert len(hits.scores) == hits.total <= len(docs)
     assert set(search.scores_of(range(len(docs)))) == set(range(len(docs)))
     search.gist()
+    Mentions(search.sought).in_each(TEXTS)
     snippets = Snippets(search.sought)
     for doc in docs:
         assert len(snippets.of(doc.note, doc.text).text.strip("…").encode()) <= SNIPPET_BYTES

@@ -14,6 +14,7 @@ _PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _ITEM = re.compile(r"\n(?=(?:[-*+]|\d+[.)]) )")
 # The best place for a cut comes first.
 _BREAKS = [re.compile(rf"(?s).*{mark}") for mark in (r"\n", r"(?:[.!?؟।] |[。！？])", " ")]
+_RULE = re.compile(r"[-*_ \t]+")
 _UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*$", re.MULTILINE)
 
 
@@ -31,9 +32,18 @@ def passages(note: Note, text: str, start: int, end: int) -> list[Passage]:
         if section and note.headings[section - 1].start == start:
             start = _below_heading(text, start, stop)
         for paragraph in _PARAGRAPH.finditer(text, start, stop):
-            found += [Passage(first, last, section) for first, last in _parts(text, *paragraph.span())]
+            for first, last in () if _RULE.fullmatch(paragraph[0]) else _parts(text, *paragraph.span()):
+                if found and found[-1].section == section and _leads_in(text, found[-1], last):
+                    first = found.pop().start
+                found.append(Passage(first, last, section))
         start, section = stop, section + 1
     return found
+
+
+def _leads_in(text: str, passage: Passage, end: int) -> bool:
+    """One that ends in a colon says nothing without what follows."""
+    announces = text[passage.start : passage.end].rstrip("*_").endswith((":", "："))
+    return announces and end - passage.start <= LONGEST
 
 
 def _below_heading(text: str, start: int, stop: int) -> int:

@@ -39,6 +39,18 @@ def test_the_reply_keeps_to_the_budget_and_uses_it(vault_of, budget):
     assert found.reply(max(8192, found.asked_bytes())) == str(found)
 
 
+def test_little_is_given_when_little_matches(vault_of):
+    vault = vault_of({f"n{n}": f"A starter motor of type {n}. " * 9 for n in range(40)})
+    assert len(str(vault.gather("starter motor"))) > 3000
+    assert 0 < len(str(vault.gather("how wet is a rye sourdough starter?"))) <= 1500
+
+
+def test_a_lead_in_comes_with_what_it_announces(vault_of):
+    vault = vault_of({"a": "To reef the sail:\n\n```\nease, hook, haul\n```\n\n---\n"})
+    assert [item.keys[1:] for item in vault.gather("reef").items] == [()]
+    assert texts(vault.gather("reef")).endswith("haul\n```")
+
+
 def test_a_passage_that_two_notes_share_is_given_once(vault_of):
     vault = vault_of({"a": "The keel is iron.", "b": "The  keel is iron.\n"})
     assert len(vault.gather("keel").items) == 1

@@ -16,9 +16,11 @@ from vaultkit.index.text.documents import date_of
 from vaultkit.index.text.keywords import Filters
 from vaultkit.index.text.mentions import Mentions
 from vaultkit.index.text.syntax import as_words, parse
+from vaultkit.notes.passages import LONGEST
 
 DEFAULT_BUDGET, MOST_BUDGET = 2000, 100_000  # tokens
 BYTES_PER_TOKEN = 3
+FEW_WORDS = 1 / 3
 LEAST_NOTES = 20
 LEAST_SHARE = 0.15  # of the best passage's score. What is worse would only fill the budget
 
@@ -41,7 +43,8 @@ def gather_passages(
     mentions = Mentions(scored.keywords.sought)
     candidates = scored_passages(view, scored, mentions, size)
 
-    room = size - sum(len(notice.encode()) + 1 for notice in scored.notices)
+    room = _worth_filling(size, candidates, scored)
+    room -= sum(len(notice.encode()) + 1 for notice in scored.notices)
     headers: dict[Source, Excerpt] = {}
     chosen: dict[Source, dict[str, Candidate]] = {}
     keys, sections = set[str](), set[tuple[Source, int]]()
@@ -74,6 +77,15 @@ def gather_passages(
         elsewhere=scored.hits.elsewhere,
         notices=scored.notices if chosen else (*scored.notices, _why_nothing(scored, is_too_small)),
     )
+
+
+def _worth_filling(size: int, candidates: list[Candidate], scored: Scored) -> int:
+    """Less than all if few of the question's words were found."""
+    sought = scored.keywords.sought
+    found = len(set[int]().union(*(each.counts for each in candidates)))
+    if scored.nearest.closeness or scored.keywords.times or found > FEW_WORDS * len(sought):
+        return size
+    return min(size, max(size // 4, 2 * LONGEST)) if sought else size
 
 
 def _key(candidate: Candidate) -> str:
