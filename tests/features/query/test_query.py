@@ -147,6 +147,16 @@ def test_find_sorts_as_obsidian_does_and_names_a_property_that_no_note_has(shelf
     assert 'Did you mean "rating"' in shelf.find(where={"ratings": 1}).notices[0]
 
 
+def test_an_empty_answer_says_when_the_question_was_at_fault(shelf):
+    assert "greater" in shelf.find(where={"rating": ">1"}).notices[0]
+    for early in (
+        shelf.query("LIST WHERE rating", when="1990-01-01"),
+        shelf.search("Dune", when="1990-01-01"),
+    ):
+        (notice,) = early.notices
+        assert "history starts after" in notice
+
+
 def test_search_takes_a_day_whole_and_names_a_property_that_no_note_has(shelf):
     assert sorted(paths(shelf.search("[met:<=2026-03-01]"))) == ["books/Dune.md", "books/Émile.md"]
     assert 'Did you mean "rating"' in shelf.search("[ratings:>1]").notices[0]

@@ -78,6 +78,8 @@ def find(
         name for name in (*(where or ()), *([_order(sort)[0]] if sort else ())) if fold(name) not in DERIVED
     ]
     notices = list(unknown_property_notices(view, asked))
+    if not found.total and any(str(value).startswith(("<", ">")) for value in (where or {}).values()):
+        notices.append('A sign in a value is read as text. To compare, write {"rating": {"greater": 5}}.')
     if folder and not view.files(in_folder(folder), Page(1), "any"):
         notices.append(f'No folder "{folder}" holds a file.')
     return Found(
