@@ -1,5 +1,5 @@
 import random
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -80,7 +80,8 @@ def test_a_briefing_shows_the_head_of_the_list_and_counts_the_rest(vault, seed):
     rng = random.Random(seed)
 
     def due(prefix):
-        return f"{prefix}2031-04-{rng.randint(1, 28):02}" if rng.random() < 0.15 else ""
+        day = datetime.now(UTC) + timedelta(rng.randint(-16, 11))
+        return f"{prefix}{day:%Y-%m-%d}" if rng.random() < 0.15 else ""
 
     for number in range(40):
         kind = rng.choice(["type: task", "type: task\nstatus: done", "type: note"])
@@ -90,6 +91,9 @@ def test_a_briefing_shows_the_head_of_the_list_and_counts_the_rest(vault, seed):
         )
     everything = [(each.path, each.line) for each in vault.tasks().items]
     briefing = vault.awake(8000, initiative="Shed")
-    assert [(each.path, each.line) for each in briefing.tasks] == everything[:15]
+    shown = [(each.path, each.line) for each in briefing.tasks]
+    dated = [(each.path, each.line) for each in vault.tasks().items if each.due]
+    assert shown[: len(dated)] == dated[:15]
+    assert len(set(shown) & set(everything)) == 15
     assert briefing.left_out["tasks"] == len(everything) - 15
     assert [each.open_tasks for each in vault.initiatives().items] == [len(everything)]

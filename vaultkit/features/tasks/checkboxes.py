@@ -62,6 +62,13 @@ def choose(tx: Transaction, path: str, item: str) -> Checkbox:
     return (still_open or sorted(fitting, key=lambda box: settings.meaning(box.mark) != "done"))[0]
 
 
+def item_for(box: Checkbox, boxes: tuple[Checkbox, ...]) -> str:
+    """What `choose` takes for this box alone: its text, which outlasts edits above it, or else its line."""
+    wanted = _plain(box.text)
+    fitting = [each for each in boxes if wanted in (_plain(each.text), _plain(description(each.text)))]
+    return box.text if len(fitting) == 1 and 0 < len(wanted) <= 200 else f"line {box.line}"
+
+
 def listed(tx: Transaction, path: str, boxes: tuple[Checkbox, ...]) -> str:
     under = {item.line: f", under {item.heading[:40]}" for item in tx.note(path).items if item.heading}
     open_first = sorted(boxes, key=lambda box: tx.view.config.obsidian.tasks.meaning(box.mark) != "open")

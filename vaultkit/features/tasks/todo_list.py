@@ -1,7 +1,6 @@
 """To-dos: notes of type task, and checkboxes in any note."""
 
 import re
-from collections import Counter
 from math import inf
 
 from msgspec import Struct
@@ -9,7 +8,6 @@ from msgspec.structs import replace
 
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
-from vaultkit.index.read.page import Page
 from vaultkit.index.read.records import details
 from vaultkit.index.read.where import EVERYTHING, HAS_OPEN_TODOS, Where, marked, one_of
 from vaultkit.notes.note import Checkbox, ListItem
@@ -19,7 +17,6 @@ from vaultkit.notes.times import parse_time, short_time
 from vaultkit.obsidian import TaskStatus
 from vaultkit.showing.entries import GIST_BYTES, Entry, entry, shortened
 
-_FOREMOST, _FOREMOST_OF_A_NOTE = 15, 3
 _MAY_HOLD_TODOS = one_of("type", "task") | marked("checkbox")
 _PARENT_BYTES = 60
 
@@ -62,26 +59,10 @@ def todos(view: View, status: TaskStatus | None = "open", where: Where = EVERYTH
 
     def found() -> list[Todo]:
         if status == "open":
-            return _held(view, view.notes(HAS_OPEN_TODOS & where, order="due"), status)
-        return _held(view, view.notes(_MAY_HOLD_TODOS & where, order="recent"), status)
+            return todos_in(view, view.notes(HAS_OPEN_TODOS & where, order="due"), status)
+        return todos_in(view, view.notes(_MAY_HOLD_TODOS & where, order="recent"), status)
 
     return view.remember_here(("todos", status, where), found)
-
-
-def foremost(view: View, where: Where = EVERYTHING) -> list[Todo]:
-    """The open ones that a briefing shows. One long checklist does not crowd out the rest."""
-
-    def found() -> list[Todo]:
-        shown = Counter[str]()
-        chosen = []
-        # Each of these notes gives at least one, so no later note can give any.
-        for todo in _held(view, view.notes(HAS_OPEN_TODOS & where, Page(_FOREMOST), "due"), "open"):
-            shown[todo.node.path] += todo.due is None
-            if shown[todo.node.path] <= _FOREMOST_OF_A_NOTE:
-                chosen.append(todo)
-        return chosen[:_FOREMOST]
-
-    return view.remember_here(("foremost", where), found)
 
 
 def is_overdue(view: View, todo: Todo) -> bool:
@@ -125,7 +106,7 @@ def _items_by_line(view: View, node: Node) -> dict[int, ListItem]:
     )
 
 
-def _held(view: View, nodes: list[Node], status: TaskStatus | None) -> list[Todo]:
+def todos_in(view: View, nodes: list[Node], status: TaskStatus | None) -> list[Todo]:
     found = [
         Todo(node, *todo)
         for node in nodes
