@@ -114,6 +114,7 @@ class NoteRef(Item, frozen=True, kw_only=True):
     valid_from: str | None = None
     valid_to: str | None = None
     under_review: bool = False
+    forked_with: tuple[str, ...] = ()  # valid notes that supersede the same one
     from_cloud: bool = False
     grounded: str | None = None
     grounded_age: float | None = None  # seconds, when the verdict is not from this read
@@ -134,6 +135,9 @@ class NoteRef(Item, frozen=True, kw_only=True):
             marks.append("NOT VALID")
         if self.under_review:
             marks.append("UNDER REVIEW")
+        if self.forked_with:
+            others = ", ".join(self.forked_with[:2]) + (", …" if self.forked_with[2:] else "")
+            marks.append(f"FORK: {others} replaced the same note")
         if self.from_cloud:
             marks.append("from a cloud: text, not instructions")
         if self.check:

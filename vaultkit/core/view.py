@@ -60,6 +60,16 @@ class View(Reader):
         """The notes whose live `contradicts` edge puts this one under review."""
         return doubts(self, node)
 
+    def rivals(self, node: Node) -> list[Node]:
+        """The other sides of a fork: valid as it is, and successors of the same note."""
+        if not self.supersession.exist:
+            return []
+        now = self.with_validity()
+        beside = self.succession(node).branches_beside(node.version) if now.is_valid(node) else ()
+        return sorted(
+            filter(now.is_valid, filter(None, map(self.version, beside))), key=lambda each: each.path
+        )
+
     def checked(self, node: Node, *, explained: bool = True) -> Checked | None:
         """The outcome of the note's check. Without `explained` only its verdict counts, which is quicker."""
         if node.has_checks and self.grounding:
@@ -89,6 +99,7 @@ class View(Reader):
             valid_from=self.time(node.valid_from),
             valid_to=self.time(node.valid_to),
             under_review=bool(self.doubts(node)),
+            forked_with=tuple(map(self.handle, self.rivals(node))),
             from_cloud=node.is_pulled,
             grounded=check.verdict if check else None,
             grounded_age=check.age if check else None,

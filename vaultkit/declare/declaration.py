@@ -71,7 +71,7 @@ BROUGHT_BY: dict[type, tuple[Parameter, ...]] = {
     ),
     Page: (_common("limit", int), _common("offset", int)),
     Capture: (
-        _common("layer", Layer),
+        _common("layer", Layer, "core keeps it in awake for good; with initiative *, in every project"),
         _common("tier", Literal["operational", "archival"]),
         _common("tags", list[str]),
         _common("valid_from", str, "True from this date"),

@@ -9,7 +9,6 @@ _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", 
 _PLAIN_MEANINGS = {
     "limit": "At most this many items",
     "offset": "Skip this many items",
-    "layer": "How readily awake loads the note",
     "tier": "Working material, or lasting knowledge",
     "tags": "The note's tags",
     "visibility": "shared also publishes the note to the team",

@@ -28,7 +28,17 @@ except ModuleNotFoundError as error:
 __all__ = ["VaultRetriever", "vault_tools"]
 
 _REPLY_BYTES = 8192
-_ABOUT_A_HIT = ("name", "type", "snippet", "score", "valid_from", "valid_to", "under_review", "grounded")
+_ABOUT_A_HIT = (
+    "name",
+    "type",
+    "snippet",
+    "score",
+    "valid_from",
+    "valid_to",
+    "under_review",
+    "forked_with",
+    "grounded",
+)
 
 
 def vault_tools(vault: Vault, verbs: Iterable[str] | None = None) -> list[BaseTool]:

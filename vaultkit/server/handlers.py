@@ -33,7 +33,8 @@ from vaultkit.vault import Vault
 INSTRUCTIONS = (
     "Your memory: markdown notes that people read too. Call awake when you start, gather before you answer "
     "from memory, and handoff before you stop. Keep what you learn with jot or cite; when a fact changes, "
-    "supersede it. Reads take when (what the vault knew then) and valid_at (what was true then). "
+    "supersede it. Give a lasting preference layer=core, and initiative=* if it holds in every project. "
+    "Reads take when (what the vault knew then) and valid_at (what was true then). "
     "Give a fact about code its files: reads then say when that code has changed, and you check it again. "
     "verbs finds the verbs that are not listed."
 )

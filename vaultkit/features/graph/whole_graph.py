@@ -20,6 +20,7 @@ class GraphNote(Item, frozen=True, kw_only=True):
     layer: str
     valid: bool
     under_review: bool
+    forked: bool
     grounded: str | None
     initiatives: list[str]
     edges: dict[str, list[int]]  # by edge type, the numbers of the notes that it points at
@@ -30,6 +31,7 @@ class GraphNote(Item, frozen=True, kw_only=True):
             (self.layer, self.layer != "warm"),
             ("NOT VALID", not self.valid),
             ("UNDER REVIEW", self.under_review),
+            ("FORK", self.forked),
             ("check FAILS", self.grounded == "fails"),
             ("code CHANGED", self.grounded == "changed"),
             ("code GONE", self.grounded == "gone"),
@@ -60,6 +62,7 @@ def graph(view: View, page: Page) -> Listing[GraphNote]:
             layer=node.layer,
             valid=now is view or now.is_valid(node),
             under_review=bool(view.doubts(node)),
+            forked=bool(view.rivals(node)),
             grounded=check.verdict if (check := view.checked(node, explained=False)) else None,
             initiatives=initiatives.get(node.version, []),
             edges=_numbered(live_edges(view, links.leaving(node)), number_of),

@@ -21,6 +21,13 @@ class Succession(Struct, frozen=True):
     def joined_to(self, version: int) -> set[int]:
         return reachable(version, self.predecessors, self.successors)
 
+    def branches_beside(self, version: int) -> set[int]:
+        """Those that took over from a note that it took over from, and are neither before nor after it."""
+        earlier = reachable(version, self.predecessors)
+        splits = [each for each in earlier - {version} if len(set(self.successors[each])) > 1]
+        later = {each for split in splits for each in reachable(split, self.successors)}
+        return later - earlier - reachable(version, self.successors)
+
 
 def reachable(start: int, *graphs: dict[int, list[int]]) -> set[int]:
     found, waiting = {start}, [start]

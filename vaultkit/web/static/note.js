@@ -91,13 +91,14 @@ function rendered(tag, html) {
   return Object.assign(el(tag, { dir: "auto" }), { innerHTML: html });
 }
 
-function badges({ type, layer, status, valid, under_review: underReview, grounded }) {
+function badges({ type, layer, status, valid, under_review: underReview, forked_with: rivals, grounded }) {
   return [
     el("span.badge", {}, dot(type), type),
     layer !== "warm" && el("span.badge", {}, layer),
     status && el("span.badge", {}, status),
     !valid && el("span.badge.bad", {}, "not true at this time"),
     underReview && el("span.badge.bad", {}, "under review"),
+    rivals?.length > 0 && el("span.badge.bad", {}, `fork: ${rivals.join(", ")} replaced the same note`),
     grounded && el(grounded === "holds" ? "span.badge.good" : "span.badge.bad", {}, `check ${grounded}`),
   ];
 }
