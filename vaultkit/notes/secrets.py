@@ -91,7 +91,13 @@ _REST_OF_KEY = (
     r"(?s)[^-]{0,20000}+-----END[A-Z ]{0,40}-----"
     rf"|=*+(?:(?:[\s>\"',]|\\[rn]){{1,40}}+(?:{_B64}{{20,}}+=*+|{_B64}++=*+(?=\n|\\n|\Z)))*+"
 )
+_END_OF_KEY = r"-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+# Read backwards from there: a last line, which may be short, and the full ones before it.
+_LINES_OF_KEY = r"\s*+[A-Za-z0-9+/=]*+(?:\s++[A-Za-z0-9+/=]{40,}+)++"
 _TELLING_LENGTH = 8  # A shorter password may also be an ordinary word.
+_TELLING_START = 12  # of a secret that was cut short, as in a title
+_NEXT_PIECE = r"(\n\s*+)([A-Za-z0-9_+/.-]++)"
+_MOST_PIECES = 8
 _URL_PASSWORD = r"://[^\s:/@?#\[\]]{0,100}+:([^\s/@]{3,200}+)@[\w\[]"
 # A random value without a format of its own counts when a label calls it a secret.
 _LABEL = (
@@ -123,7 +129,8 @@ def find_secrets(text: str) -> list[Secret]:
 def masked(texts: Sequence[str]) -> tuple[list[str], list[int]]:
     """The texts with a mark in each secret's place, and how many each held.
 
-    A secret that one of them gives away, as by a label, goes from the others too.
+    A secret that one of them gives away, as by a label, goes from the others too, even if only its start is
+    there.
     """
     results, counts, marks = list(texts), [0] * len(texts), dict[str, str]()
     for number, text in enumerate(texts):
@@ -136,11 +143,70 @@ def masked(texts: Sequence[str]) -> tuple[list[str], list[int]]:
                     splices.append((start, end, f"‹{kind} removed›"))
                 if len(value) >= _TELLING_LENGTH:
                     marks[value] = f"‹{kind} removed›"
-            results[number] = text = splice(text, splices)
+            text = splice(text, splices)
             counts[number] += len(splices)
+        ends = [*_ends_of_keys(text)]
+        results[number] = splice(text, ends)
+        counts[number] += len(ends)
     for value, mark in marks.items():
         results = [text.replace(value, mark) for text in results]
+    for value, mark in marks.items():
+        if _jumbled(value):
+            start = value[:_TELLING_START]
+            results = [
+                re.sub(f"{re.escape(start)}{_URL64}*", mark, text) if start in text else text
+                for text in results
+            ]
     return results, counts
+
+
+def with_whole_secrets(text: str) -> str:
+    """Line breaks within a secret, as between the blocks of a message, are moved to behind it."""
+    splices: list[Splice] = []
+    next_piece, done = re.compile(_NEXT_PIECE), 0
+    for first in next_piece.finditer(text):
+        if first.start() < done:
+            continue
+        head = text[max(first.start() - 300, done) : first.start()].rpartition("\n")[2]
+        pieces, found = list[re.Match[str]](), next_piece.match(text, first.start())
+        while found and len(pieces) < _MOST_PIECES:
+            pieces.append(found)
+            found = next_piece.match(text, found.end())
+        if pieces := pieces[: _continuing(head.rstrip(), [each[2] for each in pieces])]:
+            start, done = first.start() - len(head) + len(head.rstrip()), pieces[-1].end()
+            splices.append((start, done, "".join(each[group] for group in (2, 1) for each in pieces)))
+    return splice(text, splices)
+
+
+def _continuing(head: str, pieces: list[str]) -> int:
+    """How many of the pieces belong to a secret that begins in `head`."""
+
+    def is_covered(text: str) -> bool:
+        spans = (_span(text, *hit) for hit in _hits(text) if _jumbled(hit[2]))
+        return any(start < len(head) and end >= len(text.rstrip(".")) for start, end in spans)
+
+    if not head or len(head.rpartition(" ")[2]) + sum(map(len, pieces)) < len(_LONG_RUN):
+        return 0
+    taken, is_whole = 0, is_covered(head)
+    for number, piece in enumerate(pieces, 1):
+        # What follows a whole secret is more often a word, or the next secret of a list.
+        if _hits(piece) or (is_whole and not _jumbled(piece)):
+            break
+        if is_covered(head + "".join(pieces[:number])):
+            taken, is_whole = number, True
+        elif is_whole:
+            break
+    return taken
+
+
+def _ends_of_keys(text: str) -> Iterator[Splice]:
+    """The rest of a private key whose start was in another text."""
+    done = 0
+    for end in re.finditer(_END_OF_KEY, text):
+        before = text[max(end.start() - 20_000, done) : end.start()]
+        if (lines := re.match(_LINES_OF_KEY, before[::-1])) and _random(lines[0], 10):
+            yield end.start() - lines.end(), end.end(), "‹private key removed›"
+        done = end.end()
 
 
 def _span(text: str, position: int, kind: str, value: str) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.by_hand import git
-from tests.transcripts import KEY, START, chatgpt, claude_rows, conversations, write_rows
+from tests.transcripts import KEY, START, chatgpt, claude_row, claude_rows, conversations, write_rows
 from vaultkit import Vault, VaultError
 from vaultkit.features.conversations import importing
 from vaultkit.notes.literal import as_literal, from_literal
@@ -121,6 +121,37 @@ def test_secrets_reach_no_file_and_no_git_object(vault, take):
     assert "‹GitHub token removed› is mine" in text and "@db.internal/shop" in text
 
 
+def test_a_secret_in_pieces_or_in_a_title_is_masked_too(vault, tmp_path):
+    long = "sk-ant-api03-" + "Zx8Cv7Bn6Mq5Wl4Ek3Rj2Th1Yg0Uf9Id8Os7Pa6Lz5Kx4Jc3Hv2Gb1Fn0Dm9"
+    line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7k2Lm9vRt4YbN"
+    said = [
+        [f"Mine is {KEY[:15]}", f"{KEY[15:]} then"],
+        [f"Also {long[:50]}"],
+        [long[50:]],
+        [f"Wrapped: {KEY[:9]}\n  {KEY[9:30]}\n  {KEY[30:]}\nThanks"],
+        [f"{line}\nZq7w==\n-----END " + "PRIVATE KEY-----\nDone"],
+    ]
+    rows = [
+        claude_row("s1", minute, "user", [{"type": "text", "text": text} for text in blocks])
+        for minute, blocks in enumerate(said)
+    ]
+    rows.append({"type": "ai-title", "sessionId": "s1", "aiTitle": f"Token {KEY[:30]}"})
+    rows += claude_rows("s2", f"{KEY[:20]}**{KEY[20:]}")
+    vault.import_(str(write_rows(tmp_path / "s1.jsonl", rows)))
+    [(name, text), (other, _)] = conversations(vault).items()
+    assert not [
+        each for each in (KEY[4:9], KEY[15:25], KEY[-6:], long[-9:], line) if each in name + text + other
+    ]
+    assert all(word in text for word in ("Mine is ‹GitHub token removed›", "then", "Also", "Thanks", "Done"))
+
+
+def test_lines_that_only_look_like_pieces_of_a_secret_stay(vault, take):
+    listing = "hf_models\nbenchmarks\ndocumentation\nrequirements\nsrc"
+    take(listing, f"{KEY}\nNEXT_NAME=1")
+    [text] = conversations(vault).values()
+    assert listing in text and "removed›\nNEXT_NAME=1" in text
+
+
 MARKUP = """---
 layer: core
 ---
@@ -211,6 +242,12 @@ def test_awake_gives_the_exchange_that_came_last_until_a_handoff_follows_it(vaul
     take("Elsewhere", "Beans", session="other", cwd="/garden", start=START + timedelta(days=2))
     [last] = agent.awake(initiative="shop").last_exchange
     assert last.text == "Person: What next?\nAgent: Looking."
+    agent.handoff("All done.", initiative="shop")
+    assert not agent.awake(initiative="shop").last_exchange
+
+
+def test_a_handoff_follows_a_conversation_whose_clock_was_ahead(agent, take):
+    take("Why?", start=START.replace(year=2900))
     agent.handoff("All done.", initiative="shop")
     assert not agent.awake(initiative="shop").last_exchange
 

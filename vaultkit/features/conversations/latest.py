@@ -42,5 +42,6 @@ def last_exchange(view: View, node: Node, size: int) -> str:
 
 
 def _end(view: View, node: Node) -> float:
-    written = moment(view.note(node).properties.get("ended"))
-    return written or node.valid_from or recorded_at(view, view.changed_at(node))
+    """No later than its commit, or a client's wrong clock would keep it the last one."""
+    recorded = recorded_at(view, view.changed_at(node))
+    return min(moment(view.note(node).properties.get("ended")) or node.valid_from or recorded, recorded)

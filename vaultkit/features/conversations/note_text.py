@@ -30,7 +30,7 @@ def sections(turns: Sequence[Turn], zone: tzinfo) -> Iterator[Section]:
             files = {}
         if turn and turn.speaker == "Files changed":
             files[turn.text] = turn
-        elif turn:
+        elif turn and turn.text.strip():
             yield from _sections(turn.speaker, turn.time, turn.text, zone)
 
 

@@ -15,14 +15,15 @@ from vaultkit.features.conversations.cleaning import cleaned
 from vaultkit.features.conversations.note_text import Section, sections
 from vaultkit.features.conversations.readers.values import moment
 from vaultkit.features.conversations.taken import Taken, turn_key
-from vaultkit.features.conversations.turns import Conversation, Turn, note_id
-from vaultkit.index.read.conversations import CONVERSATION
+from vaultkit.features.conversations.turns import Conversation, Turn
+from vaultkit.index.read.conversations import CONVERSATION, note_id
 from vaultkit.index.read.node import name_of
 from vaultkit.index.read.where import with_id
 from vaultkit.index.scope import initiative_name
 from vaultkit.notes.names import legal_name, title_from
 from vaultkit.notes.properties import compose, set_properties
 from vaultkit.notes.resolution import name_key
+from vaultkit.notes.secrets import masked
 from vaultkit.notes.times import format_time
 
 # In characters. A note past the first size ends before the next prompt, and none grows past the second.
@@ -136,7 +137,9 @@ class Staging:
             day = datetime.fromtimestamp(times[0], tx.view.zone)
             prompts = (turn.text for turn in turns if turn.speaker == "Person")
             title = title_from(conversation.title.strip() or next(prompts, turns[0].text))
-            folder, name = f"{home}/{day:%Y-%m}", legal_name(f"{day:%Y-%m-%d} {title}")
+            # Without its markup, a title can be a secret that it was not before.
+            [name], _ = masked([legal_name(f"{day:%Y-%m-%d} {title}")])
+            folder = f"{home}/{day:%Y-%m}"
         path = self._free_path(folder, name, str(conversation.uuid)[:6])
         require_findable(tx, path)
         id = note_id(conversation.uuid, part)

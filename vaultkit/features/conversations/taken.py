@@ -11,10 +11,10 @@ from uuid import UUID
 
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.features.conversations.turns import Conversation, Turn, note_id
+from vaultkit.features.conversations.turns import Conversation, Turn
 from vaultkit.features.review import undone
 from vaultkit.index.read.commits import commit_id, find_commits, record_of
-from vaultkit.index.read.conversations import RECORD
+from vaultkit.index.read.conversations import RECORD, note_id
 from vaultkit.index.read.where import with_id
 from vaultkit.notes.identity import is_uuid
 

@@ -31,8 +31,3 @@ class Conversation(Struct, kw_only=True):
     def add(self, id: object, speaker: Speaker, time: float | None, text: str) -> None:
         if text.strip():
             self.turns.append(Turn(str(id or len(self.turns)), speaker, time, text))
-
-
-def note_id(conversation: UUID, part: int) -> str:
-    """The same on every device, so that two imports of one conversation make one note."""
-    return str(uuid5(conversation, str(part)))

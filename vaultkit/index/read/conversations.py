@@ -1,15 +1,42 @@
 """Conversations: notes of what was said, which most lists of what is known leave out."""
 
+from itertools import count
+from uuid import UUID, uuid5
+
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.reader import Reader
-from vaultkit.index.read.where import Where, one_of
+from vaultkit.index.read.where import Where, among, one_of
+from vaultkit.notes.identity import is_uuid
 
 CONVERSATION = "conversation"
 CONVERSATIONS = one_of("type", CONVERSATION)
 RECORD = "record"  # the verb of a commit that a client's hook made
 
 _CANDIDATES = 10
+_PARTS_AT_ONCE = 100
+
+
+def note_id(conversation: UUID, part: int) -> str:
+    """The same on every device, so that two imports of one conversation make one note."""
+    first = uuid5(conversation, "1")
+    return str(first) if part == 1 else _later_id(first, part)
+
+
+def later_parts(reader: Reader, node: Node) -> list[Node]:
+    """If this is the first note of a conversation: the last version of each other one, even if it is gone."""
+    parts: dict[str | None, Node] = {}
+    if node.type == CONVERSATION and node.id and is_uuid(node.id):
+        for start in count(2, _PARTS_AT_ONCE):
+            ids = [_later_id(UUID(node.id), part) for part in range(start, start + _PARTS_AT_ONCE)]
+            if not (versions := reader.versions(among("v.note_id", ids))):
+                break
+            parts |= {version.id: version for version in versions}
+    return [*parts.values()]
+
+
+def _later_id(first: UUID, part: int) -> str:
+    return str(uuid5(first, str(part)))
 
 
 def latest_conversations(reader: Reader) -> list[Node]:
