@@ -128,6 +128,21 @@ def test_a_codex_rollout_is_the_same_conversation_once_it_is_compressed(vault, t
     assert vault.import_(str(tmp_path / "sessions")).commit is None
 
 
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_codex_fork_does_not_bring_back_its_parent(vault, tmp_path, is_typed):
+    parent, fork = "019df362-aa9f-7011-903e-4a0878d49fa0", "019df3d2-6edb-7322-b537-34d4f10cb129"
+    copied = codex_rows(parent, ("event_msg", {"type": "task_started", "turn_id": parent}), *LATER_CODEX)
+    opening, *own = codex_rows(
+        fork,
+        ("event_msg", {"type": "task_started"} | ({} if is_typed else {"turn_id": fork})),
+        ("event_msg", {"type": "user_message", "message": "Onward."}),
+    )
+    at_once = [opening, *copied, *([] if is_typed else own)]
+    rows = [row | {"timestamp": stamp(0)} for row in at_once] + (own if is_typed else [])
+    vault.import_(str(write_rows(tmp_path / "fork.jsonl", rows)))
+    assert said(vault) == ["Onward."]
+
+
 def test_a_chatgpt_export_gives_the_branch_that_was_seen(vault, tmp_path):
     chat = chatgpt(
         "c1", "Tides", "When is high tide?", "NOISE", "NOISE", "NOISE", "", "At six.\ue200cite\ue202t0\ue201"

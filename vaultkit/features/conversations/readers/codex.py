@@ -12,6 +12,7 @@ CLIENT = "codex"
 
 _KINDS = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_REPLAY_SECONDS = 2  # Rows that follow each other faster than this were not typed.
 
 
 def recognises(row: Record) -> bool:
@@ -22,7 +23,7 @@ def read(rows: Iterable[Record], skipped: Counter[str]) -> Iterator[Conversation
     conversation = Conversation(client=CLIENT, id="")
     patches: dict[str, list[str]] = {}  # paths by tool call, until its output says whether it worked
     last: tuple[Speaker, str, object] | None = None
-    for row in rows:
+    for row in _without_replay(rows):
         payload = table(row.get("payload"))
         if row.get("type") not in _KINDS or not payload:
             skipped["unknown record"] += 1
@@ -41,6 +42,26 @@ def read(rows: Iterable[Record], skipped: Counter[str]) -> Iterator[Conversation
         yield conversation
     elif conversation.turns:
         skipped["conversation without an id"] += 1
+
+
+def _without_replay(rows: Iterable[Record]) -> Iterator[Record]:
+    """A fork opens with a copy of its parent's rollout, under new times. Those turns are the parent's."""
+    own, is_replay, latest = "", False, 0.0
+    for row in rows:
+        payload, time = table(row.get("payload")), moment(row.get("timestamp")) or latest
+        if row.get("type") == "session_meta":
+            own = own or string(payload.get("id"))
+            is_replay = is_replay or payload.get("id") != own
+        elif time > latest + _REPLAY_SECONDS or _began_after(string(payload.get("turn_id")), own):
+            is_replay = False
+        latest = max(latest, time)
+        if not is_replay:
+            yield row
+
+
+def _began_after(turn: str, session: str) -> bool:
+    """UUIDs of version 7 sort by their time."""
+    return turn[14:15] == session[14:15] == "7" and turn[:13] >= session[:13]
 
 
 def _said(payload: Record, patches: dict[str, list[str]]) -> Iterator[tuple[Speaker, str]]:
