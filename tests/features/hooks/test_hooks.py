@@ -120,6 +120,21 @@ def test_recording_is_off_unless_asked_for_and_stays_as_it_was_set(client, vault
         client.connect("cursor", record=True)
 
 
+def test_nothing_is_recorded_once_it_is_stopped_though_the_running_client_keeps_its_hooks(client, vault):
+    client.connect(record=True)
+    settings = client.project / SETTINGS["claude-code"]
+    loaded = settings.read_bytes()
+    client.connect(record=False)
+    stopped = settings.read_bytes()
+    settings.write_bytes(loaded)
+    client.talk("s1", "In private.")
+    client.fire("SessionEnd", cwd=str(client.project / "src"))
+    settings.write_bytes(stopped)
+    client.connect(record=True)
+    client.fire("SessionStart", "s2")
+    assert not conversations(vault)
+
+
 def test_a_prompt_recalls_the_initiative_and_core_notes_within_500_tokens(client, vault):
     client.connect()
     for number in range(20):

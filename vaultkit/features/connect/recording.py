@@ -21,11 +21,8 @@ def is_recording(client: Client, project: Path, launch: Launch) -> bool:
 
 def follow_hooks(call: Call, launch: Launch) -> None:
     """Starts or stops the project's recording, as its clients' hooks now say."""
-    project = Project(call.workspace, Path.cwd())
-    if any(is_recording(client, Path.cwd(), launch) for client in CLIENTS.values()):
-        project.start_recording()
-    else:
-        project.stop_recording()
+    recorded = [name for name, client in CLIENTS.items() if is_recording(client, Path.cwd(), launch)]
+    Project(call.workspace, Path.cwd()).set_recorded(recorded)
 
 
 def what_is_recorded(call: Call) -> str:

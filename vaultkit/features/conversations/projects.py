@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
@@ -14,22 +15,44 @@ from vaultkit.notes.names import legal_name
 from vaultkit.notes.secrets import find_secrets
 
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Claude Code keeps a transcript
+_RECORDED, _STOPPED = b"recorded", b"stopped"
 
 
 class Project:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.folder = folder.resolve()
-        self._state = workspace.local_state / "projects" / _digest(self.folder)
+        self._state = _state_of(workspace, self.folder)
         self._watched = self._state / "transcripts"
-        self._since = self._state / "recording"
 
-    def start_recording(self) -> None:
-        if not self._since.exists():
+    @classmethod
+    def around(cls, workspace: Workspace, folder: Path) -> "Project":
+        """The nearest one that `connect` has set up, since an agent may have gone into a subfolder."""
+        folder = folder.resolve()
+        known = (
+            each for each in (folder, *folder.parents) if any(_state_of(workspace, each).glob("client-*"))
+        )
+        return cls(workspace, next(known, folder))
+
+    def set_recorded(self, clients: Collection[str]) -> None:
+        """Recording stops for every other client that was recorded."""
+        before = self._recorded()
+        if not before and any(map(self.has_stopped, clients)):
+            shutil.rmtree(self._watched, ignore_errors=True)  # What was said meanwhile stays unrecorded.
+        for client in before.keys() ^ set(clients):
             self._state.mkdir(parents=True, exist_ok=True)
-            self._since.touch()
+            (self._state / f"client-{client}").write_bytes(_RECORDED if client in clients else _STOPPED)
 
-    def stop_recording(self) -> None:
-        shutil.rmtree(self._state, ignore_errors=True)
+    def _recorded(self) -> dict[str, float]:
+        """Since when, by client."""
+        marks = (mark for mark in self._state.glob("client-*") if mark.read_bytes() == _RECORDED)
+        return {mark.name.removeprefix("client-"): mark.stat().st_mtime for mark in marks}
+
+    def has_stopped(self, client: str) -> bool:
+        """A running client keeps the hooks that it started with. A plugin's have a switch of their own."""
+        if "CLAUDE_PLUGIN_ROOT" in os.environ:
+            return False
+        mark = self._state / f"client-{client}"
+        return mark.exists() and mark.read_bytes() == _STOPPED
 
     def watch(self, transcript: Path) -> None:
         """From now on, the next start records whatever this transcript has gained."""
@@ -39,6 +62,9 @@ class Project:
     def mark_recorded(self, transcript: Path, size: int) -> None:
         self._watched.mkdir(parents=True, exist_ok=True)
         (self._watched / _digest(transcript)).write_bytes(b"%d %s" % (size, os.fsencode(transcript)))
+
+    def unwatch(self, transcript: Path) -> None:
+        (self._watched / _digest(transcript)).unlink(missing_ok=True)
 
     def grown(self) -> list[Path]:
         """The watched transcripts that have changed since they were last recorded."""
@@ -54,9 +80,9 @@ class Project:
 
     def unwatched_beside(self, transcript: Path) -> list[Path]:
         """Those written since recording began, in which no hook ran. They may be another project's."""
-        if not self._since.exists():
+        if not (recorded := self._recorded()):
             return []
-        since = max(self._since.stat().st_mtime, time.time() - _KEPT_SECONDS)
+        since = max(*recorded.values(), time.time() - _KEPT_SECONDS)
         return [
             other
             for other in transcript.parent.glob("*.jsonl")
@@ -75,6 +101,10 @@ def initiative_at(workspace: Workspace, folder: str) -> str | None:
                 return legal_name(project_name(workspace, path))
             return legal_name(folder.replace("\\", "/").rstrip("/").rpartition("/")[2])
     return None
+
+
+def _state_of(workspace: Workspace, folder: Path) -> Path:
+    return workspace.local_state / "projects" / _digest(folder)
 
 
 def _digest(path: Path) -> str:

@@ -32,8 +32,14 @@ def record(
         begun()
         sources = {file: transcript(file) for file in sizes}
         for file, source in sources.items():
+            if source and project.has_stopped(source.client):
+                project.unwatch(file)
+                del sizes[file]
+                continue
             for conversation in source.read(tally.skipped, lambda _: None) if source else ():
-                if file in files or Path(conversation.folder).resolve() == project.folder:
+                if file in files or (
+                    conversation.folder and Path(conversation.folder).resolve() == project.folder
+                ):
                     staging.add(conversation, call.initiative)
                 else:
                     sizes.pop(file, None)
@@ -42,5 +48,5 @@ def record(
     for file, size in sizes.items():
         if file in files or sources[file]:
             project.mark_recorded(file, size)
-    if unread := [file for file in files if sizes[file] and not sources[file]]:
+    if unread := [file for file in files if sizes.get(file) and not sources[file]]:
         raise VaultError("format", f"{unread[0]} is no transcript of Claude Code or Codex that can be read.")

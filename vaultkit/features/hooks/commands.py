@@ -54,7 +54,7 @@ def hook_prompt(call: Call, record: Recording = False) -> Report:
         if record and event.transcript:
             from vaultkit.features.conversations import Project
 
-            Project(call.workspace, Path(event.cwd)).watch(event.transcript)
+            Project.around(call.workspace, Path(event.cwd)).watch(event.transcript)
         deadline.reply = recalled(_as_agent(call), event)
     return Report()
 
@@ -76,7 +76,7 @@ def _record(call: Call, event: Event, deadline: Deadline, *, catch_up: bool, pat
     from vaultkit.features.conversations import Project, record
 
     call.require_writer()
-    project = Project(call.workspace, Path(event.cwd))
+    project = Project.around(call.workspace, Path(event.cwd))
     # First, so that a later start makes up for whatever goes wrong now.
     if event.transcript:
         project.watch(event.transcript)
