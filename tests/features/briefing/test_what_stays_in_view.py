@@ -4,9 +4,11 @@ from tests.by_hand import commit_all, git, save
 from tests.surfaces import served
 from vaultkit import Vault
 
+NOW = datetime(2031, 3, 1, 12, tzinfo=UTC)
+
 
 def day(days):
-    return f"{datetime.now(UTC) + timedelta(days):%Y-%m-%d}"
+    return f"{NOW + timedelta(days):%Y-%m-%d}"
 
 
 def test_both_sides_of_a_fork_are_marked_wherever_they_show(vault, tmp_path):
@@ -37,6 +39,7 @@ def test_successors_for_different_times_or_a_hidden_one_make_no_fork(vault, agen
 
 def test_current_tasks_come_before_old_ones_which_get_little_room(tmp_path):
     with Vault.open(tmp_path / "adopted") as vault:
+        vault.workspace.clock = NOW.timestamp
         for number in range(1, 29):
             save(vault, f"Days/2019-02-{number:02}.md", "- [ ] Old\n")
             save(vault, f"Bills/{number}.md", f"- [ ] Old 📅 2019-03-{number:02}\n")
@@ -54,6 +57,7 @@ def test_current_tasks_come_before_old_ones_which_get_little_room(tmp_path):
 def test_a_checkbox_in_a_note_untouched_for_years_comes_last(tmp_path):
     git(tmp_path, "init", "-q")
     with Vault.open(tmp_path) as vault:
+        vault.workspace.clock = NOW.timestamp
         save(vault, "vaultkit.toml", "format = 1\n")
         save(vault, "A.md", "- [ ] Forgotten\n")
         commit_all(vault, at="2019-01-01T00:00:00Z")

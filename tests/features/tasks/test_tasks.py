@@ -1,5 +1,5 @@
 import random
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
@@ -80,8 +80,7 @@ def test_a_briefing_shows_the_head_of_the_list_and_counts_the_rest(vault, seed):
     rng = random.Random(seed)
 
     def due(prefix):
-        day = datetime.now(UTC) + timedelta(rng.randint(-16, 11))
-        return f"{prefix}{day:%Y-%m-%d}" if rng.random() < 0.15 else ""
+        return f"{prefix}2031-02-{rng.randint(1, 28):02}" if rng.random() < 0.15 else ""
 
     for number in range(40):
         kind = rng.choice(["type: task", "type: task\nstatus: done", "type: note"])
