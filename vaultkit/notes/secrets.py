@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from msgspec import Struct
 
@@ -96,8 +96,8 @@ _END_OF_KEY = r"-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _LINES_OF_KEY = r"\s*+[A-Za-z0-9+/=]*+(?:\s++[A-Za-z0-9+/=]{40,}+)++"
 _TELLING_LENGTH = 8  # A shorter password may also be an ordinary word.
 _TELLING_START = 12  # of a secret that was cut short, as in a title
-_NEXT_PIECE = r"(\n\s*+)([A-Za-z0-9_+/.-]++)"
-_MOST_PIECES = 8
+_NEXT_PIECE = r"(\n\s*+)([!-~]{0,2000}+)"
+_MOST_PIECES = 5
 _URL_PASSWORD = r"://[^\s:/@?#\[\]]{0,100}+:([^\s/@]{3,200}+)@[\w\[]"
 # A random value without a format of its own counts when a label calls it a secret.
 _LABEL = (
@@ -169,7 +169,7 @@ def with_whole_secrets(text: str) -> str:
             continue
         head = text[max(first.start() - 300, done) : first.start()].rpartition("\n")[2]
         pieces, found = list[re.Match[str]](), next_piece.match(text, first.start())
-        while found and len(pieces) < _MOST_PIECES:
+        while found and found[2] and len(pieces) < _MOST_PIECES:
             pieces.append(found)
             found = next_piece.match(text, found.end())
         if pieces := pieces[: _continuing(head.rstrip(), [each[2] for each in pieces])]:
@@ -180,21 +180,22 @@ def with_whole_secrets(text: str) -> str:
 
 def _continuing(head: str, pieces: list[str]) -> int:
     """How many of the pieces belong to a secret that begins in `head`."""
-
-    def is_covered(text: str) -> bool:
-        spans = (_span(text, *hit) for hit in _hits(text) if _jumbled(hit[2]))
-        return any(start < len(head) and end >= len(text.rstrip(".")) for start, end in spans)
-
-    if not head or len(head.rpartition(" ")[2]) + sum(map(len, pieces)) < len(_LONG_RUN):
+    joined = [*accumulate(pieces, initial=head)]
+    if not (head and pieces and _hits("\n".join(joined[1:]))):
         return 0
-    taken, is_whole = 0, is_covered(head)
-    for number, piece in enumerate(pieces, 1):
-        # What follows a whole secret is more often a word, or the next secret of a list.
-        if _hits(piece) or (is_whole and not _jumbled(piece)):
+    taken, apart = 0, {value for *_, value in _hits("\n".join((head, *pieces)))}
+    for number, (before, text) in enumerate(pairwise(joined), 1):
+        if _hits(pieces[number - 1]) or (number > 1 and _hits(text[len(head) :]) and not taken):
             break
-        if is_covered(head + "".join(pieces[:number])):
-            taken, is_whole = number, True
-        elif is_whole:
+        begun = {position for position, *_ in _hits(before)}
+        for position, kind, value in _hits(text):
+            # What follows a whole secret is more often a word, and many short lines are more often a list.
+            if position in begun:
+                is_piece = _jumbled(text[len(before) : _span(text, position, kind, value)[1]])
+            else:
+                is_piece = value not in apart and (number == 1 or _jumbled(value))
+            taken = number if is_piece else taken
+        if 0 < taken < number:
             break
     return taken
 
