@@ -30,10 +30,11 @@ def resolve_ever(view: View, name: str) -> Node:
     if node := lookup(view, name, ANY_FILE) or lookup(view.at_present(), name, ANY_FILE):
         return view.with_history(node)
     wanted = _spelled_out(view, name)
-    named = with_name(wanted) | with_id(wanted) | has_term("alias", wanted)
+    named = with_name(_as_path(wanted)) | with_id(wanted) | has_term("alias", wanted)
     nodes = view.versions(named) or view.versions(has_term("own_id", wanted))
-    if "/" in wanted:
-        nodes = [node for node in nodes if fold(node.path) in (fold(wanted), fold(wanted) + ".md")]
+    if "/" in wanted or "\\" in wanted:
+        path = fold(_as_path(wanted))
+        nodes = [node for node in nodes if fold(node.path) in (path, f"{path}.md")]
     if not nodes:
         raise _not_found(view, name)
     if len({node.path for node in {node.lineage: node for node in nodes}.values()}) > 1:
@@ -68,12 +69,16 @@ def _spelled_out(view: View, name: str) -> str:
     return f"/{periodic.path}" if (periodic := periodic_note(view, name)) else name
 
 
+def _as_path(name: str) -> str:
+    return name.replace("\\", "/").removeprefix("./").removeprefix("/")
+
+
 def _steps(view: View, name: str) -> Iterator[list[Node]]:
     bearers = view.files(with_id(name))
     # Among twins, the older file keeps the id.
     yield view.oldest_first(bearers)[:1] if len(bearers) > 1 else bearers
     named = list(view.named(name_key(name.replace("\\", "/"))).values())
-    path = name.replace("\\", "/").removeprefix("./").removeprefix("/")
+    path = _as_path(name)
     paths = (path, f"{path}.md") if path != name or "/" in path else (path,)
     yield [node for node in named if node.path in paths]
     yield [node for node in named if fold(node.path) in map(fold, paths)]
