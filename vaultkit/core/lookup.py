@@ -79,13 +79,14 @@ def _steps(view: View, name: str) -> Iterator[list[Node]]:
     yield view.oldest_first(bearers)[:1] if len(bearers) > 1 else bearers
     named = list(view.named(name_key(name.replace("\\", "/"))).values())
     path = _as_path(name)
-    paths = (path, f"{path}.md") if path != name or "/" in path else (path,)
+    is_path = path != name or "/" in path
+    paths = (path, f"{path}.md") if is_path else (path,)
     yield [node for node in named if node.path in paths]
     yield [node for node in named if fold(node.path) in map(fold, paths)]
-    by_name = [has_term("alias", name)] if "/" in name else [with_name(name), has_term("alias", name)]
+    by_name = [has_term("alias", name)] if is_path else [with_name(name), has_term("alias", name)]
     if view.members:
         yield from (view.files(where & view.in_initiative) for where in by_name)
-    yield named if "/" not in name else []
+    yield [] if is_path else named
     yield view.files(by_name[-1])
     yield _with_own_id(view, name)
 
