@@ -154,6 +154,22 @@ def test_a_prompt_recalls_the_initiative_and_core_notes_within_500_tokens(client
     assert client.fire("UserPromptSubmit", prompt="Rename this function and add a docstring.") == ""
 
 
+def test_recall_answers_short_and_chatty_prompts_and_marks_changed_code(client, vault):
+    git(client.project, "init", "--quiet")
+    (code := client.project / "feed.py").write_text("SPEED = 1\n")
+    git(client.project, "add", ".")
+    git(client.project, "commit", "--quiet", "--message=Feed")
+    client.connect(record=True)
+    client.talk("s1", "Why?", ANSWER)
+    client.fire("SessionEnd")
+    vault.cite("Tempo", "Paper moves at one inch a second.", files=["feed.py"], initiative="shop")
+    code.write_text("SPEED = 2\n")
+    assert "code CHANGED" in client.fire("UserPromptSubmit", "s2", prompt="What is Tempo?")
+    chatty = "Hey, remind me what we decided about the receipt printer last week? I need to buy something."
+    assert ANSWER in client.fire("UserPromptSubmit", "s2", prompt=chatty)
+    assert "client:" not in client.fire("UserPromptSubmit", "s2", prompt="Is Claude Code a client?")
+
+
 @pytest.mark.parametrize("stdin", [b"\xff{", b'{"prompt": 7}'])
 def test_bad_input_fails_no_prompt_and_doctor_says_so(client, stdin):
     client.connect()

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from vaultkit.core.view import View
 from vaultkit.features.search.scoring import Scored, standing
+from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.search import searched_text
 from vaultkit.index.text.documents import date_of, without_bookkeeping
@@ -147,7 +148,9 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
     ])  # fmt: skip
     counts = iter(counted)
     above = {0: in_name} | {section: in_name | next(counts) for section in sections}
-    found, place = _properties(source, mentions) if in_properties else [], 0
+    # A conversation's properties are only ours, and no one said them.
+    has_properties = in_properties and source.node.type != CONVERSATION
+    found, place = _properties(source, mentions) if has_properties else [], 0
     for stretch in stretched:
         place += REACH
         for passage in stretch:
