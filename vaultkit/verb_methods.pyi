@@ -73,7 +73,7 @@ class VerbMethods:
         visibility: Literal['local', 'shared'] | None = ..., files: list[str] | None = ...,
         initiative: str | None = ..., why: str | None = ...,
     ) -> vaultkit.results.Written:
-        'Create any other note.'
+        'Create any other note, or a base: NAME.base, with its YAML.'
     def supersede(
         self, old: str, body: str, name: str | None = ..., type: str | None = ..., *,
         layer: Literal['core', 'hot', 'warm', 'cold', 'frozen'] | None = ...,
@@ -91,10 +91,11 @@ class VerbMethods:
         "Replace one piece of a note's body, or append to it."
     def revise(
         self, name: str, body: str | None = ..., rename: str | None = ..., folder: str | None = ...,
-        properties: dict[str, Any] | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
+        properties: dict[str, Any] | None = ..., add_tags: list[str] | None = ...,
+        remove_tags: list[str] | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
         why: str | None = ...,
     ) -> vaultkit.results.Written:
-        'Rewrite, rename or move a note, or set its properties. Links to it are repaired.'
+        'Rewrite a note, set its properties or tags, or rename or move any file. Links to it are repaired.'
     def expire(
         self, name: str, valid_to: str | date | None = ..., *, if_hash: str | None = ...,
         initiative: str | None = ..., why: str | None = ...,

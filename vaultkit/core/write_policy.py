@@ -10,6 +10,7 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.core.stage import Stage
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
+from vaultkit.index.kinds import DOCUMENT_ENDINGS, ending_of
 from vaultkit.index.read.initiatives import is_shareable
 from vaultkit.index.read.links import is_named_by_supersedes
 from vaultkit.index.read.node import Node
@@ -55,13 +56,31 @@ def check_write(tx: Stage, subject: str, *, merging: bool) -> str | None:
 def _require_access(tx: Stage, changes: Mapping[str, Change]) -> None:
     rules, access = tx.view.index.rules, tx.view.index.access
     access.require_known(writing=True)
+    moved = set(_moved_documents(tx))
     for path in changes:
-        if path == CONFIG_FILE or rules.kind(path) not in ("note", "template"):
-            raise VaultError("forbidden", f"An agent writes notes only, and {path} is not one.")
+        is_other = rules.kind(path) in ("attachment", "canvas") and (
+            path in moved or ending_of(path) == ".base"
+        )
+        if path == CONFIG_FILE or not (is_other or rules.kind(path) in ("note", "template")):
+            message = f"An agent writes notes and bases, and moves media and documents. Not {path}."
+            raise VaultError("forbidden", message)
         if (level := access.level(path)) == "hidden":
             raise VaultError("forbidden", "That would write to a place that is closed to agents.")
         if level == "read":
             raise VaultError("forbidden", f"Agents may only read {path}, by [access] in {CONFIG_FILE}.")
+
+
+def _moved_documents(tx: Stage) -> Iterator[str]:
+    """Both paths of each. A script or a setting could come to be run or obeyed in its new place."""
+    changes = tx.changes
+    for old, new in tx.renamed.items():
+        if ending_of(old) == ending_of(new) in DOCUMENT_ENDINGS and old in changes and new in changes:
+            # A canvas's own links may have been repaired.
+            same = changes[old].before == changes[new].after or ending_of(new) == ".canvas"
+            # In a list of writes, one file can take the place that another has left.
+            is_vacated = changes[old].after is None or old in tx.renamed.values()
+            if same and is_vacated and (changes[new].before is None or new in tx.renamed):
+                yield from (old, new)
 
 
 def _require_no_secret(tx: Stage, subject: str, changes: Mapping[str, Change]) -> None:
@@ -89,14 +108,15 @@ def _reasons(tx: Stage, effects: list[_Effect], masked: list[tuple[Node, bool]])
             yield f"changes the protected note {path}"
         if after.protected:
             yield f"protects {path}"
-        if access.level(path) == "propose":
-            yield f"writes {path}, where agents only propose"
         if rules.kind(path) == "template":
             yield f"writes the template {path}"
         if "rule" in (before.type, after.type):
             yield f"writes the rule {path}"
         if after.share_policy == "team" != before.share_policy:
             yield f"makes {path} a team initiative"
+    for path in tx.changes:
+        if path not in tx.repairs and access.level(path) == "propose":
+            yield f"writes {path}, where agents only propose"
     for node, protected in masked:
         if protected or node.type == "rule" or access.level(node.path) != "write":
             reason = "supersedes a note that agents may not change"

@@ -5,11 +5,17 @@ from collections.abc import Callable
 from vaultkit.core.transaction import Transaction
 from vaultkit.editing.membership import written_list
 from vaultkit.errors import VaultError
+from vaultkit.index.read.initiatives import initiatives_of
 from vaultkit.notes.edges import add_edge, remove_edges
+from vaultkit.notes.links import written_link
 from vaultkit.notes.names import edge_name
 from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES, Link
-from vaultkit.notes.resolution import link_text, name_key, resolve_link
+from vaultkit.notes.resolution import link_text, name_key, relative_text, resolve_link
 from vaultkit.notes.times import read_time, short_time
+
+# Links of these types are names, whatever Obsidian's settings say: they must also hold in a team's
+# folders, and after a move that no program saw.
+BY_NAME = ("supersedes", *NOT_EDGES)
 
 
 def link_to(tx: Transaction, target: str, source: str) -> str:
@@ -20,6 +26,31 @@ def link_to(tx: Transaction, target: str, source: str) -> str:
             "usage", f"No link can lead to {target}, as it holds one of # | [ ]. Rename it first."
         )
     return f"[[{text}]]"
+
+
+def new_link(tx: Transaction, target: str, source: str) -> str:
+    """As Obsidian's settings for new links have it."""
+    return written_link(_new_target(tx, target, source), markdown=tx.view.config.obsidian.links.markdown)
+
+
+def _new_target(tx: Transaction, target: str, source: str) -> str:
+    form, candidates = tx.view.config.obsidian.links.format, tx.paths_named(name_key(target))
+    text = relative_text(target, source, candidates) if form == "relative" else target.removesuffix(".md")
+    if (
+        form != "shortest"
+        # A path would lead nowhere in a team's vault, and tell it the names of private folders.
+        and not _is_for_a_team(tx, source)
+        and set(text).isdisjoint("#|[]")
+        and resolve_link(text, source, candidates) == target
+    ):
+        return text
+    return link_to(tx, target, source)[2:-2]
+
+
+def _is_for_a_team(tx: Transaction, path: str) -> bool:
+    view = tx.view.but(hide=False)
+    names = initiatives_of(view, node) if (node := view.file(path)) else tx.note(path).initiatives
+    return any((hub := view.hub(name)) and view.note(hub).share_policy == "team" for name in names)
 
 
 def set_edge(
@@ -65,8 +96,16 @@ def set_edge(
             return
         outdated = {link for link in present if link.valid_from == old.valid_from}
         tx.write(source, remove_edges(tx.text(source), lambda link: link in outdated, zone))
-    name = link_to(tx, target, source)[2:-2]
-    text = add_edge(tx.text(source), edge_type, name, weight=weight, link_from=valid_from, link_to=valid_to)
+    by_name = edge_type in BY_NAME
+    text = add_edge(
+        tx.text(source),
+        edge_type,
+        link_to(tx, target, source)[2:-2] if by_name else _new_target(tx, target, source),
+        weight=weight,
+        link_from=valid_from,
+        link_to=valid_to,
+        markdown=tx.view.config.obsidian.links.markdown and not by_name,
+    )
     tx.write(source, text)
 
 

@@ -3,14 +3,15 @@
 from contextlib import suppress
 
 from vaultkit.core.transaction import Transaction
-from vaultkit.editing.linking import link_to
+from vaultkit.editing.linking import BY_NAME, link_to
+from vaultkit.index.kinds import PARSED_KINDS
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.node import name_of
 from vaultkit.index.read.where import has_term, one_of, path_ends_with
 from vaultkit.notes.note import Link
 from vaultkit.notes.properties import set_properties
 from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
-from vaultkit.notes.resolution import name_key, resolve_link
+from vaultkit.notes.resolution import is_relative, name_key, resolve_link
 from vaultkit.notes.text import decode
 
 
@@ -40,6 +41,9 @@ def move_notes(tx: Transaction, moves: dict[str, str]) -> None:
 def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
     view, moved_to = tx.view.but(hide=False), moves.get(source, source)
     is_canvas = view.index.rules.kind(source) == "canvas"
+    usual = view.config.obsidian.links.format == "relative"
+    if source in moves and view.index.rules.kind(source) not in PARSED_KINDS:
+        return
     if tx.read(moved_to) is None or (source in moves and (node := view.file(source)) and not view.text(node)):
         return
 
@@ -49,13 +53,18 @@ def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
         wanted = moves.get(meant.path, meant.path)
         candidates = tx.paths_named(name_key(wanted))
         needs_path = is_canvas and link.origin == "property"
+        relative = is_relative(link.target, source, meant.path, usual=usual and link.edge_type not in BY_NAME)
         still_leads_there = (
             name_key(link.target) == name_key(wanted)
             and resolve_link(link.target, moved_to, candidates) == wanted
+            # Obsidian would find it by its name, but other programs take the way as it is written.
+            and (not (relative and usual) or is_relative(link.target, moved_to, wanted, usual=True))
         )
         if still_leads_there and not (needs_path and wanted != meant.path):
             return None
-        target = target_after_move(link, wanted, moved_to, candidates, needs_path=needs_path)
+        target = target_after_move(
+            link, wanted, moved_to, candidates, needs_path=needs_path, relative=relative
+        )
         # link_to refuses a name that no link can spell.
         return target if needs_path or set(target).isdisjoint("#|[]") else link_to(tx, wanted, moved_to)[2:-2]
 
@@ -78,9 +87,9 @@ def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
             return link_to(tx, wanted, base)[2:-2]
 
         with suppress(UnicodeDecodeError):
-            text = decode(tx.read(base) or b"")
+            text = decode(tx.read(moves.get(base, base)) or b"")
             if (changed := retarget_base(text, new_target)) != text:
-                tx.repair(base, changed)
+                tx.repair(moves.get(base, base), changed)
 
 
 def _repair_plain_initiative(tx: Transaction, member: str, old: str, new: str) -> None:

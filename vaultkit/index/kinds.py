@@ -1,5 +1,6 @@
 """What a path is to vaultkit."""
 
+import posixpath
 from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
@@ -11,6 +12,18 @@ from vaultkit.notes.names import fold
 # An ignored file is still a link target, as in Obsidian, and nothing more.
 Kind = Literal["note", "template", "canvas", "attachment", "ignored"]
 PARSED_KINDS = ("note", "template", "canvas")
+# What Obsidian opens besides notes, and common office files.
+DOCUMENT_ENDINGS = (
+    ".base", ".canvas", ".excalidraw", ".pdf", ".epub",
+    ".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp",
+    ".3gp", ".flac", ".m4a", ".mkv", ".mov", ".mp3", ".mp4", ".ogg", ".ogv", ".opus", ".wav", ".webm",
+    ".csv", ".doc", ".docx", ".odp", ".ods", ".odt", ".ppt", ".pptx", ".rtf", ".txt", ".xls", ".xlsx", ".zip",
+)  # fmt: skip
+
+
+def ending_of(path: str) -> str:
+    """Such as ".png", in lower case."""
+    return posixpath.splitext(path)[1].lower()
 
 
 def is_dotted(path: str) -> bool:

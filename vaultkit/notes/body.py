@@ -6,10 +6,12 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from vaultkit.notes.blocks import scan_blocks
+from vaultkit.notes.blocks import Span, scan_blocks
 from vaultkit.notes.fields import EDGE_DETAILS, Field, read_fields
 from vaultkit.notes.links import DESTINATION, WIKILINK, Mention, read_markdown_link, read_wikilink
 from vaultkit.notes.note import DEFAULT_WEIGHT, Checkbox, Problem
+from vaultkit.notes.query_links import mentions_in_query_blocks
+from vaultkit.notes.references import reference_mentions
 from vaultkit.notes.tags import TAG
 from vaultkit.notes.task_fields import task_fields
 from vaultkit.notes.text import line_end, line_start
@@ -46,12 +48,18 @@ class Body:
         self._text, self._zone = text, zone
         self.mentions: list[Mention] = []
         self.tags: list[str] = []
+        self.tag_spans: list[Span] = []
         self.checkboxes: list[Checkbox] = []
         self.problems: list[Problem] = []
         self.prose, self.headings = scan_blocks(text, start)
         self._scan()
         if self.mentions and "::" in text:
             self._type_edges()
+        if more := [
+            *reference_mentions(text, self.prose),
+            *mentions_in_query_blocks(text, start, self.prose),
+        ]:
+            self.mentions = sorted(self.mentions + more, key=lambda mention: mention.path_start)
 
     def _scan(self) -> None:
         text = self._text
@@ -64,6 +72,7 @@ class Body:
                 if kind == "tag":
                     if not found["tag"].isdecimal():
                         self.tags.append(normalize("NFC", found["tag"].lower()))
+                        self.tag_spans.append(found.span())
                     continue
                 position = found.start()
                 line += text.count("\n", counted, position)

@@ -11,7 +11,7 @@ from vaultkit.notes.blocks import scan_blocks
 from vaultkit.notes.body import Body
 from vaultkit.notes.fields import EDGE_DETAILS, content_start, read_fields
 from vaultkit.notes.frontmatter import Node, read_frontmatter
-from vaultkit.notes.links import Mention, whole_link
+from vaultkit.notes.links import Mention, whole_link, written_link
 from vaultkit.notes.names import edge_key, edge_name
 from vaultkit.notes.note import Link
 from vaultkit.notes.properties import set_properties, with_body
@@ -28,9 +28,10 @@ def add_edge(
     weight: float | None = None,
     link_from: str | None = None,
     link_to: str | None = None,
+    markdown: bool = False,
 ) -> str:
     """`target` is a link's text without its brackets. An edge that is written just so already is left."""
-    edge_type, link = edge_name(edge_type), f"[[{target}]]"
+    edge_type, link = edge_name(edge_type), written_link(target, markdown=markdown)
     if edge_type in EDGE_DETAILS:
         raise VaultError(
             "usage", f'"{edge_type}" describes an edge, so it cannot be its type. Use another word.'

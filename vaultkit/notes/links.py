@@ -2,7 +2,7 @@
 
 import re
 from unicodedata import normalize
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from msgspec import Struct
 
@@ -29,7 +29,9 @@ class Mention(Struct, frozen=True, gc=False):
     end: int
     path_start: int
     path_end: int
+    anchor_end: int  # "#Heading" lies between `path_end` and here
     markdown: bool = False
+    in_base: bool = False
 
 
 def read_wikilink(found: re.Match[str], line: int) -> Mention | None:
@@ -45,23 +47,47 @@ def read_wikilink(found: re.Match[str], line: int) -> Mention | None:
     link = Link(target, "refers_to", "body", line, mark and mark + _tidy(anchor), embed)
     written = path.strip()
     path_start = inside + path.find(written)
-    return Mention(link, inside - 2 - embed, end + 2, path_start, path_start + len(written))
+    return Mention(
+        link, inside - 2 - embed, end + 2, path_start, path_start + len(written), inside + len(destination)
+    )
 
 
 def read_markdown_link(found: re.Match[str], line: int) -> Mention | None:
-    text, destination, path_start = found.string, found["destination"], found.start("destination")
-    if _EXTERNAL.match(destination):
+    if _EXTERNAL.match(found["destination"]):
         return None
-    start = _opening_bracket(text, text.rfind("](", found.start(), path_start))
+    start = _opening_bracket(
+        found.string, found.string.rfind("](", found.start(), found.start("destination"))
+    )
+    return None if start is None else read_destination(found, start, line)
+
+
+def read_destination(found: re.Match[str], start: int, line: int) -> Mention | None:
+    """The Markdown link that begins at `start`, and whose path is the group "destination"."""
+    text, destination, path_start = found.string, found["destination"], found.start("destination")
     if destination.startswith("<") and destination.endswith(">"):
         destination, path_start = destination[1:-1], path_start + 1
     path, mark, anchor = destination.partition("#")
     target, anchor = (_tidy(unquote(_ESCAPE.sub(r"\1", part))) for part in (path, anchor))
-    if start is None or not (target or anchor):
+    if _EXTERNAL.match(destination) or not (target or anchor):
         return None
     embed = _is_embed(text, start)
     link = Link(target, "refers_to", "body", line, mark + anchor, embed)
-    return Mention(link, start - embed, found.end(), path_start, path_start + len(path), markdown=True)
+    ends = path_start + len(path), path_start + len(destination)
+    return Mention(link, start - embed, found.end(), path_start, *ends, markdown=True)
+
+
+def written_link(target: str, *, markdown: bool) -> str:
+    """A new link to a note."""
+    if not markdown:
+        return f"[[{target}]]"
+    path = target.removesuffix(".md")
+    return f"[{path.rpartition('/')[2]}]({escaped(path)}.md)"
+
+
+def escaped(text: str, *, in_angles: bool = False) -> str:
+    """As the path or the heading of a Markdown link."""
+    unsafe = r"[<>%#\\|]" if in_angles else r"[\s<>%#\\|()]"
+    return re.sub(unsafe, lambda found: quote(found[0]), text)
 
 
 def whole_link(value: str, line: int = 0) -> Mention | None:

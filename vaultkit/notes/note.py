@@ -8,8 +8,9 @@ LAYERS = ("core", "hot", "warm", "cold", "frozen")
 TIERS = ("operational", "archival")
 ARCHIVAL_TYPES = frozenset({"idea", "outcome", "reference", "rule"})
 DEFAULT_WEIGHT = 0.5
-# Links under these properties are repaired and linted like any other, but are not edges.
-NOT_EDGES = ("initiatives", "superseded_by")
+IN_QUERY = "named_in_query"  # the type of a link in a base or a Dataview query
+# Links of these types are repaired and linted like any other, but are not edges.
+NOT_EDGES = ("initiatives", "superseded_by", IN_QUERY)
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):

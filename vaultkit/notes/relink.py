@@ -1,95 +1,132 @@
-"""Points links somewhere else, changing only their paths.
+"""Points links somewhere else, changing only their paths or their anchors.
 
 `new_target` gets each link and returns its new path, without ".md" for a note, or None to leave it.
+`new_anchor` likewise returns the new "#Heading" or "#^block" of each link that has one.
 """
 
 import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC
-from urllib.parse import quote
+from functools import partial
 
 from vaultkit.notes.body import Body
 from vaultkit.notes.canvas import card_link, linking_nodes, node_links
 from vaultkit.notes.frontmatter import read_frontmatter
-from vaultkit.notes.links import Mention
-from vaultkit.notes.note import Link
+from vaultkit.notes.links import Mention, escaped
+from vaultkit.notes.note import IN_QUERY, Link
+from vaultkit.notes.query_links import in_formula, mentions_in_base
 from vaultkit.notes.reserved_properties import property_links
-from vaultkit.notes.resolution import link_text
+from vaultkit.notes.resolution import link_text, relative_text
 from vaultkit.notes.text import Splice, splice
 from vaultkit.notes.yaml_text import quoted
 
 NewTarget = Callable[[Link], str | None]
+_Change = Callable[[str, Mention], Splice | None]
 
 _JSON_STRING = r'"(?:[^"\\]++|\\.)*+"'
 _JSON_TOKEN = re.compile(rf"({_JSON_STRING})(?:\s*+:\s*+({_JSON_STRING}))?|[{{}}]")
-_BASE_LINK = re.compile(r'(\b(?:link|hasLink|file)\(\s*")([^"\n]+)(?=")')
 
 
 def target_after_move(
-    link: Link, wanted: str, source: str, candidates: Sequence[str], *, needs_path: bool
+    link: Link, wanted: str, source: str, candidates: Sequence[str], *, needs_path: bool, relative: bool
 ) -> str:
-    """A link's new target. A full path stays one; a name stays a name if that still leads to `wanted`."""
-    if needs_path or ("/" in link.target and set(wanted).isdisjoint("#|[]")):
+    """A link's new target, in its old form. A name stays a name if that still leads to `wanted`."""
+    if needs_path:
         return wanted.removesuffix(".md")
+    if relative:
+        text = relative_text(wanted, source, candidates, dotted=link.target.startswith("./"))
+    else:
+        text = ("/" if link.target.startswith("/") else "") + wanted.removesuffix(".md")
+    if (relative or "/" in link.target) and set(text).isdisjoint("#|[]"):
+        return text
     return link_text(wanted, source, candidates)
 
 
 def retarget(text: str, new_target: NewTarget) -> str:
+    return _with_links_changed(text, partial(_new_path, new_target))
+
+
+def reanchor(text: str, new_anchor: NewTarget) -> str:
+    return _with_links_changed(text, partial(_new_anchor, new_anchor))
+
+
+def _with_links_changed(text: str, changed: _Change) -> str:
     head = read_frontmatter(text)
     in_properties: dict[int, Splice] = {}  # by position, since an alias of a list repeats its items
     for node, mention in property_links(text, head.root):
         written = text[node.start : node.end]
         # An alias follows its anchor.
-        if not written.startswith("*") and (change := _new_path(node.value, mention, new_target)):
+        if not written.startswith("*") and (change := changed(node.value, mention)):
             anchor_and_tag = re.match(r"(?:[&!]\S*\s+)*", written)
             start = node.start + (anchor_and_tag.end() if anchor_and_tag else 0)
             in_properties[start] = start, node.end, quoted(splice(node.value, [change]), node.style)
-    return splice(text, [*in_properties.values(), *_body_splices(text, head.body_start, new_target)])
+    return splice(text, [*in_properties.values(), *_body_splices(text, head.body_start, changed)])
 
 
 def retarget_canvas(text: str, new_target: NewTarget) -> str:
     """The link of a file node or a background has the origin "property", and needs a full path."""
-    try:
-        nodes = list(linking_nodes(text))
-    except ValueError:
-        return text
-    changes: dict[tuple[str, str], str] = {}
-    for node, key in nodes:
-        old = new = node[key]
+
+    def changed(node: dict[str, str], key: str) -> dict[str, str]:
         if key == "text":
-            new = splice(old, _body_splices(old, 0, lambda link: new_target(card_link(link))))
-        elif (path := new_target(link := node_links(node, key)[0])) is not None:
-            new = path + _extension(link.target, path, needed=True)
-        if new != old:
-            changes[key, old] = new
-    splices = []
-    depth = 0
-    for token in _JSON_TOKEN.finditer(text) if changes else ():
-        depth += (token[0] == "{") - (token[0] == "}")
-        if depth == 2 and token[2] and (new := changes.get((json.loads(token[1]), json.loads(token[2])))):
-            escape = bool(re.search(r"[\ud800-\udfff]", new))
-            splices.append((*token.span(2), json.dumps(new, ensure_ascii=escape)))
-    return splice(text, splices)
+            return _card(node, partial(_new_path, lambda link: new_target(card_link(link))))
+        path = new_target(link := node_links(node, key)[0])
+        return {} if path is None else {key: path + _extension(link.target, path, needed=True)}
+
+    return _with_nodes_changed(text, changed)
+
+
+def reanchor_canvas(text: str, new_anchor: NewTarget) -> str:
+    def changed(node: dict[str, str], key: str) -> dict[str, str]:
+        if key == "text":
+            return _card(node, partial(_new_anchor, new_anchor))
+        link = node_links(node, key)[0]
+        return {"subpath": anchor} if link.subpath and (anchor := new_anchor(link)) else {}
+
+    return _with_nodes_changed(text, changed)
 
 
 def retarget_base(text: str, new_target: NewTarget) -> str:
     """A base names a note in a formula, as in `link("Books")`."""
-
-    def changed(found: re.Match[str]) -> str:
-        path = new_target(Link(found[2]))
-        # An apostrophe could end the YAML string that the formula stands in.
-        return found[0] if path is None else found[1] + path.replace("'", "\\u0027")
-
-    return _BASE_LINK.sub(changed, text)
+    changes = (_new_path(new_target, text, mention) for mention in mentions_in_base(text))
+    return splice(text, filter(None, changes))
 
 
-def _body_splices(text: str, start: int, new_target: NewTarget) -> list[Splice]:
-    changes = (_new_path(text, mention, new_target) for mention in Body(text, start, UTC).mentions)
-    return [change for change in changes if change]
+def _with_nodes_changed(text: str, changed: Callable[[dict[str, str], str], dict[str, str]]) -> str:
+    """`changed` gets each linking node of a canvas, and gives the strings that it is to have instead."""
+    try:
+        wanted = {_strings(node): changed(node, key) for node, key in linking_nodes(text)}
+    except ValueError:
+        return text
+    splices, depth = [], 0
+    tokens: dict[str, re.Match[str]] = {}
+    for token in _JSON_TOKEN.finditer(text) if any(wanted.values()) else ():
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth == 2 and token[2]:
+            tokens[json.loads(token[1])] = token
+        elif depth == 1 and tokens:
+            node = {key: json.loads(each[2]) for key, each in tokens.items()}
+            for key, new in wanted.get(_strings(node), {}).items():
+                if new != node[key]:
+                    escape = bool(re.search(r"[\ud800-\udfff]", new))
+                    splices.append((*tokens[key].span(2), json.dumps(new, ensure_ascii=escape)))
+            tokens = {}
+    return splice(text, splices)
 
 
-def _new_path(text: str, mention: Mention, new_target: NewTarget) -> Splice | None:
+def _strings(node: dict[str, str]) -> frozenset[tuple[str, str]]:
+    return frozenset((key, value) for key, value in node.items() if isinstance(value, str))
+
+
+def _card(node: dict[str, str], changed: _Change) -> dict[str, str]:
+    return {"text": splice(node["text"], _body_splices(node["text"], 0, changed))}
+
+
+def _body_splices(text: str, start: int, changed: _Change) -> list[Splice]:
+    return [change for mention in Body(text, start, UTC).mentions if (change := changed(text, mention))]
+
+
+def _new_path(new_target: NewTarget, text: str, mention: Mention) -> Splice | None:
     old = mention.link.target
     if (path := new_target(mention.link)) is None:
         return None
@@ -97,10 +134,23 @@ def _new_path(text: str, mention: Mention, new_target: NewTarget) -> Splice | No
     if path == old:
         return None
     if mention.markdown:
-        in_angles = text[mention.path_start - 1] == "<"
-        unsafe = r"[<>%#\\|]" if in_angles else r"[\s<>%#\\|()]"
-        path = re.sub(unsafe, lambda found: quote(found[0]), path)
+        path = escaped(path, in_angles=text[mention.path_start - 1] == "<")
+    elif mention.in_base:
+        path = in_formula(text, mention, path)
     return mention.path_start, mention.path_end, path
+
+
+def _new_anchor(new_anchor: NewTarget, text: str, mention: Mention) -> Splice | None:
+    anchor = new_anchor(mention.link) if mention.link.subpath else None
+    if anchor is None or anchor == mention.link.subpath:
+        return None
+    if mention.markdown:
+        in_angles = text[mention.path_start - 1] == "<"
+        anchor = "#".join(escaped(step, in_angles=in_angles) for step in anchor.split("#"))
+    elif mention.link.edge_type == IN_QUERY:
+        # A quote would end the string, and a link to a heading reads it as a space.
+        anchor = re.sub("[\"']", " ", anchor).rstrip()
+    return mention.path_end, mention.anchor_end, anchor
 
 
 def _extension(old: str, new: str, *, needed: bool) -> str:

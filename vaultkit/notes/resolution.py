@@ -48,6 +48,31 @@ def link_text(path: str, source_path: str, candidates: Sequence[str]) -> str:
     return bare if resolve_link(bare, source_path, everyone) == path else path
 
 
+def relative_text(path: str, source_path: str, candidates: Sequence[str], *, dotted: bool = False) -> str:
+    """The way from the source's folder, with "./" if it is wanted, or needed for the link to lead there."""
+    way = _way(path, source_path)
+    everyone = [path, *(other for other in candidates if other != path)]
+    if not way.startswith("../") and (dotted or resolve_link(way, source_path, everyone) != path):
+        way = f"./{way}"
+    bare = way.removesuffix(".md")
+    return bare if resolve_link(bare, source_path, everyone) == path else way
+
+
+def is_relative(target: str, source_path: str, path: str, *, usual: bool) -> bool:
+    """Whether a link to `path` spells the way from its folder.
+
+    A name, or a path in a note at the root, can be read either way, so then what is `usual` decides.
+    """
+    if target.startswith(("./", "../")):
+        return True
+    spells_way = _comparable(_way(path, source_path)) in (_comparable(target), _comparable(f"{target}.md"))
+    return spells_way and (usual or ("/" in target and "/" in source_path))
+
+
+def _way(path: str, source_path: str) -> str:
+    return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source_path}"))
+
+
 @lru_cache(4096)
 def _comparable(text: str) -> str:
     return text.lower() if text.isascii() else normalize("NFC", text.replace("\xa0", " ")).lower()

@@ -9,7 +9,10 @@ from vaultkit.editing.capture import Capture
 from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
 from vaultkit.editing.templates import filled, find_template, folder_template, named_template
+from vaultkit.errors import VaultError
+from vaultkit.features.query import create_base
 from vaultkit.features.search import similar
+from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.node import name_of
 from vaultkit.results import Written
 
@@ -47,7 +50,12 @@ def note(
     properties: dict[str, Any] | None = None,
     template: Annotated[str | None, "In the templates folder; default: the type's"] = None,
 ) -> Written:
-    """Create any other note."""
+    """Create any other note, or a base: NAME.base, with its YAML."""
+    if ending_of(name.strip()) == ".base":
+        if type or properties or template or capture != Capture():
+            raise VaultError("usage", "A base has no properties. Give only a name, a body and a folder.")
+        path = create_base(tx, name, body, folder)
+        return tx.commit(f"note: {name_of(path)}", path)
     view = tx.view
     chosen = named_template(view, template) if template else find_template(view, type) if type else None
     chosen = chosen or (folder_template(view, folder) if folder is not None else None)

@@ -2,24 +2,26 @@
 
 from typing import Annotated, Any
 
-from vaultkit.core.lookup import resolve
+from vaultkit.core.linked_part import name_and_part
+from vaultkit.core.lookup import ANY_FILE, resolve
 from vaultkit.core.transaction import Transaction
 from vaultkit.declare.declaration import Also, NoteName, Text, Time, verb
+from vaultkit.editing.anchors import rewrite_note
 from vaultkit.editing.linking import drop_edges, set_edge
-from vaultkit.editing.new_notes import free_name, interval
-from vaultkit.editing.places import checked_folder, require_findable
-from vaultkit.editing.renaming import move_notes
+from vaultkit.editing.new_notes import interval
 from vaultkit.editing.superseding import end_fact
 from vaultkit.editing.templates import note_to_append_to
 from vaultkit.errors import VaultError
+from vaultkit.features.edit.revising import EDITABLE, editable, relocate, require_whole_note, revise_note
+from vaultkit.features.query import write_base
+from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.edges import links_to
-from vaultkit.index.read.initiatives import initiatives_of
-from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.read.node import name_of
 from vaultkit.notes import edits
+from vaultkit.notes.properties import as_lines
 from vaultkit.results import Written, counted
 
 EdgeType = Annotated[str, "derived_from, causal, part_of, blocks, or any word"]
-_EDITABLE = ("note", "template")
 
 
 @verb(everyday=True, destructive=True)
@@ -34,10 +36,17 @@ def edit(
     """Replace one piece of a note's body, or append to it."""
     if (old is None) != (new is None) or (old is None) == (append is None):
         raise VaultError("usage", "edit takes either old and new, or append.")
+    name, heading = name_and_part(tx.view, name, heading)
     is_daily = append is not None and name.strip().startswith("@")
-    path = note_to_append_to(tx, name) if is_daily else resolve(tx.view, name, _EDITABLE).path
-    if append is None:
-        tx.write(path, edits.replace_once(tx.text(path), old or "", new or "", heading))
+    path = note_to_append_to(tx, name) if is_daily else editable(tx, name).path
+    if ending_of(path) == ".base":
+        text = tx.text(path)
+        changed = (
+            as_lines(text) + append if append else edits.replace_once(text, old or "", new or "", heading)
+        )
+        write_base(tx, path, changed)
+    elif append is None:
+        rewrite_note(tx, path, edits.replace_once(tx.text(path), old or "", new or "", heading))
     else:
         tx.write(path, edits.append(tx.text(path), append, heading))
     if (node := tx.view.file(path)) and not tx.view.is_valid(node):
@@ -53,18 +62,22 @@ def revise(
     rename: Annotated[str | None, Also("new_name")] = None,
     folder: Annotated[str | None, "Move it here"] = None,
     properties: Annotated[dict[str, Any] | None, "To set; null removes one"] = None,
+    add_tags: list[str] | None = None,
+    remove_tags: list[str] | None = None,
 ) -> Written:
-    """Rewrite, rename or move a note, or set its properties. Links to it are repaired."""
-    if all(each is None for each in (body, rename, folder, properties)):
-        raise VaultError("usage", "revise needs a body, rename, folder or properties.")
-    node = resolve(tx.view, name, _EDITABLE)
-    if body is not None:
-        tx.write(node.path, edits.replace_body(tx.text(node.path), body))
-    if properties:
-        known = tx.note(node.path).problems
-        tx.set_properties(node.path, properties)
-        tx.notices += [problem.detail for problem in tx.note(node.path).problems if problem not in known]
-    path = _relocate(tx, node, rename, folder)
+    """Rewrite a note, set its properties or tags, or rename or move any file. Links to it are repaired."""
+    changes_text = any(each is not None for each in (body, properties, add_tags, remove_tags))
+    if not changes_text and rename is None and folder is None:
+        raise VaultError("usage", "revise needs a body, rename, folder, properties, add_tags or remove_tags.")
+    node = editable(tx, name) if changes_text else resolve(tx.view, name, ANY_FILE)
+    if node.kind in EDITABLE and changes_text:
+        require_whole_note(tx, name, body)
+        revise_note(tx, node.path, body, properties or {}, add_tags or [], remove_tags or [])
+    elif properties or add_tags or remove_tags:
+        raise VaultError("usage", f"{node.path} is a base, which has no properties or tags. Give a body.")
+    elif body is not None:
+        write_base(tx, node.path, body)
+    path = relocate(tx, node, rename, folder)
     renamed = f" -> {name_of(path)}" if name_of(path) != node.name else ""
     return tx.commit(f"revise: {node.name}{renamed}", path)
 
@@ -82,7 +95,7 @@ def expire(
 @verb(destructive=True)
 def forget(tx: Transaction, name: NoteName) -> Written:
     """Delete a note: remove its file. Reads of the past still see it."""
-    node = resolve(tx.view, name, _EDITABLE)
+    node = editable(tx, name)
     tx.write(node.path, None)
     if sources := sorted({edge.source.path for edge in links_to(tx.view, node)} - {node.path}):
         more = ", …" if len(sources) > 20 else ""
@@ -123,19 +136,3 @@ def unlink(tx: Transaction, from_: NoteName, to: NoteName, edge_type: EdgeType |
             f"A link stands in the prose, on line {left.line}, and stays. Use edit to remove it."
         )
     return tx.commit(f"unlink: {source.name} -/-> {target.name}", source.path)
-
-
-def _relocate(tx: Transaction, node: Node, rename: str | None, folder: str | None) -> str:
-    place = node.path.rpartition("/")[0] if folder is None else checked_folder(tx, folder)
-    stem = node.name
-    if rename is not None:
-        stem = free_name(tx, rename.strip(), initiatives_of(tx.view, node), node.path)
-        if rename.strip() not in (stem, f"{stem}.md"):
-            aliases = tx.note(node.path).aliases
-            tx.set_properties(node.path, {"aliases": list(dict.fromkeys((*aliases, rename.strip())))})
-    path = f"{place}/{stem}{node.path[-3:]}".lstrip("/")
-    if path != node.path:
-        require_findable(tx, path)
-        move_notes(tx, {node.path: path})
-        tx.notices.append(f"It was {node.path}.")
-    return path

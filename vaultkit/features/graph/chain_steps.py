@@ -8,6 +8,7 @@ from msgspec import Struct
 from vaultkit.core.view import View
 from vaultkit.index.read.edges import incoming
 from vaultkit.index.read.node import Node
+from vaultkit.notes.note import IN_QUERY
 
 LIST_ITEM = r"(?:[-*+]|[0-9]{1,9}[.)])[ \t]+"
 
@@ -25,7 +26,8 @@ def steps_of(view: View, chain: Node) -> list[Step]:
     def steps() -> list[Step]:
         text = view.text(chain)
         lines = text.split("\n")
-        links = (link for link in parse_note(text, view.zone).links if link.origin == "body" and link.target)
+        written = (link for link in parse_note(text, view.zone).links if link.edge_type != IN_QUERY)
+        links = (link for link in written if link.origin == "body" and link.target)
         firsts = [next(group) for _, group in groupby(links, lambda link: link.line)]
         items = [link for link in firsts if re.match(LIST_ITEM, lines[link.line - 1])]
         numbered = [link for link in items if lines[link.line - 1][0].isdigit()]

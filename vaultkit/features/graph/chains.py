@@ -9,7 +9,7 @@ from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, Text, verb
 from vaultkit.editing.capture import Capture
-from vaultkit.editing.linking import link_to
+from vaultkit.editing.linking import new_link
 from vaultkit.editing.new_notes import create_note
 from vaultkit.errors import VaultError
 from vaultkit.features.graph.chain_steps import LIST_ITEM, chains_through, members_of, saved_as, steps_of
@@ -55,11 +55,12 @@ def chain(
         return tx.commit(f"chain: {saved.name}", saved.path)
     # As a quotation, a list in the summary is not taken for steps.
     quoted = "".join(f"> {line}\n" for line in (summary or "").strip().splitlines())
-    body = (f"{quoted}\n" if quoted else "") + "\n".join(_written_steps(tx, nodes))
     title = name or f"From {start.name[:50]} to {end.name[:50]}"
     path = create_note(
-        tx, title, body, capture, type="chain", automatic=not name, made_from=[node.path for node in nodes]
+        tx, title, quoted, capture, type="chain", automatic=not name, made_from=[node.path for node in nodes]
     )
+    steps = "".join(f"{line}\n" for line in _written_steps(tx, nodes, path))
+    tx.write(path, tx.text(path) + ("\n" if quoted else "") + steps)
     return tx.commit(f"chain: {name_of(path)}", path)
 
 
@@ -114,7 +115,8 @@ def rechain(
         lines, spans = tx.text(saved.path).split("\n"), _step_lines(view, saved)
         old = {index for span in spans for index in span}
         rest = [line for index, line in enumerate(lines) if index > spans[0].start and index not in old]
-        tx.write(saved.path, "\n".join((*lines[: spans[0].start], *_written_steps(tx, nodes, saved), *rest)))
+        steps = _written_steps(tx, nodes, saved.path)
+        tx.write(saved.path, "\n".join((*lines[: spans[0].start], *steps, *rest)))
     return tx.commit(f"rechain: {saved.name}", saved.path)
 
 
@@ -144,12 +146,13 @@ def _extended(view: View, members: list[Node], end: Node) -> list[Node]:
     return members[: members.index(fork)] + onward[onward.index(fork) :]
 
 
-def _written_steps(tx: Transaction, nodes: list[Node], chain: Node | None = None) -> list[str]:
-    """The lines of the list. A hop that `chain` has already keeps what a person wrote beside it."""
-    kept = _written_hops(tx.view, chain) if chain else {}
+def _written_steps(tx: Transaction, nodes: list[Node], path: str) -> list[str]:
+    """The lines of the list. A hop that the chain has already keeps what a person wrote beside it."""
+    saved = tx.view.file(path)
+    kept = _written_hops(tx.view, saved) if saved else {}
     graph, lines = Graph(tx.view), []
     for number, (before, node) in enumerate(zip([None, *nodes], nodes, strict=False), 1):
-        item = link_to(tx, node.path, chain.path if chain else "")
+        item = new_link(tx, node.path, path)
         if before and (arc := graph.hop(before, node)):
             edge = arc.type.replace("_", " ")
             if arc.weight != DEFAULT_WEIGHT:

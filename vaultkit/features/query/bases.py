@@ -50,6 +50,7 @@ class _Base(Struct):
 
 def compile_all(text: str) -> None:
     base = _read(text)
+    _require_known_keys(read_yaml(text, "The base"))
     compiler = BasesCompiler(base.formulas or {}, has_this=True)
     for name in base.formulas or ():
         compiler.formula(name)
@@ -75,6 +76,14 @@ def _read(text: str) -> _Base:
     except msgspec.ValidationError as error:
         message = f"The base is not laid out as one: {error}. It has filters, formulas and a list of views."
         raise VaultError("format", message) from error
+
+
+def _require_known_keys(written: dict[str, Any]) -> None:
+    """Obsidian and its plugins add keys of their own, so only a slip is refused: it would list every file."""
+    known = _Base.__struct_fields__
+    for key in written.keys() - known:
+        if {key.lower(), f"{key.lower()}s"} & set(known) or written.keys().isdisjoint(known):
+            raise VaultError("format", f'A base has no "{key[:60]}". It has {", ".join(known)}.')
 
 
 def _position(names: list[str], wanted: str | None) -> int:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec.structs import asdict, replace
 
+from vaultkit.core.linked_part import name_and_part
 from vaultkit.core.lookup import ANY_FILE, lookup, resolve, resolve_ever
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, verb
@@ -87,7 +88,7 @@ class Version(Event, frozen=True, kw_only=True):
 def at(
     view: View,
     name: NoteName,
-    heading: Annotated[str | None, "Only this section"] = None,
+    heading: Annotated[str | None, "Only this section or ^block"] = None,
     offset: Annotated[int, "In characters"] = 0,
 ) -> Reading:
     """Read a note in full. With valid_at, reads the version of the fact that was true then.
@@ -96,6 +97,7 @@ def at(
     """
     if position := _commit_named(view, name):
         return read_commit(view, position, offset)
+    name, heading = name_and_part(view, name, heading)
     named = resolve(view, name, ANY_FILE)
     if view.is_valid(named) or not (current := _valid_in_its_place(view, named)):
         return _read(view, named, heading, offset)

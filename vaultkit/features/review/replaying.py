@@ -16,7 +16,7 @@ from vaultkit.index.read.commits import commit_id
 from vaultkit.index.read.history import first_named, version_of
 from vaultkit.index.read.node import Node
 from vaultkit.notes.note import Link
-from vaultkit.notes.resolution import link_text, name_key
+from vaultkit.notes.resolution import is_relative, name_key
 from vaultkit.notes.text import decode, encode
 from vaultkit.store import File
 
@@ -148,6 +148,8 @@ def _with_todays_names(
     view: View, file: File | None, position: int, renamed: Collection[int | None]
 ) -> File | None:
     """The file with the link repairs that it would have had, for renames that the patches do not touch."""
+    from vaultkit.notes.relink import target_after_move
+
     if file is None:
         return None
     then = view.but(position=position)
@@ -162,9 +164,10 @@ def _with_todays_names(
         today = version_of(view, meant.lineage) if meant and meant.lineage not in renamed else None
         if not (meant and today) or today.path == meant.path or view.follow(link.target, file.path) == today:
             return None
-        if "/" in link.target:
-            return today.path.removesuffix(".md")
-        return link_text(today.path, file.path, list(view.named(name_key(today.path))))
+        usual = view.config.obsidian.links.format == "relative"
+        relative = is_relative(link.target, file.path, meant.path, usual=usual)
+        candidates = list(view.named(name_key(today.path)))
+        return target_after_move(link, today.path, file.path, candidates, needs_path=False, relative=relative)
 
     return File(file.path, _retargeted(view, file, new_target))
 

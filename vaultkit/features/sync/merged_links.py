@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from vaultkit.notes.note import Link
 from vaultkit.notes.relink import NewTarget, retarget, retarget_base, retarget_canvas, target_after_move
-from vaultkit.notes.resolution import name_key, resolve_link
+from vaultkit.notes.resolution import is_relative, name_key, resolve_link
 from vaultkit.notes.text import decode, encode
 
 _RETARGET = {"md": retarget, "canvas": retarget_canvas, "base": retarget_base}
@@ -42,12 +42,15 @@ def holds_links(path: str) -> bool:
 def relinked(path: str, data: bytes, origins: Iterable[Origin], names: Names) -> bytes:
     """The merged file, with each link leading where it did on the side that has it."""
     meanings: dict[str, set[str]] = defaultdict(set)
+    relative: set[str] = set()
     for origin in origins:
 
         def note(link: Link, origin: Origin = origin) -> None:
             meant = link.target and resolve_link(link.target, origin.path, origin.names.like(link.target))
             if meant:
                 meanings[link.target].add(origin.moves.get(meant, meant))
+                if is_relative(link.target, origin.path, meant, usual=False):
+                    relative.add(link.target)
 
         _retargeted(path, origin.data, note)
 
@@ -60,7 +63,9 @@ def relinked(path: str, data: bytes, origins: Iterable[Origin], names: Names) ->
         if wanted not in names.like(wanted):
             return None
         needs_path = _kind(path) == "canvas" and link.origin == "property"
-        target = target_after_move(link, wanted, path, names.like(wanted), needs_path=needs_path)
+        target = target_after_move(
+            link, wanted, path, names.like(wanted), needs_path=needs_path, relative=link.target in relative
+        )
         return target if needs_path or set(target).isdisjoint("#|[]") else None
 
     return _retargeted(path, data, new_target)

@@ -14,7 +14,7 @@ from vaultkit.notes.canvas import parse_canvas
 from vaultkit.notes.held import property_key, with_nested
 from vaultkit.notes.identity import is_uuid
 from vaultkit.notes.names import fold
-from vaultkit.notes.note import ListItem, Note, Problem
+from vaultkit.notes.note import IN_QUERY, ListItem, Note, Problem
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.task_status import todos_of
@@ -52,7 +52,14 @@ def rows_of(key: str, data: bytes | Problem, zone: tzinfo, tasks: Tasks) -> Note
             )
     facts = msgspec.msgpack.encode(msgspec.structs.replace(note, links=(), items=()))
     details = Details(
-        tuple([(each.target, each.subpath, each.embed, each.line) for each in note.links]), note.items
+        tuple(
+            [
+                (each.target, each.subpath, each.embed, each.line)
+                for each in note.links
+                if each.edge_type != IN_QUERY
+            ]
+        ),
+        note.items,
     )
     size = len(data) if isinstance(data, bytes) else None
     dues = _open_dues(note, tasks)
@@ -77,6 +84,7 @@ def flags_of(note: Note) -> int:
 
 def terms_of(note: Note) -> list[tuple[str, str]]:
     marks = {
+        "anchors": any(link.subpath for link in note.links),
         "pinned": note.pinned,
         "protected": note.protected,
         "includes": note.includes,

@@ -13,7 +13,7 @@ from vaultkit.index.scope import Membership
 from vaultkit.notes.names import fold
 from vaultkit.notes.resolution import name_key
 
-Mark = Literal["pinned", "protected", "includes", "problem", "shared", "team", "checkbox"]
+Mark = Literal["anchors", "pinned", "protected", "includes", "problem", "shared", "team", "checkbox"]
 
 
 class Where(Struct, frozen=True):
