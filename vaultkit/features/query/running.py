@@ -58,11 +58,9 @@ def with_embeds(view: View, note: Node, reading: Reading) -> Reading:
     numbered = [(n, each) for n, each in enumerate(embedded_queries(text), 1) if each.line in lines]
     if not numbered:
         return reading
-    from vaultkit.features.query.files import Library
-
     # Obsidian knows no initiatives.
     view = view.but(initiative=None)
-    budget, embeds = Budget(len(Library.of(view).pages)), []
+    budget, embeds = shared_budget(view), []
     for number, query in numbered[:MOST_EMBEDS]:
         table = problem = None
         try:
@@ -72,6 +70,13 @@ def with_embeds(view: View, note: Node, reading: Reading) -> Reading:
         embeds.append(Embed(number=number, line=query.line, title=query.title, table=table, problem=problem))
     more = [f"Only {MOST_EMBEDS} of its {len(numbered)} queries were run."] if numbered[MOST_EMBEDS:] else []
     return replace(reading, embeds=embeds, notices=(*reading.notices, *more))
+
+
+def shared_budget(view: View) -> Budget:
+    """For all the queries of one note."""
+    from vaultkit.features.query.files import Library
+
+    return Budget(len(Library.of(view).pages))
 
 
 def queries_in(view: View, node: Node) -> list[Embedded]:
