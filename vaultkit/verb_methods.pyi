@@ -416,15 +416,18 @@ class VerbMethods:
     ) -> vaultkit.features.review.review.Review:
         "Agents' changes that no person has accepted yet, by session and note, the latest session first."
     def accept(
-        self, name: str | None = ..., session: str | None = ..., until: str | date | None = ..., *,
-        if_hash: str | None = ..., initiative: str | None = ..., why: str | None = ...,
+        self, name: str | None = ..., session: str | None = ..., until: str | date | None = ...,
+        changes: list[str] | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
     ) -> vaultkit.features.review.review.Accepted:
         "Mark agents' changes as reviewed: all of them, or those of one note, one session or up to a time."
     def undo(
         self, commit: str | None = ..., session: str | None = ..., since: str | date | None = ...,
-        dry_run: bool | None = ..., *, initiative: str | None = ..., why: str | None = ...,
+        dry_run: bool | None = ..., name: str | None = ..., changes: list[str] | None = ...,
+        accepted: bool | None = ..., *, if_hash: str | None = ..., initiative: str | None = ...,
+        why: str | None = ...,
     ) -> vaultkit.features.review.undo.Undone:
-        'Reverse a commit, a session or recent writes with a new commit, keeping later edits.\n\nOn a conflict nothing changes. A person who names none undoes the latest write not yet undone.'
+        "Reverse a commit, a session, a note's changes or recent writes with a new commit, keeping later edits.\n\nOn a conflict nothing changes. A person who names none undoes the latest write not yet undone."
     def restore(
         self, name: str, when: str | date, *, if_hash: str | None = ..., initiative: str | None = ...,
         why: str | None = ...,

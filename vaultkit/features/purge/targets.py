@@ -33,6 +33,7 @@ _OUR_TRAILERS = (
     rb"|Conversation: [-\w ]+$"
     rb"|Known-As: [0-9a-f ]+$|(?:Session|Undoes|Skips|Accepted|Purged|Proposal): [0-9a-f]+\b)"
 )
+_NAMING_FILES = ("Accepted", "Undoes", "Skips")
 _PURGED_NAME = "(purged)"
 
 
@@ -183,7 +184,7 @@ class NoteTarget:
             self._untouched.add(commit.id)
         # A stash repeats the subject of the commit under it.
         quoting = re.match(rb"(?:WIP|index|untracked files) on ", raw) and self._commits
-        if not (any(touched) or quoting or commit.trailer("Accepted")):
+        if not (any(touched) or quoting or any(map(commit.trailer, _NAMING_FILES))):
             return raw
         text = raw.decode(errors="surrogateescape")
         words, gap, trailers = text.rstrip("\n").rpartition("\n\n") if commit.trailers else (text, "", "")
@@ -203,7 +204,7 @@ class NoteTarget:
 
     def _names_it(self, trailer: str, touched: bool) -> bool:
         key, _, value = trailer.partition(": ")
-        if key == "Accepted":
+        if key in _NAMING_FILES:
             # After a rebase the id is an old one, so only a commit that is known can clear the path.
             id, path = value[:40], value[41:]
             return path in self._paths and id not in self._untouched

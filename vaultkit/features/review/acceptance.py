@@ -7,9 +7,10 @@ rebase brings in later is never covered. The first release also wrote `Accepted:
 from collections.abc import Sequence
 
 from vaultkit.core.view import View
-from vaultkit.features.review.commit_names import Naming, known_as
-from vaultkit.features.review.reversals import undone
-from vaultkit.index.read.commits import commit_id, find_commits, position_of
+from vaultkit.features.review.choosing import others_of
+from vaultkit.features.review.commit_names import Naming, known_as, naming_changes
+from vaultkit.features.review.reversals import Undos
+from vaultkit.index.read.commits import find_commits, position_of
 from vaultkit.index.read.history import Step, steps_at
 from vaultkit.store import Commit
 
@@ -20,34 +21,46 @@ _ALL = "all"
 def unaccepted(view: View, *, actor: str | None = None, after: int | None = None) -> list[Step]:
     """Oldest first. What a person has undone needs no review."""
     everything = view.but(hide=False)
+    whole, files = _acceptances(view)
+    by_people, undos = (
+        set(find_commits(everything, verbs=["undo", "approve"], role="person")),
+        Undos(everything),
+    )
+    waiting = set(find_commits(view, role="agent", actor=actor, after=after)) - whole
+    return [
+        step
+        for step in steps_at(view, *waiting)
+        if (step.position, step.path) not in files and undos.of(step) not in by_people
+    ]
+
+
+def accepted_among(view: View, steps: Sequence[Step]) -> set[Step]:
+    whole, files = _acceptances(view)
+    by_agents = whole.intersection(find_commits(view, role="agent"))
+    return {step for step in steps if step.position in by_agents or (step.position, step.path) in files}
+
+
+def acceptance(view: View, chosen: Sequence[Step]) -> tuple[tuple[str, str], ...]:
+    """The trailers that accept these changes, and no other of their commits."""
+    others = others_of(view, chosen)
+    values = naming_changes(view, chosen, set(others) - accepted_among(view, others) if others else ())
+    return (*((_ACCEPTED, value) for value in values), *known_as(view, (step.position for step in chosen)))
+
+
+def _acceptances(view: View) -> tuple[set[int], set[tuple[int, str]]]:
+    """The commits that are accepted whole, and (position, path) for single files."""
     whole: set[int] = set()
     files: set[tuple[int, str]] = set()
     beneath_all: set[int] = set()
-    for position in find_commits(everything, verbs=["accept"], role="person"):
+    for position in find_commits(view.but(hide=False), verbs=["accept"], role="person"):
         naming = Naming(view, position)
-        for value in naming.values(_ACCEPTED):
-            id, _, path = value.partition(" ")
-            if path:
-                files.update((at, path) for at in naming.positions(id))
-            elif id != _ALL:
+        files |= naming.files(_ACCEPTED)
+        for id in naming.ids(_ACCEPTED):
+            if id != _ALL:
                 whole.update(naming.positions(id))
             elif naming.commit and position not in beneath_all:
                 beneath_all |= _covered_by_all(view, position, naming.commit)
-    by_people = set(find_commits(everything, verbs=["undo", "approve"], role="person"))
-    whole.update(position for position, undo in undone(everything).items() if undo in by_people)
-    waiting = set(find_commits(view, role="agent", actor=actor, after=after)) - whole - beneath_all
-    return [step for step in steps_at(view, *waiting) if (step.position, step.path) not in files]
-
-
-def acceptance(view: View, chosen: Sequence[Step], waiting: Sequence[Step]) -> tuple[tuple[str, str], ...]:
-    """The trailers that accept `chosen`, out of all that are `waiting`."""
-    left = {step.position for step in set(waiting) - set(chosen)}
-    ids = {step.position: commit_id(view, step.position) for step in chosen}
-    values = (
-        f"{ids[step.position]} {step.path}" if step.position in left else ids[step.position]
-        for step in chosen
-    )
-    return (*((_ACCEPTED, value) for value in dict.fromkeys(values)), *known_as(view, ids))
+    return whole | beneath_all, files
 
 
 def _covered_by_all(view: View, position: int, accept: Commit) -> set[int]:

@@ -5,10 +5,11 @@ Where several commits had one mark, a number follows that says which, counting f
 """
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from vaultkit.core.view import View
 from vaultkit.index.read.commits import commit_id, lineages_changed, marks_of, position_of, with_mark
+from vaultkit.index.read.history import Step
 
 KNOWN_AS = "Known-As"
 
@@ -21,6 +22,13 @@ def known_as(view: View, positions: Iterable[int]) -> tuple[tuple[str, str], ...
     )
 
 
+def naming_changes(view: View, chosen: Iterable[Step], others: Iterable[Step]) -> list[str]:
+    """Trailer values: a commit's id, and the file's path too where one of `others` is of the same commit."""
+    partly, id_at = {step.position for step in others}, cache(partial(commit_id, view))
+    values = (id_at(it.position) + (f" {it.path}" if it.position in partly else "") for it in chosen)
+    return list(dict.fromkeys(values))
+
+
 class Naming:
     """The commit at `position`, and the commits that its trailers name."""
 
@@ -30,6 +38,16 @@ class Naming:
 
     def values(self, key: str) -> list[str]:
         return [value for name, value in (self.commit.trailers if self.commit else ()) if name == key]
+
+    def files(self, key: str) -> set[tuple[int, str]]:
+        """(position, path) for each value that names one file of a commit."""
+        pairs = [value.partition(" ")[::2] for value in self.values(key)]
+        positions = cache(self.positions)
+        return {(at, path) for id, path in pairs if path for at in positions(id)}
+
+    def ids(self, key: str) -> list[str]:
+        """The values that name a whole commit."""
+        return [value for value in self.values(key) if " " not in value]
 
     def has_mark(self, id: str) -> bool:
         return id in self._marks

@@ -55,6 +55,7 @@ class NoteChange(Item, frozen=True, kw_only=True):
     was_valid: bool | None = None  # None where there is no note, and in a proposal
     valid: bool | None = None
     body: list[Piece] = []  # empty if the body is the same
+    remark: str | None = None  # on a change that is in none of the above, such as one of line endings
 
     def _title(self) -> str:
         marks = [f"renamed from {self.old_path}" if self.old_path else self.change]
@@ -74,6 +75,8 @@ class NoteChange(Item, frozen=True, kw_only=True):
         yield from (f"- {edge._text()}" for edge in self.edges_removed)
         if self.body:
             yield marked_up(self.body)
+        if self.remark:
+            yield self.remark
 
     def _cells(self) -> dict[str, str]:
         return {"note": self._title(), "change": "\n".join(self._details())}
@@ -92,7 +95,7 @@ def describe_step(view: View, step: Step, shape: type[ChangeT], /, **more: Any) 
         if node is None:
             return None, None
         then = view.but(position=position, valid_at=view.moment if view.valid_at is None else view.valid_at)
-        data = then.text(node).encode() if node.kind in PARSED_KINDS else b""
+        data = then.data(node) if node.has_text and _is_shown(view, node.path) else b""
         return File(node.path, data), then.is_valid(node)
 
     (before, was_valid), (after, valid) = side(step.before, step.since), side(step.after, step.position)
@@ -106,15 +109,21 @@ def describe(
     old_path = before.path if before and before.path != path else None
     (old, old_body), (new, new_body) = _parsed(view, before), _parsed(view, after)
     old_edges, new_edges = _edges(view, old), _edges(view, new)
+    properties = list(_property_changes(old, new, whole=not (before and after)))
+    remark = _remark(view, before, after) if before and after else None
+    if before and after and not properties and old_body == new_body and _is_shown(view, path):
+        # Only the way in which the frontmatter is written may differ: a comment, quotes, the order.
+        old_body, new_body = _text(before), _text(after)
     return shape(
         path=path,
         name=name_of(path),
         change="removed" if not after else "created" if not before else "renamed" if old_path else "edited",
         old_path=old_path,
-        properties=list(_property_changes(old, new, whole=not (before and after))),
+        properties=properties,
         edges_added=[edge for edge in new_edges if edge not in old_edges],
         edges_removed=[edge for edge in old_edges if edge not in new_edges],
         body=word_diff(old_body, new_body) if old_body != new_body else [],
+        remark=remark,
         **more,
     )
 
@@ -129,13 +138,40 @@ def _property_changes(old: Note, new: Note, *, whole: bool) -> Iterator[Property
             yield PropertyChange(name, before, after)
 
 
+def _remark(view: View, before: File, after: File) -> str | None:
+    if before.path != after.path:
+        return None
+    if not _is_shown(view, after.path) or not (before.data or after.data):
+        return "Its contents changed, and cannot be shown."
+    if before.data == after.data or _text(before) != _text(after):
+        return None
+    old, new = _line_endings(before.data), _line_endings(after.data)
+    if old != new:
+        return f"Line endings changed from {old} to {new}."
+    return "Only line endings or the byte order mark changed."
+
+
+def _line_endings(data: bytes) -> str:
+    both = data.count(b"\r\n")
+    counts = {"CRLF": both, "LF": data.count(b"\n") - both, "CR": data.count(b"\r") - both}
+    return " and ".join(name for name, count in counts.items() if count)
+
+
+def _is_shown(view: View, path: str) -> bool:
+    return view.index.rules.kind(path) in PARSED_KINDS or path.lower().endswith(".base")
+
+
+def _text(file: File) -> str:
+    return clean(file.data.decode("utf-8-sig", errors="replace"))
+
+
 def _parsed(view: View, file: File | None) -> tuple[Note, str]:
     from vaultkit.notes.parse import parse_note
 
-    if file is None or (kind := view.index.rules.kind(file.path)) not in PARSED_KINDS:
+    if file is None or not _is_shown(view, file.path):
         return Note(), ""
-    text = clean(file.data.decode("utf-8-sig", errors="replace"))
-    note = Note() if kind == "canvas" else parse_note(text, view.zone)
+    text = _text(file)
+    note = parse_note(text, view.zone) if view.index.rules.kind(file.path) in ("note", "template") else Note()
     # Frontmatter that cannot be read has no properties to compare, so it is compared as text.
     broken = any(problem.kind == "bad_yaml" for problem in note.problems)
     return note, text if broken else text[note.body_start :]

@@ -1,4 +1,4 @@
-"""Which commits stand undone, and the patches that reverse others."""
+"""Which changes stand undone, and the patches that reverse others."""
 
 from collections.abc import Collection, Iterator, Sequence
 from math import inf
@@ -14,21 +14,53 @@ UNDOES = "Undoes"
 SKIPS = "Skips"
 
 
-def undone(view: View, reversing: Collection[int] = ()) -> dict[int, int]:
-    """By a commit's position, that of the undo that holds for it. `reversing` are about to be undone."""
-    found: dict[int, int] = {}
-    for position in find_commits(view, verbs=["undo", "approve"]):
-        if position not in reversing and position not in found:
-            for commit in _undone_by(Naming(view, position)):
-                found.setdefault(commit, position)
-    return found
+class Undos:
+    """The undos that hold, each for whole commits or for single notes of them."""
+
+    def __init__(self, view: View, reversing: Collection[int] = ()) -> None:
+        """`reversing` are about to be undone."""
+        self._view = view
+        # By the position of what was undone, that of its undo.
+        self.commits: dict[int, int] = {}
+        self._notes: dict[int, dict[int | None, int]] = {}
+        for position in find_commits(view, verbs=["undo", "approve"]):
+            if position not in reversing and position not in self.commits:
+                self._add(Naming(view, position))
+
+    def of(self, step: Step) -> int | None:
+        """The position of the undo that holds for this change."""
+        return self._notes.get(step.position, {}).get(step.node.lineage) or self.commits.get(step.position)
+
+    def passed_over(self) -> tuple[set[int], set[tuple[int, str]]]:
+        """The commits, and the files of commits, that undos skipped since nothing was left of them."""
+        positions = {*self.commits.values(), *(at for notes in self._notes.values() for at in notes.values())}
+        undos = [Naming(self._view, position) for position in positions]
+        return (
+            {at for undo in undos for id in undo.ids(SKIPS) for at in undo.positions(id)},
+            {file for undo in undos for file in undo.files(SKIPS)},
+        )
+
+    def _add(self, undo: Naming) -> None:
+        whole, files = _undone_by(undo), undo.files(UNDOES)
+        if not (redone := self._notes.get(undo.position, {})):
+            for position in whole:
+                self.commits.setdefault(position, undo.position)
+            whole = []
+        if not (positions := {*whole, *(position for position, _ in files)}):
+            return
+        steps = steps_at(self._view.but(hide=False), *positions)
+        for step in steps:
+            is_named = step.position in whole or (step.position, step.path) in files
+            if is_named and step.node.lineage not in redone:
+                self._notes.setdefault(step.position, {}).setdefault(step.node.lineage, undo.position)
+        unfinished = {step.position for step in steps if not self.of(step)}
+        for position in (positions & self._notes.keys()) - unfinished:
+            self.commits.setdefault(position, undo.position)
 
 
-def dealt_with(view: View) -> set[int]:
-    """The commits that are undone, or that an undo passed over since nothing was left of them."""
-    already = undone(view)
-    standing = [Naming(view, position) for position in set(already.values())]
-    return {*already, *(at for undo in standing for id in undo.values(SKIPS) for at in undo.positions(id))}
+def undone(view: View) -> dict[int, int]:
+    """By the position of a commit that is wholly undone, that of its undo."""
+    return Undos(view).commits
 
 
 def reversals(view: View, steps: Sequence[Step]) -> list[Patch]:
@@ -52,7 +84,7 @@ def reversals(view: View, steps: Sequence[Step]) -> list[Patch]:
 
 
 def _undone_by(undo: Naming) -> list[int]:
-    ids = undo.values(UNDOES)
+    ids = undo.ids(UNDOES)
     named = {id: undo.positions(id) for id in ids}
     found = [position for positions in named.values() for position in positions]
     # The first release wrote ids alone. Once those are gone, what the undo did still tells.

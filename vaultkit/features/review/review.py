@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Annotated
 
-from vaultkit.core.lookup import resolve_ever
+from msgspec import Struct
+
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.errors import VaultError
 from vaultkit.features.review.acceptance import acceptance, unaccepted
+from vaultkit.features.review.choosing import Changes, change_id, lineage_named, steps_with_ids
 from vaultkit.features.review.differences import NoteChange, describe_step
 from vaultkit.index.read.commits import find_commits, record_of
 from vaultkit.index.read.history import Step, in_initiative, runs
@@ -27,6 +29,8 @@ class ReviewedChange(NoteChange, frozen=True, kw_only=True):
     actor: str
     recorded_at: str  # of the last commit
     commits: list[Event]  # oldest first
+    covers: list[str]  # what `changes` takes, to accept or undo just this
+    together: str | None  # the commit, if it was a list of writes
 
     def _session(self) -> str:
         return f"session {self.session or 'unknown'} · {self.actor}"
@@ -90,20 +94,14 @@ def review(
 ) -> Review:
     """Agents' changes that no person has accepted yet, by session and note, the latest session first."""
     after = None if since is None else position_before(view.index, since, view.workspace.clock())
-    by_session: dict[tuple[str | None, str], list[Step]] = {}
-    waiting = in_initiative(view, unaccepted(view, actor=actor, after=after))
-    for position, steps in groupby(waiting, key=lambda step: step.position):
-        commit = record_of(view, position)
-        by_session.setdefault((commit.session, commit.actor), []).extend(steps)
-    latest_first = sorted(by_session.values(), key=lambda steps: -steps[-1].position)
-    sessions = [sorted(runs(steps), key=lambda run: run[0].path) for steps in latest_first]
+    sessions = _by_session(view, in_initiative(view, unaccepted(view, actor=actor, after=after)))
     changes = [run for session in sessions for run in session]
-    items = [_reviewed(view, step, positions) for step, positions in page.cut(changes)]
+    items = [_reviewed(view, run) for run in page.cut(changes)]
     return Review(
         items=items,
         total=len(changes),
         offset=page.offset,
-        sessions=sum(map(bool, sessions)),
+        sessions=len(sessions),
         markdown="\n\n".join(_paragraphs(items, len(changes))) if markdown else None,
     )
 
@@ -114,35 +112,75 @@ def accept(
     name: NoteName | None = None,
     session: Annotated[str | None, "As review shows it"] = None,
     until: Annotated[Time | None, "Only changes up to this time or commit"] = None,
+    changes: Changes = None,
 ) -> Accepted:
     """Mark agents' changes as reviewed: all of them, or those of one note, one session or up to a time."""
     view = tx.view
     waiting = unaccepted(view)
-    if name is None:
-        chosen = in_initiative(view, waiting)
+    if changes is not None:
+        named = set(steps_with_ids(view, changes))
+        chosen = [step for step in waiting if step in named]
     else:
-        lineage = resolve_ever(view, name).lineage
-        chosen = [step for step in waiting if step.node.lineage == lineage]
+        chosen = in_initiative(view, waiting) if name is None else waiting
     if session is not None:
         if not (positions := set(find_commits(view, session=session))):
             raise VaultError("not_found", f'No session "{session[:50]}" has written here. review lists them.')
         chosen = [step for step in chosen if step.position in positions]
+    if name is not None:
+        lineage = lineage_named(view, name, chosen)
+        chosen = [step for step in chosen if step.node.lineage == lineage]
     if until is not None:
         end = known_at(view.index, until, view.moment)[0]
         chosen = [step for step in chosen if step.position <= end]
     paths = sorted({step.path for step in chosen})
     subject = f"accept: changes to {counted(len(paths), 'file')}"
-    written = tx.commit(subject, trailers=acceptance(view, chosen, waiting), allow_empty=bool(chosen))
-    left = {step.node.lineage for step in set(waiting) - set(chosen)}
+    remaining = set(waiting).difference(chosen)
+    sessions = _by_session(view, [step for step in waiting if step in remaining])
+    left = {run.net.node.lineage for runs_of_session in sessions for run in runs_of_session}
+    written = tx.commit(subject, trailers=acceptance(view, chosen), allow_empty=bool(chosen))
     return Accepted(path=None, paths=[], commit=written.commit, accepted=paths, waiting=len(left))
 
 
-def _reviewed(view: View, step: Step, positions: list[int]) -> ReviewedChange:
-    commits = [event(view, position, Event) for position in positions]
+def waiting_changes(view: View) -> list[list[str]]:
+    """The `covers` of all that review lists, without the cost of describing it."""
+    sessions = _by_session(view, in_initiative(view, unaccepted(view)))
+    return [[change_id(view, step) for step in run.steps] for session in sessions for run in session]
+
+
+class _Run(Struct, frozen=True):
+    """An entry of the review: one note's changes with nothing between them, and what they come to."""
+
+    net: Step
+    steps: list[Step]
+    together: int = 0  # the position of its list of writes
+
+
+def _by_session(view: View, waiting: Sequence[Step]) -> list[list[_Run]]:
+    """The latest session first. A list of writes stays apart and in one piece, to be decided as one."""
+    by_session: dict[tuple[str | None, str], list[Step]] = {}
+    for position, steps in groupby(waiting, key=lambda step: step.position):
+        commit = record_of(view, position)
+        by_session.setdefault((commit.session, commit.actor), []).extend(steps)
+    lists = set(find_commits(view, verbs=["together"]))
+    sessions = []
+    for session in sorted(by_session.values(), key=lambda steps: -steps[-1].position):
+        step_at = {(step.position, step.node.lineage): step for step in session}
+        found = [_Run(step, [step], step.position) for step in session if step.position in lists]
+        found += (
+            _Run(net, [step_at[at, net.node.lineage] for at in positions])
+            for net, positions in runs(step for step in session if step.position not in lists)
+        )
+        sessions.append(sorted(found, key=lambda run: (run.together, run.net.path)))
+    return list(filter(None, sessions))
+
+
+def _reviewed(view: View, run: _Run) -> ReviewedChange:
+    commits = [event(view, step.position, Event) for step in run.steps]
     last = commits[-1]
     return describe_step(
-        view, step, ReviewedChange, session=last.session, actor=last.actor, recorded_at=last.recorded_at,
-        commits=commits,
+        view, run.net, ReviewedChange, session=last.session, actor=last.actor, recorded_at=last.recorded_at,
+        commits=commits, covers=[change_id(view, step) for step in run.steps],
+        together=last.commit if run.together else None,
     )  # fmt: skip
 
 

@@ -2,73 +2,109 @@
 
 from typing import Annotated
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from vaultkit.core.lookup import ANY_FILE, lookup, resolve_ever
 from vaultkit.core.transaction import Transaction
-from vaultkit.core.view import View
 from vaultkit.declare.declaration import NoteName, Time, verb
 from vaultkit.errors import VaultError
-from vaultkit.features.review.commit_names import known_as
-from vaultkit.features.review.replaying import Conflict, Outcome, Patch, file_of, outcomes, stage
-from vaultkit.features.review.reversals import SKIPS, UNDOES, dealt_with, reversals, undone
-from vaultkit.index.read.commits import commit_id, find_commits, record_of
-from vaultkit.index.read.conversations import RECORD
-from vaultkit.index.read.history import steps_at, steps_of, version_of
-from vaultkit.index.read.moments import commit_position, known_at, position_before, stated_since
+from vaultkit.features.review.acceptance import accepted_among
+from vaultkit.features.review.choosing import Changes, change_id, is_commit_id, named_files, others_of
+from vaultkit.features.review.commit_names import known_as, naming_changes
+from vaultkit.features.review.replaying import Outcome, file_of, stage
+from vaultkit.features.review.reversals import SKIPS, UNDOES, Undos
+from vaultkit.features.review.undo_targets import Target, latest_write, of_changes, of_commits, of_note, plan
+from vaultkit.index.read.commits import commit_id, record_of
+from vaultkit.index.read.history import Step, steps_of, version_of
+from vaultkit.index.read.moments import known_at
+from vaultkit.index.read.node import name_of
 from vaultkit.results import Written, counted
 from vaultkit.showing.events import Event, event
 
 
+class KeptChange(Struct, frozen=True):
+    id: str  # as `changes` takes it
+    path: str
+    change: str  # created, edited, renamed or removed
+    accepted: bool
+
+
 class Undone(Written, frozen=True, kw_only=True):
-    undone: list[str]  # commits, newest first
+    undone: list[str]  # commits, newest first, each in whole or in part
+    kept: list[KeptChange] = []  # what else those commits did, which stays
 
 
 @verb(destructive=True)
 def undo(
     tx: Transaction,
-    commit: Annotated[str | None, "Its id; an undo's id redoes"] = None,
+    commit: Annotated[str | None, "Its id, or a note's name; an undo's id redoes"] = None,
     session: Annotated[str | None, "As audit and review show it"] = None,
     since: Annotated[Time | None, "Every write of a verb since then"] = None,
     dry_run: bool = False,
+    name: Annotated[NoteName | None, "Only what was done to this note"] = None,
+    changes: Changes = None,
+    accepted: Annotated[bool, "Of a session or a note, also what a person has accepted"] = False,
 ) -> Undone:
-    """Reverse a commit, a session or recent writes with a new commit, keeping later edits.
+    """Reverse a commit, a session, a note's changes or recent writes with a new commit, keeping later edits.
 
     On a conflict nothing changes. A person who names none undoes the latest write not yet undone.
     """
     view = tx.view
-    if commit is None and session is None and since is None:
-        if tx.caller.agent:
-            raise VaultError("usage", "Name what to undo: a commit, a session or since. audit lists them.")
-        positions, planned, skipped = _latest_write(tx)
-        if skipped:
-            tx.notices.append(f"Passed over {counted(len(skipped), 'write')} with nothing left to reverse.")
+    if commit is not None and name is None and not is_commit_id(view, commit):
+        commit, name = None, commit
+    if changes is not None:
+        if (commit, session, since, name) != (None,) * 4:
+            raise VaultError("usage", "undo takes changes alone, since they name all that is meant.")
+        target = of_changes(tx, changes)
+    elif (commit, session, since) != (None,) * 3:
+        target = of_commits(tx, commit, session, since, name, accepted=accepted)
+    elif name is not None:
+        target = of_note(tx, name, accepted=accepted)
+    elif tx.caller.agent:
+        raise VaultError(
+            "usage", "Name what to undo: a commit, a session, a note or since. audit lists them."
+        )
     else:
-        named, skipped = _named(view, commit, session, since), []
-        already = undone(view, set(named))
-        positions = [position for position in named if position not in already]
-        if len(positions) < len(named):
-            tx.notices.append(f"Undone already: {counted(len(named) - len(positions), 'commit')}.")
-        planned = _planned(tx, reversals(view, steps_at(view, *positions)))
+        target = latest_write(tx)
+    return _reversed(tx, target, dry_run=dry_run)
+
+
+def _reversed(tx: Transaction, target: Target, *, dry_run: bool) -> Undone:
+    view, positions = tx.view, target.positions
+    planned = plan(tx, [step for step in target.steps if step not in target.moot])
     stage(tx, planned, since=min(positions, default=1) - 1)
-    closing = [pair for position in positions for pair in view.index.access.before_reveal(position)]
+    others = others_of(view, target.steps)
+    partly = {step.position for step in others}
+    whole = [position for position in positions if position not in partly]
+    closing = [pair for position in whole for pair in view.index.access.before_reveal(position)]
     for origin, path in closing:
         tx.derive(path, origin)
+    kept = _kept(tx, others)
+    if others:
+        tx.notices += _still_not_valid(tx, target.steps, planned)
     # The subject is one that any reader of the new commit may see.
     events = [event(view.but(hide=True), position, Event) for position in positions]
     if any(each.verb in ("share", "unshare") for each in events):
         tx.notices.append("No cloud is changed by an undo. Use share or unshare.")
-    what = events[0].subject if len(events) == 1 else counted(len(events), "commit")
     only = planned[0].result or planned[0].today if len(planned) == 1 else None
+    if others:
+        what = f"changes to {name_of(only.path) if only else counted(len(planned), 'file')}"
+    else:
+        what = events[0].subject if len(events) == 1 else counted(len(events), "commit")
+    parts = naming_changes(view, [step for step in target.steps if step.position in partly], others)
     written = tx.commit(
         f"undo: {what}",
         only.path if only else None,
         dry_run=dry_run,
         allow_empty=bool(closing),
         trailers=(
-            *((UNDOES, each.commit) for each in events),
-            *((SKIPS, commit_id(view, position)) for position in skipped),
-            *known_as(view, positions + skipped),
+            *((UNDOES, value) for value in (*(commit_id(view, position) for position in whole), *parts)),
+            *(
+                (SKIPS, value)
+                for value in naming_changes(view, target.skipped, others_of(view, target.skipped))
+            ),
+            *known_as(view, [*positions, *(step.position for step in target.skipped)]),
         ),
         needs_approval="undoes a person's commit" if any(each.role == "person" for each in events) else None,
     )
@@ -76,7 +112,31 @@ def undo(
         written = replace(
             written, notices=(f"{'Would undo' if dry_run else 'Undid'} {what}", *written.notices)
         )
-    return Undone(**asdict(written), undone=[each.commit for each in events])
+    return Undone(**asdict(written), undone=[each.commit for each in events], kept=kept)
+
+
+def _kept(tx: Transaction, others: list[Step]) -> list[KeptChange]:
+    if not others:
+        return []
+    undos = Undos(tx.view)
+    steps = [step for step in others if not undos.of(step)]
+    if steps:
+        tx.notices.append(f"What the same write did to {named_files(steps)} stays.")
+    seen = accepted_among(tx.view, steps)
+    return [KeptChange(change_id(tx.view, step), step.path, step.change, step in seen) for step in steps]
+
+
+def _still_not_valid(tx: Transaction, steps: list[Step], planned: list[Outcome]) -> list[str]:
+    """A note's own text does not bring it back while the note that took over from it stays."""
+    view = tx.view
+    were_valid = {
+        it.node.lineage for it in steps if it.before and view.but(position=it.since).is_valid(it.before)
+    }
+    today = {node.path for node in (version_of(view, lineage) for lineage in were_valid) if node}
+    paths = [each.result.path for each in planned if each.result and each.today and each.today.path in today]
+    with tx.pending() as pending:
+        nodes = [node for node in map(pending.file, paths) if node and not pending.is_valid(node)]
+    return [f"{node.name} is still not valid." for node in nodes]
 
 
 @verb(destructive=True)
@@ -102,46 +162,3 @@ def restore(tx: Transaction, name: NoteName, when: Annotated[Time, "A date, 2h, 
         path,
         needs_approval="undoes a person's change" if by_person else None,
     )
-
-
-def _planned(tx: Transaction, patches: list[Patch]) -> list[Outcome]:
-    try:
-        return outcomes(tx.view, patches, tx.read)
-    except Conflict as conflict:
-        advice = "Undo the later change first, edit the note, or use restore"
-        raise VaultError("conflict", f"Nothing was undone: {conflict}. {advice}.") from None
-
-
-def _latest_write(tx: Transaction) -> tuple[list[int], list[Outcome], list[int]]:
-    """The latest write with something left to reverse, how to reverse it, and the later ones without."""
-    view, skipped = tx.view, list[int]()
-    already = dealt_with(view).union(find_commits(view, verbs=["undo", RECORD]))
-    for position in find_commits(view, writes_of_verbs=True):
-        if position not in already:
-            # Nothing is left of an edit to a note that has been removed since.
-            patches = reversals(view, steps_at(view, position))
-            planned = _planned(tx, [it for it in patches if not it.base or version_of(view, it.lineage)])
-            changes_files = any(each.today != each.result for each in planned)
-            if changes_files or view.index.access.before_reveal(position):
-                return [position], planned, skipped
-            skipped.append(position)
-    raise VaultError("not_found", "No write of a verb is left to undo. Name a commit to undo a hand edit.")
-
-
-def _named(view: View, commit: str | None, session: str | None, since: str | None) -> list[int]:
-    if commit is not None:
-        if session is not None or since is not None:
-            raise VaultError("usage", "undo takes a commit alone, or a session, since or both.")
-        if not (found := commit_position(view.index, commit)):
-            raise VaultError("not_found", f'"{commit[:50]}" is no commit id. audit lists them.')
-        if not (positions := find_commits(view, positions=[found[0]])):
-            raise VaultError("not_found", f"No commit {commit.strip().lower()} is in this vault's history.")
-        return positions
-    positions = find_commits(view, session=session, writes_of_verbs=True)
-    if session is not None and not positions:
-        raise VaultError("not_found", f'No session "{session[:50]}" has written here. audit lists them.')
-    if since is None:
-        return positions
-    after = position_before(view.index, since, view.moment)
-    earliest = stated_since(view.index, since, view.moment)
-    return find_commits(view, positions=positions, after=after, stated_since=earliest)

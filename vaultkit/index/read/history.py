@@ -38,7 +38,10 @@ class Step(Struct, frozen=True):
 
 def steps_of(reader: Reader, node: Node) -> list[Step]:
     """The note's recorded changes up to the reader's position, newest first, across renames."""
-    lineage = reader.with_history(node).lineage
+    return steps_of_lineage(reader, reader.with_history(node).lineage)
+
+
+def steps_of_lineage(reader: Reader, lineage: int | None) -> list[Step]:
     sql = "SELECT DISTINCT position FROM changes WHERE lineage = ? AND position <= ? ORDER BY position DESC"
     positions = reader.past_db.column(sql, lineage, reader.position)
     versions = reader.versions(_of_lineage(lineage))
