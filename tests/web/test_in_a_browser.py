@@ -129,11 +129,13 @@ def test_review_undoes_redoes_and_accepts(vault, agent, visit):
     page.get_by_role("button", name="Take that back").click()
     expect(page.locator("#toast")).to_contain_text("Undid undo")
     assert "Madrid" in read(vault, path)
+    expect(review.locator("ins")).to_have_text("Madrid")
 
     vault.accept()
     other = vault.as_agent("other")
     for name in ("First", "Second", "Third"):
         other.cite(name, "So.")
+    page.get_by_role("button", name="Show 3 new").click()
     expect(review.locator(".change")).to_have_count(3)
     review.get_by_role("button", name="Accept", exact=True).first.press("Enter")
     expect(review.locator(".change")).to_have_count(2)
@@ -161,8 +163,8 @@ def test_review_decides_proposals_and_shows_drift_and_failing_checks(vault, agen
     expect(page.locator(".change", has_text="check fails")).to_contain_text("Api is up")
     expect(page.locator(".change", has_text="mailer")).to_have_count(1)
 
-    page.on("dialog", lambda dialog: dialog.accept())
     page.locator(".card", has_text="Be loud.").get_by_role("button", name="Reject").click()
+    page.get_by_role("dialog").get_by_role("button", name="Reject").click()
     expect(page.get_by_role("button", name="Approve")).to_have_count(1)
     page.get_by_role("button", name="Approve").click()
     expect(page.locator("#toast")).to_contain_text("Approved")

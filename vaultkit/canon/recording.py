@@ -1,7 +1,7 @@
 """Drift as history: one note for each, valid from when it was first seen until it clears."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from vaultkit.canon.reconciling import Finding, Reconciliation
 from vaultkit.core.transaction import Transaction
@@ -24,11 +24,11 @@ def record(tx: Transaction, found: Reconciliation, loaded: Collection[str]) -> W
     view = tx.view.but(initiative=None)
     current: dict[tuple[str, ...], list[Finding]] = {}
     for finding in found.findings:
-        current.setdefault((finding.kind, finding.domain, _safe(finding.subject)), []).append(finding)
+        current.setdefault(identity_of(finding), []).append(finding)
     unrecorded, changed, cleared = dict(current), 0, 0
     for node in view.notes(one_of("type", "drift") & has_term("property", "drift_subject")):
         properties = view.note(node).properties
-        kind, domain, _ = identity = tuple(str(properties.get(name)) for name in _IDENTITY)
+        kind, domain, _ = identity = identity_in(properties)
         if node.is_pulled:
             continue
         if identity in current:
@@ -44,6 +44,15 @@ def record(tx: Transaction, found: Reconciliation, loaded: Collection[str]) -> W
     counts = {"new": len(unrecorded), "changed": changed, "cleared": cleared}
     summary = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
     return tx.commit(f"state_reconcile: drift {summary}")
+
+
+def identity_of(finding: Finding) -> tuple[str, ...]:
+    return finding.kind, finding.domain, _safe(finding.subject)
+
+
+def identity_in(properties: Mapping[str, object]) -> tuple[str, ...]:
+    """That of the drift which a note records."""
+    return tuple(str(properties.get(name)) for name in _IDENTITY)
 
 
 def _create(tx: Transaction, identity: tuple[str, ...], findings: list[Finding]) -> None:

@@ -18,9 +18,10 @@ from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
 from vaultkit.vault import Vault
 from vaultkit.web.guard import guarded, refusal
-from vaultkit.web.reads import page_note, page_state, page_troubles
+from vaultkit.web.queue_reads import page_checks, page_drift, page_waiting
+from vaultkit.web.reads import page_note, page_state
 
-_OWN_READS = {each.name: each for each in (page_note, page_state, page_troubles)}
+_OWN_READS = {each.name: each for each in (page_note, page_state, page_checks, page_drift, page_waiting)}
 # The token is good for what the page does, and no more.
 _VERBS = (
     "graph", "search", "at", "drill", "history", "read_chain", "audit", "review", "proposals",

@@ -18,10 +18,8 @@ from vaultkit.index.read.commits import find_commits, record_of
 from vaultkit.index.read.moments import latest_bound, validity_bounds
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.succession import span_of
-from vaultkit.index.read.where import HAS_CHECKS, one_of
-from vaultkit.results import Item, Listing, Report
-from vaultkit.showing.entries import opening
-from vaultkit.showing.reading import Reading, property_text
+from vaultkit.results import Report
+from vaultkit.showing.reading import Reading
 from vaultkit.web.rendering import note_html, property_html
 
 T = TypeVar("T")
@@ -63,13 +61,6 @@ class State(Report, frozen=True, kw_only=True):
     turns: list[float] = []  # when something starts or stops being true
 
 
-class Trouble(Item, frozen=True, kw_only=True):
-    path: str
-    name: str
-    kind: str
-    detail: str
-
-
 @verb
 def page_note(view: View, name: NoteName) -> ShownNote:
     """What `at` reads, as HTML, with when it and the notes of its supersession chain are valid."""
@@ -105,21 +96,6 @@ def page_state(view: View, seen: str = "") -> State:
         commits=[Stop(each.id, each.time, each.actor, each.role, each.subject) for each in commits],
         turns=_spread(validity_bounds(view.index)),
     )
-
-
-@verb
-def page_troubles(view: View) -> Listing[Trouble]:
-    """Recorded drift that has not cleared, and notes whose live check fails or whose code has changed."""
-    items = []
-    for node in view.notes(one_of("type", "drift")):
-        detail = property_text(view.note(node).properties.get("drift_detail") or "")
-        items.append(Trouble(path=node.path, name=node.name, kind="open drift", detail=detail))
-    kinds = {"fails": "check fails", "changed": "code changed", "gone": "code gone"}
-    for node in view.notes(HAS_CHECKS):
-        if (check := view.checked(node, explained=False)) and (kind := kinds.get(check.verdict)):
-            detail = opening(view, node)
-            items.append(Trouble(path=node.path, name=node.name, kind=kind, detail=detail))
-    return Listing(items=items, total=len(items))
 
 
 def _spread(stops: Sequence[T]) -> list[T]:

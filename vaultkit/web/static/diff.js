@@ -8,10 +8,11 @@ const LONGEST_CHANGE = 1500;
 
 // As in notes/identity.py: an id that is no UUID is the person's own property.
 const isIdentity = ({ name, before, after }) =>
-  /^(vaultkit[_ -])?id$/i.test(name) && /^\s*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*$/i.test(after ?? before);
+  /^(vaultkit[_ -])?id$/i.test(name) &&
+  /^\s*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*$/i.test(after ?? before);
 
 export function changeCard(change, { buttons = [], reasons = [] } = {}) {
-  const { path, name, old_path: oldPath, valid, was_valid: wasValid } = change;
+  const { old_path: oldPath, valid, was_valid: wasValid } = change;
   const properties = change.properties.filter(
     (property) => change.change === "edited" || !isIdentity(property),
   );
@@ -36,10 +37,8 @@ export function changeCard(change, { buttons = [], reasons = [] } = {}) {
     el(
       "div.row",
       {},
-      el(
-        "span",
-        {},
-        noteLink(path, el("b", {}, name)),
+      noteTitle(
+        change,
         el("span.badge", {}, oldPath ? `was ${oldPath}` : change.change),
         wasValid && valid === false && el("span.badge.bad", {}, "no longer true"),
       ),
@@ -47,16 +46,35 @@ export function changeCard(change, { buttons = [], reasons = [] } = {}) {
     ),
     reasons.map((why) => el("q", {}, why)),
     change.body.length && el("div.words", { dir: "auto" }, change.body.map(piece)),
+    change.remark && el("p.finding", {}, change.remark),
     rows.length && el("dl", {}, rows),
   );
 }
 
+// With its folder, since two notes may have one name.
+export function noteTitle({ path, name }, ...badges) {
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  return el("span", {}, noteLink(path, el("b", {}, name)), badges, folder && el("small.folder", {}, folder));
+}
+
 function piece({ kind, text }, at, pieces) {
   const isLast = at === pieces.length - 1;
+  const other = pieces[kind === "added" ? at - 1 : at + 1];
+  const isSpacing = !text.trim() || (other?.kind !== "equal" && unspaced(other?.text) === unspaced(text));
+  if (kind !== "equal" && isSpacing) return el(kind === "added" ? "ins" : "del", {}, withSigns(text));
   if (isLast) text = text.trimEnd() || text;
   if (kind !== "equal") return el(kind === "added" ? "ins" : "del", {}, folded(text, LONGEST_CHANGE, 0));
   return folded(text, at ? CONTEXT : 0, isLast ? 0 : CONTEXT);
 }
+
+const unspaced = (text) => text?.replace(/\s/g, "");
+
+// White space that comes or goes would otherwise show as nothing.
+const SIGNS = { "\n": "↵", "\t": "→" };
+const withSigns = (text) =>
+  text
+    .split(/(\s)/)
+    .map((part, at) => (at % 2 ? el("span", { "data-sign": SIGNS[part] ?? "·" }, part) : part));
 
 // The middle of a long text waits behind a button.
 function folded(text, head, tail) {

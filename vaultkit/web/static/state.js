@@ -13,6 +13,7 @@ export const state = {
   mutedTypes: new Set(),
   panel: "overview",
   dark: false,
+  checks: "", // another value whenever the verdict of a note's check has changed
 };
 
 const watchers = [];
@@ -29,7 +30,7 @@ export function update(changes) {
   }
 }
 
-export const TIME_KEYS = ["vault", "when", "validAt", "anyTime"];
+export const TIME_KEYS = ["vault", "checks", "when", "validAt", "anyTime"];
 
 // The sliders' times, as every read takes them.
 export function times() {
