@@ -14,6 +14,7 @@ _PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _ITEM = re.compile(r"\n(?=(?:[-*+]|\d+[.)]) )")
 # The best place for a cut comes first.
 _BREAKS = [re.compile(rf"(?s).*{mark}") for mark in (r"\n", r"(?:[.!?؟।] |[。！？])", " ")]
+_FENCE = re.compile(r"^[ \t>]*(`{3,}|~{3,})", re.MULTILINE)
 _RULE = re.compile(r"[-*_ \t]+")
 _UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*$", re.MULTILINE)
 
@@ -41,9 +42,13 @@ def passages(note: Note, text: str, start: int, end: int) -> list[Passage]:
 
 
 def _leads_in(text: str, passage: Passage, end: int) -> bool:
-    """One that ends in a colon says nothing without what follows."""
-    announces = text[passage.start : passage.end].rstrip("*_").endswith((":", "："))
-    return announces and end - passage.start <= LONGEST
+    """One that ends in a colon, or inside a code block, says little without what follows."""
+    if end - passage.start > LONGEST:
+        return False
+    words, opened = text[passage.start : passage.end], ""
+    for fence in _FENCE.findall(words) if "```" in words or "~~~" in words else ():
+        opened = "" if opened and fence.startswith(opened) else opened or fence
+    return bool(opened) or words.rstrip("*_").endswith((":", "："))
 
 
 def _below_heading(text: str, start: int, stop: int) -> int:

@@ -45,8 +45,15 @@ def test_little_is_given_when_little_matches(vault_of):
     assert 0 < len(str(vault.gather("how wet is a rye sourdough starter?"))) <= 1500
 
 
-def test_a_lead_in_comes_with_what_it_announces(vault_of):
-    vault = vault_of({"a": "To reef the sail:\n\n```\nease, hook, haul\n```\n\n---\n"})
+def test_an_answer_is_reached_across_short_messages(vault_of):
+    chat = ["which berth did we get?", "hang on", "looking", "lol", "found it", "B4, by the crane"]
+    vault = vault_of({"Chat": "\n\n".join([*chat, *[FILLER] * 3, "Good night."])})
+    assert "B4" in texts(vault.gather("berth"))
+    assert "night" not in texts(vault.gather("berth"))
+
+
+def test_a_lead_in_comes_with_the_whole_block_that_it_announces(vault_of):
+    vault = vault_of({"a": "To reef the sail:\n\n```\nease, hook\n\nhaul\n```\n\n---\n"})
     assert [item.keys[1:] for item in vault.gather("reef").items] == [()]
     assert texts(vault.gather("reef")).endswith("haul\n```")
 

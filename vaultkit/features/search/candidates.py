@@ -1,7 +1,7 @@
 """The passages of the best notes, each with a score."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from math import log, sqrt
@@ -21,15 +21,17 @@ from vaultkit.index.vectors.embedder import UNRELATED
 from vaultkit.notes.note import Note
 from vaultkit.notes.passages import LONGEST, Passage, passages
 
-# What a passage passes to those around it, by their distance. An answer more often follows its words.
-_SPREAD = ((-2, 0.1), (-1, 0.3), (0, 1), (1, 0.45), (2, 0.2))
-REACH = 2
+# What a passage passes to the one before and the one after it. An answer more often follows its words.
+BEFORE, AFTER = 0.3, 0.45
+FADING, REACH = 0.6, 3  # what is left of that after each further step, and the distance at which none is
+# A passage is one step, or a part of one if it is short: in a chat, one thought takes several messages.
+STEP_CHARACTERS, LEAST_STEP = 120, 0.25
 NOTE_WEIGHT = 0.5  # of the best note, against the best passage
 MEANING_WEIGHT = 0.5  # of the nearest passage in meaning, likewise
 HEADING_COUNT = 0.5  # what a word counts in the passage's heading or in its note's name
 SATURATION, LENGTH_EFFECT = 0.6, 0.3  # BM25's k1 and b. Passages are short, so neither says much
 # A paragraph that opens with "Ines:" or "Decision:" is by or about that, if the question names it.
-LABEL_WEIGHT = 1.3
+LABEL_WEIGHT = 1.7
 _LABEL = re.compile(r"[\W_]*([^:\n]{1,30}):")
 LEAST_NOTE = 0.05  # the share of the best note's score under which a note is not read
 LEAST_PIECE = 0.4  # the same among the pieces of one long note
@@ -47,7 +49,7 @@ class Source(Struct, frozen=True, eq=False):
 class Candidate(Struct, eq=False):
     source: Source
     passage: Passage
-    place: int  # among its note's passages; those with a gap between them are far apart
+    place: float  # of its middle, in steps; passages with a gap between them are far apart
     counts: Counts
     score: float = 0
 
@@ -70,20 +72,28 @@ def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int)
         own[each] += MEANING_WEIGHT * closeness
     is_asked_for = cache(mentions.in_text)
     for candidates in by_note:
-        source, nearby = candidates[0].source, defaultdict[int, float](float)
-        for each in candidates:
-            if score := own[each]:
-                for step, share in _SPREAD:
-                    nearby[each.place + step] += share * score
+        source, nearby = candidates[0].source, _with_neighbours(candidates, own)
         # A note that was found by its date or by a link has no words that say where to look.
-        is_whole = not nearby or _is_of_the_time(source, scored)
-        for each in candidates:
-            near = nearby.get(each.place, 0)
+        is_whole = not any(nearby) or _is_of_the_time(source, scored)
+        for each, near in zip(candidates, nearby, strict=True):
             if near or is_whole:
                 each.score = (near + NOTE_WEIGHT * source.score) * source.standing
                 if each.counts and (label := _LABEL.match(each.text)) and is_asked_for(label[1]):
                     each.score *= LABEL_WEIGHT
     return sorted((each for each in everything if each.score), key=lambda each: -each.score)
+
+
+def _with_neighbours(candidates: list[Candidate], own: dict[Candidate, float]) -> list[float]:
+    scores = [own[each] for each in candidates]
+    for at, giver in enumerate(candidates):
+        if not (score := own[giver]):
+            continue
+        for share, others in ((BEFORE, range(at - 1, -1, -1)), (AFTER, range(at + 1, len(candidates)))):
+            for other in others:
+                if (distance := abs(candidates[other].place - giver.place)) >= REACH:
+                    break
+                scores[other] += score * share * FADING ** max(distance - 1, 0)
+    return scores
 
 
 def _read(view: View, scored: Scored, mentions: Mentions, characters: int) -> Iterator[list[Candidate]]:
@@ -150,14 +160,16 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
     above = {0: in_name} | {section: in_name | next(counts) for section in sections}
     # A conversation's properties are only ours, and no one said them.
     has_properties = in_properties and source.node.type != CONVERSATION
-    found, place = _properties(source, mentions) if has_properties else [], 0
+    found, place = _properties(source, mentions) if has_properties else [], 0.0
     for stretch in stretched:
         place += REACH
         for passage in stretch:
             own = next(counts)
             for which in above[passage.section]:
                 own[which] = own.get(which, 0) + HEADING_COUNT
-            found.append(Candidate(source, passage, place := place + 1, own))
+            step = min(max((passage.end - passage.start) / STEP_CHARACTERS, LEAST_STEP), 1)
+            found.append(Candidate(source, passage, place + step / 2, own))
+            place += step
     return found
 
 
@@ -167,7 +179,7 @@ def _properties(source: Source, mentions: Mentions) -> list[Candidate]:
     inside = passages(Note(), frontmatter, frontmatter.find("\n") + 1, frontmatter.rfind("\n"))
     counts = mentions.in_each([frontmatter[each.start : each.end] for each in inside])
     return [
-        Candidate(source, passage, -number * (REACH + 1), own)
+        Candidate(source, passage, -number * REACH, own)
         for number, (passage, own) in enumerate(zip(inside, counts, strict=True))
         if own
     ]
