@@ -35,7 +35,7 @@ export function startReview(look, graphLoaded) {
   watch(["vault"], () => Promise.allSettled([graphLoaded()]).then(followSoon));
   let wasOpen = false;
   watch(["panel"], () => {
-    if (isOpen() && !wasOpen) inTurn(parts.some(({ settled }) => !settled) ? follow : draw);
+    if (isOpen() && !wasOpen) enter();
     if (wasOpen && !isOpen()) tidy();
     wasOpen = isOpen();
   });
@@ -50,6 +50,14 @@ export function startReview(look, graphLoaded) {
 }
 
 const isOpen = () => state.panel === "review";
+
+// Whoever comes back from a note finds the cards as they were.
+async function enter() {
+  if (parts.some(({ settled }) => !settled)) return followSoon();
+  panel.classList.add("loading");
+  await inTurn(draw);
+  panel.classList.remove("loading");
+}
 
 // One at a time, so that an answer from before a decision never lands after it.
 let turn = Promise.resolve();
