@@ -9,9 +9,11 @@ from zlib import crc32
 
 from vaultkit.config import CONFIG_FILE, Config
 from vaultkit.index.access import AccessPolicy
+from vaultkit.index.build import abridging
 from vaultkit.index.build.changes import replay
-from vaultkit.index.build.files import Progress, differing, lock_test, record_files
+from vaultkit.index.build.files import Progress, differing, record_files
 from vaultkit.index.build.past_files import filters_changed
+from vaultkit.index.build.pdf_queue import PdfQueue
 from vaultkit.index.build.timeline import follow_head
 from vaultkit.index.build.unflushed import unflushed_documents
 from vaultkit.index.build.versions import settle
@@ -35,6 +37,7 @@ class Index:
         self.sidecar = Sidecar(store.root, self._fingerprint())
         self.db: Catalog
         self.access: AccessPolicy
+        self.pdfs: PdfQueue
         self.stretches_read = 0  # of history, on request. Each outdates what readers hold
         self.caches: dict[Hashable, Any] = {}  # of whatever is derived from this build
         self.supposed: Mapping[str, bytes | None] = {}  # the files of `supposing`, while it lasts
@@ -110,6 +113,21 @@ class Index:
         while not self.has_past:
             self.extend_past(awaited=True)
 
+    def restore_at(self, position: int) -> bool:
+        """Makes whole the abridged versions that stand there. Says whether there were any."""
+        if not abridging.has_abridged_at(self.db, position):
+            return False
+        with self._restoring():
+            abridging.restore_at(self.db, self.store, self.config, position)
+        return True
+
+    def complete_tags(self) -> None:
+        """For a question about tags across all times."""
+        self.complete_past()
+        if abridging.lacking_tags(self.db):
+            with self._restoring():
+                abridging.complete_tags(self.db, self.store, self.config)
+
     def uncommitted(self) -> set[str]:
         """Paths that were added or removed since HEAD, or whose text differs from it."""
         sql = f"""SELECT path FROM versions WHERE first = {NOW}
@@ -170,6 +188,7 @@ class Index:
 
     def close(self) -> None:
         if self._build:
+            self.pdfs.close()
             self.db.close()
         self._build, self._text, self.caches = None, None, {}
 
@@ -192,6 +211,7 @@ class Index:
         remember_home(self.store, self.sidecar.home)
         self.db, self._build = self.sidecar.connect(build), build
         self.access = AccessPolicy(self.db, self.store, self.complete_past)
+        self.pdfs = PdfQueue(self.db, self.store, self._adding)
         return True
 
     def _outside_state(self) -> str:
@@ -215,6 +235,19 @@ class Index:
             if was_reading:
                 self.db.execute("BEGIN")
 
+    @contextmanager
+    def _adding(self) -> Iterator[None]:
+        """For rows that a read works out. Those added to a supposed catalog go with it."""
+        with self.lock(), nullcontext() if self.supposed else self._changing():
+            yield
+
+    @contextmanager
+    def _restoring(self) -> Iterator[None]:
+        with self._adding():
+            yield
+            self.db.mark_changed("versions")
+        self.stretches_read += 1
+
     def _update(self, stamps: Mapping[str, Stamp | None]) -> None:
         changed = self._record_files(stamps)
         since, rules_touched = dict.fromkeys(changed, NOW), CONFIG_FILE in stamps
@@ -232,8 +265,8 @@ class Index:
         self.db.set_state("outside", " ".join(outside))
 
     def _record_files(self, stamps: Mapping[str, Stamp | None]) -> list[str]:
-        read, is_locked = self.store.read_scanned, lock_test(self.store)
-        return record_files(self.db, read, self.rules, self.config, stamps, self.progress, is_locked)
+        read = self.store.read_scanned
+        return record_files(self.db, read, self.rules, self.config, stamps, self.progress, self.store)
 
     def _follow_history(self, most: int | None, stretch: int) -> dict[str, int]:
         """Gives each path whose recorded versions changed, with the first position that did."""
@@ -285,7 +318,7 @@ class Index:
 
     def _flush(self, text_index: TextIndex) -> None:
         db, postponed = self.db, list[tuple[int]]()
-        # Also those that were deleted or are not notes: the text index must drop them.
+        # Also those that were deleted or are not searched: the text index must drop them.
         versions = db.column("SELECT version FROM unflushed")
 
         def documents() -> Iterator[TextDoc]:

@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 10
+CATALOG_SCHEMA = 11
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -45,10 +45,10 @@ CREATE INDEX changes_note_id ON changes (note_id) WHERE note_id IS NOT NULL;
 
 -- One parse for each distinct text. `facts` is the Note without its links and list items, which are in
 -- `details`. `due` is the soonest of its
--- open to-dos, and infinite if none has a deadline.
+-- open to-dos, and infinite if none has a deadline. build/abridging.py explains `abridged`.
 CREATE TABLE contents (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT UNIQUE, note_id TEXT, type TEXT, tier TEXT, layer TEXT,
-    status TEXT, valid_from REAL, valid_to REAL, flags INTEGER,
+    id INTEGER PRIMARY KEY AUTOINCREMENT, abridged INTEGER DEFAULT 0, blob TEXT UNIQUE, note_id TEXT,
+    type TEXT, tier TEXT, layer TEXT, status TEXT, valid_from REAL, valid_to REAL, flags INTEGER,
     initiative TEXT, open_todos INTEGER, due REAL, size INTEGER, facts BLOB, details BLOB
 );
 
@@ -72,7 +72,7 @@ CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, key TEXT, kind TEXT, blob TEXT, content INTEGER,
     first INTEGER, last INTEGER, lineage INTEGER, hidden INTEGER, note_id TEXT, type TEXT, tier TEXT,
     layer TEXT, status TEXT, valid_from REAL, valid_to REAL, flags INTEGER,
-    initiative TEXT, open_todos INTEGER, due REAL
+    initiative TEXT, open_todos INTEGER, due REAL, abridged INTEGER
 );
 CREATE INDEX versions_path ON versions (path, first);
 CREATE INDEX versions_key ON versions (key, first, last, hidden);
@@ -88,6 +88,8 @@ CREATE INDEX members_type ON versions (initiative, type, first, {_TESTED}) WHERE
 CREATE INDEX members_layer ON versions (initiative, layer, first, {_TESTED}) WHERE initiative IS NOT NULL;
 CREATE INDEX versions_outdated ON versions (last) WHERE last = {NOW - 1};
 CREATE INDEX versions_kind ON versions (kind) WHERE kind != 'note';
+CREATE INDEX versions_abridged ON versions (last, first, abridged, content) WHERE abridged;
+CREATE INDEX versions_attached ON versions (blob) WHERE kind = 'attachment';
 CREATE INDEX versions_hidden ON versions (hidden) WHERE hidden != 0;
 CREATE INDEX versions_note_id ON versions (note_id) WHERE note_id IS NOT NULL;
 CREATE INDEX versions_from ON versions (valid_from) WHERE valid_from IS NOT NULL;
@@ -120,6 +122,11 @@ CREATE INDEX origins_position ON origins (position);
 
 -- Restricted folders that moved as a whole. No `old` means that the folder was revealed.
 CREATE TABLE moved_folders (position INTEGER, new TEXT, old TEXT);
+
+-- What was read from each distinct PDF. One without `pages` waits to be read.
+CREATE TABLE pdfs (blob TEXT PRIMARY KEY, problem TEXT, detail TEXT, pages BLOB);
+CREATE INDEX pdfs_waiting ON pdfs (blob) WHERE pages IS NULL;
+CREATE INDEX pdfs_failed ON pdfs (blob) WHERE problem IS NOT NULL;
 
 -- Versions that the text index does not have yet.
 CREATE TABLE unflushed (version INTEGER PRIMARY KEY);

@@ -63,11 +63,29 @@ def _differences(view: View, before: Node, after: Node) -> Iterator[str]:
     if before.path != after.path:
         yield f"renamed from {before.path}"
     if before.content != after.content:
-        old, new = view.note(before).properties, view.note(after).properties
+        old, new = view.properties(before), view.properties(after)
         if names := [name for name in old | new if old.get(name) != new.get(name)]:
             yield f"set {', '.join(names)}"
-        old_lines, new_lines = (
-            Counter(view.but(position=each.first).body(each).splitlines()) for each in (before, after)
-        )
+        # In this order, since a history runs backwards: the next step needs only the older one again.
+        new_body, old_body = _body(view, after), _body(view, before)
+        old_lines, new_lines = _changed_lines(old_body, new_body)
         if old_lines != new_lines:
             yield f"body +{(new_lines - old_lines).total()} -{(old_lines - new_lines).total()} lines"
+
+
+def _body(view: View, node: Node) -> str:
+    last = view.index.caches.get("summarised body")
+    if not last or last[0] != node.version:
+        last = view.index.caches["summarised body"] = node.version, view.but(position=node.first).body(node)
+    return str(last[1])
+
+
+def _changed_lines(old: str, new: str) -> tuple[Counter[str], Counter[str]]:
+    """The lines of each, without those that both start and end with."""
+    from rapidfuzz.distance import Postfix, Prefix
+
+    start = old.rfind("\n", 0, Prefix.similarity(old, new)) + 1
+    old, new = old[start:], new[start:]
+    line_end = old.find("\n", len(old) - Postfix.similarity(old, new))
+    shared = len(old) - line_end - 1 if line_end >= 0 else 0
+    return Counter(old[: len(old) - shared].splitlines()), Counter(new[: len(new) - shared].splitlines())

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
-from io import BytesIO
 from typing import Any
 
 import msgspec
@@ -12,7 +11,9 @@ from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.index.read.history import steps_at
 from vaultkit.index.read.node import Node
+from vaultkit.index.read.pdfs import is_extracted, whole_extract
 from vaultkit.notes.identity import is_identity
+from vaultkit.notes.note import Note, Problem
 from vaultkit.notes.sections import section_span
 from vaultkit.notes.text import decode
 from vaultkit.results import CUT_NOTICE_BYTES, NoteReport, clip
@@ -95,14 +96,16 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
         raise VaultError("forbidden", f"{CONFIG_FILE} is for people. config shows what an agent needs.")
     note, ending = view.note(node), node.path.rpartition(".")[2].lower()
     if view.is_unread(node):
-        code = {"too_large": "limit", "locked": "git_state"}.get(note.problems[0].kind, "format")
-        raise VaultError(code, f"{node.path} {note.problems[0].detail}.")  # type: ignore[arg-type]
-    if view.is_present and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
+        raise _unreadable(node, note.problems[0])
+    if is_extracted(node):
+        note, text = _pdf_text(view, node)
+    elif view.is_present and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
         raise VaultError(
             "limit", f"{node.path} is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only."
         )
     data = view.data(node)
-    text = "" if ending in IMAGES else _pdf_text(node, data) if ending == "pdf" else _text(node, data)
+    if not is_extracted(node):
+        text = "" if ending in IMAGES else _text(node, data)
     whole = note.body_start if node.kind == "note" else 0, len(text)
     start, end = whole if heading is None else section_span(text, note, heading)
     return view.ref(
@@ -150,11 +153,13 @@ def _text(node: Node, data: bytes) -> str:
         raise VaultError("format", f"{node.path} is not UTF-8 text, an image or a PDF.") from error
 
 
-def _pdf_text(node: Node, data: bytes) -> str:
-    from pypdf import PdfReader
+def _pdf_text(view: View, node: Node) -> tuple[Note, str]:
+    extract = whole_extract(view, node)
+    if extract.problem and not extract.pages and extract.problem.kind != "scanned":
+        raise _unreadable(node, extract.problem)
+    return extract.for_reading()
 
-    try:
-        text = "\n\n".join(page.extract_text() for page in PdfReader(BytesIO(data)).pages)
-    except Exception as error:  # A damaged PDF can make pypdf raise almost anything.
-        raise VaultError("format", f"{node.path} cannot be read as a PDF: {error}.") from error
-    return text.encode(errors="replace").decode()
+
+def _unreadable(node: Node, problem: Problem) -> VaultError:
+    code = {"too_large": "limit", "locked": "git_state"}.get(problem.kind, "format")
+    return VaultError(code, f"{node.path} {problem.detail}.")  # type: ignore[arg-type]

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import replace
+
 from vaultkit.core.call import Call
 from vaultkit.core.lookup import resolve_ever
 from vaultkit.core.view import View
@@ -20,6 +22,7 @@ from vaultkit.features.team import Clouds, copy_in_cloud
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.history import versions_with_pending_move
 from vaultkit.index.read.node import Node, name_of
+from vaultkit.index.read.pdfs import pdfs_holding
 from vaultkit.index.read.where import EVERYTHING, one_of
 from vaultkit.notes.names import fold
 from vaultkit.results import Report, counted
@@ -37,6 +40,7 @@ class Purged(Report, frozen=True, kw_only=True):
     clouds: list[str] = []
     survivors: list[str] = []  # git objects that should be gone and are not
     left: list[str] = []  # files and folders, likewise
+    pdfs: list[str] = []  # that show the text on a page, or did
 
     def _lines(self) -> Iterator[str]:
         if self.paths or self.rewritten:
@@ -55,9 +59,11 @@ class Purged(Report, frozen=True, kw_only=True):
                 f"NOT GONE: it is still in {_listed(self.left)}. Stop the programs that use this vault, such "
                 "as `vaultkit serve` or an editor, and run the same purge again, or remove it there by hand."
             )
+        if self.pdfs:
+            yield f"NOT GONE: {_shown_in(self.pdfs)}"
 
     def failed(self) -> bool:
-        return bool(self.survivors or self.left)
+        return bool(self.survivors or self.left or self.pdfs)
 
 
 @command(for_people=True, writes=True, destructive=True, cost="costly")
@@ -104,7 +110,17 @@ def _purge_named(call: Call, name: str | None, text: str | None, yes: bool) -> P
             survey = Survey(index.store, target)
             if isinstance(target, TextTarget) and target.learn_names(survey.holders()):
                 survey = Survey(index.store, target)
-            return _purge(call, survey, remarks, yes)
+            pdfs = _pdfs_showing(view, target)
+            if pdfs and survey.is_empty:
+                raise VaultError("format", f"Nothing was purged: {_shown_in(pdfs)}")
+            if pdfs and not yes:
+                remarks.append(f"It may stay in PDFs: {_shown_in(pdfs)}")
+            purged = _purge(call, survey, remarks, yes)
+            if not pdfs:
+                return purged
+            with call.workspace.writing() as index:
+                view = View.at(call.workspace, index, None, None, None, False)
+                return replace(purged, pdfs=_pdfs_showing(view, target))
         except OSError as error:
             message = f"purge stopped: {error}. Put that right and run it again."
             raise VaultError("io", target.printable(message)) from None
@@ -112,6 +128,21 @@ def _purge_named(call: Call, name: str | None, text: str | None, yes: bool) -> P
             raise
         except VaultError as error:
             raise VaultError(error.code, target.printable(error.message)) from None
+
+
+def _pdfs_showing(view: View, target: Target) -> list[str]:
+    """A PDF mostly packs its text, so that its bytes do not show it. A page may break it over lines."""
+    if not isinstance(target, TextTarget):
+        return []
+
+    def shows(page: str) -> bool:
+        return any(target.is_in(page.replace("\n", mark).encode()) for mark in ("\n", " ", ""))
+
+    return [target.printable(path) for path in pdfs_holding(view, shows)]
+
+
+def _shown_in(pdfs: list[str]) -> str:
+    return f"the text is, or was, on a page of {_listed(pdfs)}. Purge a PDF whole, by its name."
 
 
 def _purge(call: Call, survey: Survey, remarks: list[str], yes: bool) -> Purged:

@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from vaultkit.core.view import View
 from vaultkit.features.search.credit import passed_credit
+from vaultkit.features.search.pdfs import pdf_notices
 from vaultkit.index.read.node import Node
+from vaultkit.index.read.pdfs import is_extracted
 from vaultkit.index.read.property_names import unknown_property_notices
 from vaultkit.index.read.search import exclusion, keyword_search, searched_text
 from vaultkit.index.read.where import with_versions
@@ -19,6 +21,7 @@ from vaultkit.index.vectors.embedder import Nearest, meaning_of
 GIVERS = 20  # the best hits, which pass credit along their links
 MEANING_WEIGHT = 0.8  # of the nearest note in meaning, against the best match of words
 CONVERSATION_WEIGHT = 0.4  # what was said is not what is true
+NAME_ONLY_WEIGHT = 0.4  # BM25 would put so short a text above the notes that say something
 EXCLUDED_WEIGHT = 1e-9
 # A note that has none of the question's words must earn this share of the best score by a link,
 LEAST_RELATED = 0.3
@@ -40,6 +43,7 @@ def score_notes(view: View, query: Parsed, filters: Filters, wanted: int) -> Sco
     hits = keywords.best(max(wanted, GIVERS if keywords.is_question else 1))
     notices = ["Nothing matches exactly; these are near matches."] if hits.fuzzy else []
     notices += unknown_property_notices(view, property_names(query.tree))
+    notices += pdf_notices(view, found_any=hits.total > 0)
     scores, via, nearest = dict(hits.scores), dict[int, str](), Nearest()
     weight = standing(view)
 
@@ -79,6 +83,8 @@ def standing(view: View) -> Callable[[Node], float]:
     def weight(node: Node) -> float:
         if is_excluded and is_excluded(node.path):
             return EXCLUDED_WEIGHT
+        if node.kind == "attachment" and not is_extracted(node):
+            return NAME_ONLY_WEIGHT
         return CONVERSATION_WEIGHT if node.type == "conversation" else 1
 
     return weight

@@ -8,6 +8,7 @@ from vaultkit.features.search.gathered import Gathered
 from vaultkit.features.search.gathering import DEFAULT_BUDGET, gather_passages
 from vaultkit.features.search.ranking import Hits, rank
 from vaultkit.index.read.page import Page
+from vaultkit.index.read.pdfs import read_some_pdfs
 from vaultkit.index.text.keywords import Filters
 
 
@@ -24,6 +25,7 @@ def search(
 
     Also takes "a phrase", -word, word*, AND, OR, NOT, tag:x, path:x and [property:value].
     """
+    read_some_pdfs(view, served=view.workspace.watching)
     return rank(view, query, Filters(type, tag, folder), page)
 
 
@@ -37,4 +39,5 @@ def gather(
     folder: str | None = None,
 ) -> Gathered:
     """Get the passages that best answer a question, verbatim, from all notes."""
+    read_some_pdfs(view, served=view.workspace.watching)
     return gather_passages(view, question, budget, Filters(type, tag, folder))

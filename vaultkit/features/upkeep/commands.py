@@ -16,6 +16,7 @@ from vaultkit.core.settings_copy import copy_obsidian_settings
 from vaultkit.declare.declaration import Consent, command
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.index.read.activity import ADOPTION
+from vaultkit.index.read.pdfs import read_all_pdfs, waiting_pdfs
 from vaultkit.results import Report, Written, counted
 from vaultkit.store import Message, run_git
 
@@ -93,6 +94,8 @@ def snapshot(
 def reindex(call: Call) -> Indexed:
     """Build the sidecar anew from the files and the history."""
     call.workspace.discard_sidecar()
+    with call.view() as view:
+        read_all_pdfs(view, waiting_pdfs(view))
     return _indexed(call)
 
 

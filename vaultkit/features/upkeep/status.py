@@ -11,6 +11,7 @@ from vaultkit.declare.declaration import verb
 from vaultkit.index.read.commits import commits_known
 from vaultkit.index.read.history import is_or_was_just_there
 from vaultkit.index.read.initiatives import initiative_names
+from vaultkit.index.read.pdfs import failed_pdfs, read_some_pdfs, waiting_pdfs
 from vaultkit.index.read.where import marked, one_of
 from vaultkit.results import Item, Report, counted
 
@@ -72,6 +73,7 @@ def status(call: Call) -> Status:
     """Counts, the index's state, uncommitted edits, and files with problems."""
     with call.view() as view:
         index = view.index
+        read_some_pdfs(view, served=call.workspace.watching)
         valid, not_valid = view.but(initiative=None).count()
         edits = HandEdits(index)
         edited = {*edits.ready, *edits.held, *(index.uncommitted() if index.has_past else ())}
@@ -83,6 +85,10 @@ def status(call: Call) -> Status:
             for node in view.files(marked("problem") & one_of("kind", "note"))
             for problem in view.note(node).problems
         ]
+        problems += [
+            FileProblem(kind=problem.kind, path=node.path, detail=problem.detail)
+            for node, problem in failed_pdfs(view)
+        ]
         problems += _held_back(view, edits, uncommitted)
         return Status(
             vault=str(call.workspace.root),
@@ -90,13 +96,19 @@ def status(call: Call) -> Status:
             not_valid=not_valid,
             initiatives=len(initiative_names(view)),
             commits=commits_known(view),
-            index="up to date" if index.has_past else _PAST_NOT_READ,
+            index=_index_state(view),
             watching=call.workspace.watching,
             uncommitted=uncommitted,
             problems=problems,
             restricted=[] if view.hide else _restricted(view),
             notices=() if view.hide else tuple(map(str, rule_warnings(index))),
         )
+
+
+def _index_state(view: View) -> str:
+    state = "up to date" if view.index.has_past else _PAST_NOT_READ
+    waiting = waiting_pdfs(view)
+    return f"{state}, with {counted(len(waiting), 'PDF')} yet to read" if waiting else state
 
 
 def _restricted(view: View) -> list[Restricted]:

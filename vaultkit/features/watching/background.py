@@ -1,4 +1,4 @@
-"""The background work of `serve` and `watch`: indexing, the past, and commits of hand edits."""
+"""The background work of `serve` and `watch`: indexing, the past, PDFs, and commits of hand edits."""
 
 import logging
 import threading
@@ -20,6 +20,7 @@ QUIET_SECONDS = 20.0
 _PAUSE_SECONDS, _MOST_PAUSES_AWAITED = 0.25, 20
 # Network and container mounts send no events, so a sweep runs now and then, using at most 0.5% of the time.
 _SWEEP_SECONDS, _SWEEP_SHARE = 15.0, 0.005
+_PDF_SECONDS = 3.0
 log = logging.getLogger("vaultkit")
 
 
@@ -88,6 +89,21 @@ class _BackgroundWork(threading.Thread):
         quiet = QUIET_SECONDS if setting is True else float(setting)
         if self._autocommit and setting and self._edited != set() and monotonic() - self._last_edit >= quiet:
             self._commit_hand_edits(quiet)
+        self._read_pdfs()
+
+    def _read_pdfs(self) -> None:
+        """Calls go on meanwhile. The other work has a turn every few seconds."""
+        with self._workspace.thread_lock:
+            index = self._workspace.index
+            if not index.is_open:
+                return
+            blobs = iter(index.pdfs.waiting())
+        deadline = monotonic() + _PDF_SECONDS
+        while not self._stopping.is_set() and monotonic() < deadline:
+            with self._workspace.thread_lock:
+                if not (index.is_open and (running := index.pdfs.advance(blobs))):
+                    return
+            running.join(_PAUSE_SECONDS)
 
     def _sweep(self) -> None:
         started = monotonic()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from vaultkit.config import MAX_FILE_BYTES, Config
+from vaultkit.index.build.abridging import add_abridged, is_long_note
 from vaultkit.index.build.contents import UNREAD, add_contents, content_key, is_parsed
 from vaultkit.index.build.moves import forks, with_edited_moves
 from vaultkit.index.build.past_files import HAD_ATTRIBUTES, remember_filters, stored_at
@@ -52,11 +53,15 @@ def replay(
         }
         files, oldest_first = store.stored_files(), dict(reversed(wanted.items()))
         for key, data in zip(oldest_first, files.read_each(oldest_first.values()), strict=True):
-            if isinstance(data, bytes):
-                yield key, UNREAD["too_large"] if len(data) > MAX_FILE_BYTES else data
-            else:
+            if not isinstance(data, bytes):
                 remember_filters(db, store, locked=wanted[key])
                 yield key, Problem("locked", data.detail)
+            elif len(data) > MAX_FILE_BYTES:
+                yield key, UNREAD["too_large"]
+            elif is_long_note(key, data):
+                add_abridged(db, key, data, config)
+            else:
+                yield key, data
         if files.met_filter:
             remember_filters(db, store)
 

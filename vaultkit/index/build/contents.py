@@ -13,7 +13,7 @@ from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Note, Problem
 
 if TYPE_CHECKING:
-    from vaultkit.index.build.note_rows import Job
+    from vaultkit.index.build.note_rows import Job, NoteRows
 
 # Stand-ins for the blob id of a file that is known by name only.
 UNREAD = {
@@ -52,23 +52,36 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
     from vaultkit.index.build.parsing import parse_all
 
     for parsed in parse_all(chain([first], jobs), config):
-        # Not by `rowcount`, which Python gets wrong in a Turkish locale.
-        insert = f"INSERT OR IGNORE INTO contents VALUES (NULL{',?' * len(parsed.row)}) RETURNING id"
-        if content := db.one(insert, *parsed.row):
-            # The text index marks the notes that a `supersedes` link may mean.
-            db.executemany(_NEWLY_SUPERSEDED, [link[:1] for link in parsed.links if link[2] == "supersedes"])
-            links = [(content, number, *link) for number, link in enumerate(parsed.links)]
-            db.executemany("INSERT INTO links VALUES (?,?,?,?,?,?,?,?,?)", links)
-            db.executemany("INSERT INTO terms VALUES (?,?,?)", [(*term, content) for term in parsed.terms])
+        add_rows(db, parsed)
+
+
+def add_rows(db: Catalog, parsed: "NoteRows", id: int | None = None) -> int | None:
+    """Gives the content's id, unless the catalog had it already."""
+    # Not by `rowcount`, which Python gets wrong in a Turkish locale.
+    insert = f"INSERT OR IGNORE INTO contents VALUES (?, 0{',?' * len(parsed.row)}) RETURNING id"
+    content: int | None = db.one(insert, id, *parsed.row)
+    if content:
+        # The text index marks the notes that a `supersedes` link may mean.
+        db.executemany(_NEWLY_SUPERSEDED, [link[:1] for link in parsed.links if link[2] == "supersedes"])
+        links = [(content, number, *link) for number, link in enumerate(parsed.links)]
+        db.executemany("INSERT INTO links VALUES (?,?,?,?,?,?,?,?,?)", links)
+        terms = [(*term, content) for term in parsed.terms]
+        db.executemany("INSERT OR IGNORE INTO terms VALUES (?,?,?)", terms)
+    return content
 
 
 def drop_unused(db: Catalog, contents: Iterable[int]) -> None:
     """Deletes parse results that no version uses, so that uncommitted text does not outlive its file."""
     for content in contents:
         if content and not db.one("SELECT 1 FROM versions WHERE content = ?", content):
-            from vaultkit.index.build.note_rows import terms_of
-
             facts = db.one("DELETE FROM contents WHERE id = ? RETURNING facts", content)
-            terms = [(*term, content) for term in terms_of(msgspec.msgpack.decode(facts, type=Note))]
-            db.executemany("DELETE FROM terms WHERE kind = ? AND value = ? AND content = ?", terms)
+            drop_terms(db, content, msgspec.msgpack.decode(facts, type=Note))
             db.execute("DELETE FROM links WHERE content = ?", (content,))
+
+
+def drop_terms(db: Catalog, content: int, note: Note, but_those_of: Note | None = None) -> None:
+    from vaultkit.index.build.note_rows import terms_of
+
+    terms = set(terms_of(note)).difference(terms_of(but_those_of) if but_those_of else ())
+    rows = [(*term, content) for term in terms]
+    db.executemany("DELETE FROM terms WHERE kind = ? AND value = ? AND content = ?", rows)

@@ -1,12 +1,15 @@
 """The working tree as the index last saw it."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from hashlib import file_digest, sha1
 from typing import TYPE_CHECKING
 
 from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.build.contents import UNREAD, add_contents, content_key, is_parsed
+from vaultkit.index.build.pdf.extract import is_pdf
 from vaultkit.index.kinds import PARSED_KINDS, PathRules
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
@@ -62,7 +65,13 @@ def is_as_seen(db: Catalog, store: Store, path: str) -> bool:
     return bool(db.one("SELECT stamp FROM files WHERE path = ?", path) == (stamp and hash(stamp)))
 
 
-def lock_test(store: Store) -> Callable[[str, bytes], bool]:
+def read_as_seen(db: Catalog, store: Store, path: str) -> bytes | None:
+    """None if the file has changed since."""
+    data = store.read_scanned(path) or b""
+    return data if blob_id(data) == db.one("SELECT blob FROM files WHERE path = ?", path) else None
+
+
+def _lock_test(store: Store) -> Callable[[str, bytes], bool]:
     """Tells whether a file holds what a filter stores, such as ciphertext."""
 
     @cache
@@ -81,18 +90,25 @@ def record_files(
     config: Config,
     stamps: Mapping[str, Stamp | None],
     progress: Progress,
-    is_locked: Callable[[str, bytes], bool] | None = None,
+    store: Store | None = None,
 ) -> list[str]:
-    """Updates `files` and parses new texts. Gives the paths whose content did change."""
+    """Updates `files` and parses new texts. Gives the paths whose content did change.
+
+    Without a `store`, the files are only supposed.
+    """
     changed: list[str] = []
+    is_locked = _lock_test(store) if store else None
 
     def unparsed() -> Iterator[tuple[str, bytes | Problem]]:
         for done, (path, stamp) in enumerate(stamps.items()):
             progress("Reading notes", done, len(stamps))
             kind = rules.kind(path)
-            wanted = kind in PARSED_KINDS or path.endswith(".gitignore")
+            is_extracted = kind == "attachment" and is_pdf(path)
+            wanted = kind in PARSED_KINDS or is_extracted or path.endswith(".gitignore")
             fresh = bool(wanted and stamp and _is_fresh(stamp))
             blob, data = _look(read, path, stamp) if stamp and wanted else ("" if stamp else None, None)
+            if blob == "too_large" and is_extracted and store:
+                blob, fresh = _blob_of_large(store, path), False
             if data and is_locked and is_locked(path, data):
                 blob, data = "locked", None
             if blob != db.one("SELECT blob FROM files WHERE path = ?", path):
@@ -108,6 +124,15 @@ def record_files(
 
     add_contents(db, unparsed(), config)
     return changed
+
+
+def _blob_of_large(store: Store, path: str) -> str:
+    try:
+        with open(store.root / path, "rb") as file:
+            header = b"blob %d\0" % os.fstat(file.fileno()).st_size
+            return file_digest(file, lambda: sha1(header, usedforsecurity=False)).hexdigest()
+    except OSError:
+        return "unreadable"
 
 
 def _look(read: Callable[[str], bytes | None], path: str, stamp: Stamp) -> tuple[str | None, bytes | None]:

@@ -5,33 +5,44 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
+from vaultkit.config import CONFIG_FILE
 from vaultkit.index.build.contents import is_unread
+from vaultkit.index.build.files import read_as_seen
 from vaultkit.index.build.past_files import stored_at
+from vaultkit.index.build.pdf import table as pdfs
+from vaultkit.index.build.pdf.extract import Extract, is_pdf
 from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Catalog
 from vaultkit.index.text import TextDoc
+from vaultkit.notes.canvas import canvas_words
 from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Note
 from vaultkit.notes.text import decode
-from vaultkit.store import Store, blob_id
+from vaultkit.store import Store
 
 _UNPARSED = Note()
-_UNFLUSHED_NOTES = """
-    SELECT v.id, v.path, v.blob, v.first, v.last, v.hidden,
+_UNFLUSHED = """
+    SELECT v.id, v.path, v.kind, v.blob, v.first, v.last, v.hidden,
         EXISTS (SELECT 1 FROM links WHERE key = v.key AND type = 'supersedes'), c.facts
     FROM unflushed CROSS JOIN versions v ON v.id = version CROSS JOIN contents c ON c.id = v.content
-    WHERE v.kind = 'note'"""
+    WHERE v.kind IN ('note', 'canvas', 'attachment') AND NOT v.abridged AND v.path != ?"""
 
 
 def unflushed_documents(db: Catalog, store: Store) -> Iterator[tuple[int, TextDoc | None]]:
     """By version. None for a file that is locked, or uncommitted and changed again: a later look gets it."""
     committed = []
-    for version, path, blob, first, last, hidden, superseded, facts in db.execute(_UNFLUSHED_NOTES):
+    rows = db.execute(_UNFLUSHED, (CONFIG_FILE,))
+    for version, path, kind, blob, first, last, hidden, superseded, facts in rows:
         note = msgspec.msgpack.decode(facts, type=Note)
-        doc = TextDoc(version, path, first, last, bool(hidden), note, "", bool(superseded))
-        if is_unread(note):
+        doc = TextDoc(version, path, first, last, bool(hidden), note, "", bool(superseded), kind)
+        if kind == "attachment" and is_pdf(path):
+            note, text = (pdfs.load(db, blob) or Extract()).for_search()
+            yield version, replace(doc, note=note, text=text)
+        elif kind == "attachment":
+            yield version, replace(doc, by_name_only=True)
+        elif is_unread(note):
             yield version, doc
-        elif last == NOW and (data := _as_indexed(db, store, path)) is not None:
+        elif last == NOW and (data := read_as_seen(db, store, path)) is not None:
             yield version, _with_text(doc, doc.note, data)
         elif first == NOW:
             yield version, None
@@ -46,11 +57,11 @@ def unflushed_documents(db: Catalog, store: Store) -> Iterator[tuple[int, TextDo
             yield doc.version, whole
 
 
+def shown_words(kind: str, note: Note, text: str) -> tuple[Note, str]:
+    """What a person reads in a note or a canvas, without a program's data."""
+    return (note, canvas_words(text)) if kind == "canvas" else without_drawing_data(note, text)
+
+
 def _with_text(doc: TextDoc, note: Note, data: bytes) -> TextDoc:
-    note, text = without_drawing_data(note, decode(data))
+    note, text = shown_words(doc.kind, note, decode(data))
     return replace(doc, note=note, text=text)
-
-
-def _as_indexed(db: Catalog, store: Store, path: str) -> bytes | None:
-    data = store.read_scanned(path) or b""
-    return data if blob_id(data) == db.one("SELECT blob FROM files WHERE path = ?", path) else None

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from vaultkit.config import Config
+from vaultkit.index.build.abridging import abridge_outlived, restore_at
 from vaultkit.index.build.contents import UNREAD, add_contents, content_key, drop_unused
+from vaultkit.index.build.pdf import table as pdfs
+from vaultkit.index.build.pdf.extract import is_pdf
 from vaultkit.index.kinds import PathRules
 from vaultkit.index.schema import NOW, SUPERSEDES
 from vaultkit.index.sidecar import Catalog
@@ -15,7 +18,7 @@ _MANY_PATHS = 50
 _PRESENT = "SELECT id, content, blob, first, last, lineage FROM versions WHERE path = ? AND first >= ?"
 _INSERT = """
     INSERT INTO versions SELECT NULL, ?, ?, ?, ?, id, ?, ?, ?, 0,
-        note_id, type, tier, layer, status, valid_from, valid_to, flags, initiative, open_todos, due
+        note_id, type, tier, layer, status, valid_from, valid_to, flags, initiative, open_todos, due, abridged
     FROM contents WHERE blob = ? RETURNING id"""
 
 
@@ -24,6 +27,8 @@ def settle(
 ) -> set[int | None]:
     """Brings each path's versions up to date, from the given position on. Gives the lineages that changed."""
     released: set[int] = set()
+    released_pdfs: set[str] = set()
+    ended: list[int] = []
     lineages: set[int | None] = set()
     is_bulk = len(since) > _MANY_PATHS
     keys = set() if is_bulk else set(map(name_key, since))
@@ -44,20 +49,27 @@ def settle(
                 lineages.add(same_text[3])
                 update = "UPDATE versions SET first = ?, last = ?, lineage = ? WHERE id = ?"
                 db.execute(update, (*same_text[1:], id))
+                ended += [id] if same_text[2] < NOW - 1 else []
             else:
                 db.execute("DELETE FROM versions WHERE id = ?", (id,))
                 released.add(content)
+                released_pdfs.update([span[0]] if is_pdf(path) else [])
             db.execute("INSERT OR IGNORE INTO unflushed VALUES (?)", (id,))
         kind = rules.kind(path)
-        for blob, *place in wanted:
-            row = (path, name_key(path), kind, blob, *place, content_key(kind, blob))
+        for blob, first, last, lineage in wanted:
+            row = (path, name_key(path), kind, blob, first, last, lineage, content_key(kind, blob))
             if not (added := db.one(_INSERT, *row)):
                 # Its rows were dropped when it equalled git's copy but for line endings.
                 data = UNREAD.get(blob) or store.read(path) or b""
                 add_contents(db, [(content_key(kind, blob), data)], config)
                 added = db.one(_INSERT, *row)
             db.execute("INSERT INTO unflushed VALUES (?)", (added,))
-            lineages.add(place[2])
+            if kind == "attachment" and is_pdf(path):
+                pdfs.expect(db, blob)
+            lineages.add(lineage)
+            ended += [added] if last < NOW - 1 else []
+    abridge_outlived(db, ended)
+    restore_at(db, store, config, NOW)
     if db.state("has_past"):
         lineages |= _adopt_moved_files(db)
     if is_bulk:
@@ -66,6 +78,7 @@ def settle(
         if key in were_in_supersession or is_in_supersession(db, key):
             db.execute("INSERT OR REPLACE INTO supersession_changes (key) VALUES (?)", (key,))
     drop_unused(db, released)
+    pdfs.drop_unused(db, released_pdfs)
     return lineages
 
 
@@ -82,7 +95,7 @@ def _spans(db: Catalog, path: str, start: int, converted: bool) -> list[Span]:
     changes = db.execute(later, (path, start)).fetchall()
     file = db.execute("SELECT blob, plain FROM files WHERE path = ?", (path,)).fetchone()
     _, committed, lineage = changes[-1] if changes else (0, None, None)
-    # An attachment's bytes are not looked at, so its file stands for whatever was committed.
+    # Of attachments only a PDF's bytes are looked at. Any other file stands for whatever was committed.
     unchanged = bool(file and committed and (committed in file or not file[0] or converted))
     ends = [position - 1 for position, _, _ in changes[1:]] + [NOW if unchanged else NOW - 1]
     spans: list[Span] = [

@@ -78,7 +78,7 @@ def find_commits(
         tests += [Where("instr(fold(subject || ' ' || why), ?)", (fold(word),)) for word in words]
         tests.append(~_with_withheld_message(reader))
     if in_initiative and reader.members:
-        tests.append(_touching(reader.in_initiative & reader.shown))
+        tests.append(_touching(reader.ever_in_initiative & reader.shown))
     if writes_of_verbs:
         tests.append(Where("verb IS NOT NULL AND parents NOT LIKE '% %'") & (_CHANGING_FILES | _REVEALING))
     if reader.hide:

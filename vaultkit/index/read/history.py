@@ -95,7 +95,7 @@ def in_initiative(reader: Reader, steps: Sequence[Step]) -> list[Step]:
     if not reader.members:
         return list(steps)
     ids = [node.version for step in steps for node in (step.before, step.after) if node]
-    members = set(reader.versions(among("v.id", ids) & reader.in_initiative))
+    members = set(reader.versions(among("v.id", ids) & reader.ever_in_initiative))
     return [step for step in steps if step.before in members or step.after in members]
 
 

@@ -115,6 +115,10 @@ class Reader:
     @cached_property
     def visible(self) -> Where:
         """Those of them that stand at the position."""
+        if not self.is_present:
+            whole = derived(self.index, "whole positions", "versions", set[int])
+            if self.position not in whole and not self.index.restore_at(self.position):
+                whole.add(self.position)
         # The "+" keeps SQLite from scanning by range when a better index applies.
         return Where("+v.first <= ? AND +v.last >= ?", (self.position, self.position)) & self.shown
 
@@ -230,7 +234,16 @@ class Reader:
 
     def note(self, node: Node) -> Note:
         """The cached parse. Its links are in the edge table instead."""
-        return _NOTE.decode(self.index.db.one("SELECT facts FROM contents WHERE id = ?", node.content))
+        note, is_abridged = self._facts(node)
+        if is_abridged:
+            from vaultkit.notes.parse import parse_note
+
+            return parse_note(self.but(position=node.first).text(node), self.zone)
+        return note
+
+    def properties(self, node: Node) -> dict[str, Any]:
+        """Cheaper than `note` for an old version of a long note."""
+        return self._facts(node)[0].properties
 
     def data(self, node: Node) -> bytes:
         if node.blob == "locked":
@@ -249,12 +262,12 @@ class Reader:
             return ""
 
     def body(self, node: Node) -> str:
-        note = self.note(node)
+        note, _ = self._facts(node)
         return "" if is_unread(note) else self.text(node)[note.body_start :]
 
     def is_unread(self, node: Node) -> bool:
         """Whether the file is known by name only. Its note's first problem says why."""
-        return is_unread(self.note(node))
+        return is_unread(self._facts(node)[0])
 
     # What is true
 
@@ -291,6 +304,13 @@ class Reader:
     def in_initiative(self) -> Where:
         """For `files`. The questions about notes apply it themselves."""
         return member_of(self.members) if self.members else EVERYTHING
+
+    @property
+    def ever_in_initiative(self) -> Where:
+        """As `in_initiative`, for versions of all times."""
+        if self.members and self.members.tags:
+            self.index.complete_tags()
+        return self.in_initiative
 
     def hub(self, initiative: str) -> Node | None:
         """Among notes of that name, the one at that path, else the one that says it is a hub."""
@@ -340,6 +360,11 @@ class Reader:
         if key not in self._held:
             self._held[key] = compute()
         return self._held[key]  # type: ignore[no-any-return]
+
+    def _facts(self, node: Node) -> tuple[Note, bool]:
+        sql = "SELECT facts, abridged FROM contents WHERE id = ?"
+        facts, abridged = self.index.db.execute(sql, (node.content,)).fetchone()
+        return _NOTE.decode(facts), bool(abridged)
 
     def _caught_up_supersession(self) -> Supersession:
         index, shown = self.index, self.shown

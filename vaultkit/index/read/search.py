@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 
+from vaultkit.index.build.unflushed import shown_words
 from vaultkit.index.read.node import Node
+from vaultkit.index.read.pdfs import extract_so_far, is_extracted
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import with_versions
 from vaultkit.index.text.keywords import Filters, KeywordSearch, sharing_words
+from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.syntax import Parsed
-from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Note
 
 
 def keyword_search(reader: Reader, query: Parsed, filters: Filters) -> KeywordSearch:
-    text_index = reader.index.text_index().reader
-    return KeywordSearch(text_index, query, reader.scope, filters, reader.zone, exclusion(reader))
+    return KeywordSearch(_text_reader(reader), query, reader.scope, filters, reader.zone, exclusion(reader))
 
 
 def exclusion(reader: Reader) -> Callable[[str], bool] | None:
@@ -24,10 +25,20 @@ def exclusion(reader: Reader) -> Callable[[str], bool] | None:
 
 def searched_text(reader: Reader, node: Node) -> tuple[Note, str]:
     """What the text index was told of a version. Snippets and passages are cut from this."""
-    return without_drawing_data(reader.note(node), reader.text(node))
+    if node.kind == "attachment":
+        return extract_so_far(reader, node).for_search() if is_extracted(node) else (Note(), "")
+    return shown_words(node.kind, reader.note(node), reader.text(node))
 
 
 def notes_sharing_words(reader: Reader, words: set[str], limit: int) -> list[Node]:
     """The valid notes that have most of these words, in any order."""
-    versions = sharing_words(reader.index.text_index().reader, words, reader.scope, limit)
+    versions = sharing_words(_text_reader(reader), words, reader.scope, limit)
     return reader.notes(with_versions(versions), order="any")
+
+
+def _text_reader(reader: Reader) -> TextReader:
+    text_index = reader.index.text_index()
+    # A flush also shows what other processes have abridged meanwhile.
+    while reader.index.restore_at(reader.position):
+        text_index = reader.index.text_index()
+    return text_index.reader

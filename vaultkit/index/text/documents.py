@@ -23,7 +23,7 @@ from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
 
-TEXT_SCHEMA = 6
+TEXT_SCHEMA = 7
 
 # From these lengths on, a body is kept in pieces. A whole note ranks better and is searched faster, so the
 # present is cut only where it would lose to any short note; the past is cut wherever that saves room.
@@ -45,6 +45,8 @@ class TextDoc(Struct, frozen=True):
     note: Note
     text: str
     superseded: bool = False  # some `supersedes` link, of any time, bears its name
+    kind: str = "note"
+    by_name_only: bool = False  # an attachment that has no words of its own
 
 
 class NoteEntry(Struct, frozen=True, array_like=True, tag=True):
@@ -97,7 +99,7 @@ def entries_of(doc: TextDoc, cutter: Cutter, is_new: Callable[[str], bool]) -> I
     """The version, then those of its pieces whose ids are new."""
     note, text, is_present = doc.note, doc.text, doc.last == NOW
     name = re.sub(r"(?i)\.md$", "", doc.path.rpartition("/")[2])
-    names = (name, *note.aliases)
+    names = (name, *note.aliases) if doc.kind == "note" else (name, name.rpartition(".")[0] or name)
     name_keys = [*map(exact_name_key, names), *map(loose_name_key, names)]
     times = {"valid_from": note.valid_from, "valid_to": note.valid_to, "date": date_of(name, note)}
     body = name + "\n" + without_bookkeeping(text[: note.body_start])
@@ -108,8 +110,9 @@ def entries_of(doc: TextDoc, cutter: Cutter, is_new: Callable[[str], bool]) -> I
         prefix = piece_prefix(owner) + ("n" if is_present else "p")
         pieces = {f"{prefix}{piece.number:x}": piece for piece in cutter.cut(text, note.body_start)}
     else:
-        # Headings stand in the text already, so they count twice.
-        body = "\n".join([body, *[heading.text for heading in note.headings], text[note.body_start :]])
+        # Headings stand in the text already, so they count twice. A PDF's are only page numbers.
+        headings = [heading.text for heading in note.headings] if doc.kind == "note" else []
+        body = "\n".join([body, *headings, text[note.body_start :]])
     yield NoteEntry(
         version=doc.version,
         path=doc.path,
@@ -179,7 +182,11 @@ def _searchable(text: str) -> str:
 
 def _keys(doc: TextDoc) -> list[str]:
     note, path = doc.note, fold(doc.path)
-    keys = ["note", f"path:{path}", f"type:{fold(note.type)}"]
+    keys = ["note", f"path:{path}", f"type:{fold(note.type) if doc.kind == 'note' else doc.kind}"]
+    if doc.kind != "note":
+        keys.append("file")
+    if doc.by_name_only:
+        keys.append("name only")
     keys += [f"folder:{folder}/" for folder in _with_parents(path)[:-1]]
     keys += [f"tag:{outer}" for tag in note.tags for outer in _with_parents(fold(tag))]
     keys += [f"initiative:{name_key(name)}" for name in note.initiatives]

@@ -174,14 +174,14 @@ class KeywordSearch:
 
 
 def sharing_words(reader: TextReader, words: Collection[str], scope: Scope, limit: int) -> list[int]:
-    """The versions in scope that best match the rarest of these words."""
+    """The notes in scope that best match the rarest of these words."""
     counts = sorted((count, word) for word in words if (count := reader.frequency("body", word)))
     # A word that thousands of notes have would cost more than the write that asks.
     rare = [word for count, word in counts[:MOST_SHARED_WORDS] if count < 2000]
     if not rare:
         return []
     query = q.any_of([q.in_order("body", [word]) for word in rare])
-    allowed = [*reader.visible(scope), *_excluding(reader.out_of_time(scope))]
+    allowed = [*reader.visible(scope), *_excluding(reader.out_of_time(scope)), *_excluding(q.keyed("file"))]
     if scope.members:
         allowed.append(q.required(q.member_of(scope.members)))
     clauses = [(Occur.Must, query), *reader.short_only(), *allowed]
@@ -193,7 +193,7 @@ def sharing_words(reader: TextReader, words: Collection[str], scope: Scope, limi
 
 def _ranks(reader: TextReader, is_excluded: Callable[[str], bool] | None) -> list[list[q.Clause]]:
     """Conditions that split the notes into those that rank as they score, and each kind that ranks lower."""
-    lower = [q.keyed("type:conversation")] if reader.has("type:conversation") else []
+    lower = [q.keyed(key) for key in ("type:conversation", "name only") if reader.has(key)]
     if is_excluded:
         paths = [key for key, _ in reader.terms("key", "path:") if is_excluded(key.removeprefix("path:"))]
         lower.insert(0, q.one_of("key", paths))
