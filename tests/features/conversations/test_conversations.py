@@ -74,6 +74,18 @@ def test_a_removed_conversation_comes_back_on_no_clone_nor_in_a_fork(vault, take
     assert "Onward." in text and "heron" not in text
 
 
+@pytest.mark.parametrize("removals", [["forget"], ["purge"], ["forget", "purge"]])
+def test_a_long_conversation_goes_whole_with_its_first_note(vault, take, removals):
+    take("Heron plan", *["heron " * 3000] * 7)
+    take("Beans", session="s2")
+    vault.forget("2025-03-01 Heron plan (part 2)")
+    assert len(conversations(vault)) > 3
+    for removal in removals:
+        vault.run(removal, {"name": "2025-03-01 Heron plan"} | ({"yes": True} if removal == "purge" else {}))
+    assert [path[-8:] for path in conversations(vault)] == ["Beans.md"]
+    assert (b"heron" in everything_stored(vault).lower()) == ("purge" not in removals)
+
+
 def test_a_shallow_clone_is_refused_since_it_cannot_know_what_was_forgotten(vault, take, tmp_path):
     take("The heron plan.")
     vault.forget("2025-03-01 The heron plan")
@@ -83,7 +95,7 @@ def test_a_shallow_clone_is_refused_since_it_cannot_know_what_was_forgotten(vaul
 
 
 def test_purged_text_is_not_imported_again(vault, take):
-    said = ["My six word long door code is heron seven four", "Noted."]
+    said = ["My six word long door code is heron seven four", *["noted " * 3000] * 3]
     take(*said)
     vault.run("purge", {"text": "heron seven four", "yes": True})
     assert take(*said, "And the gate?").turns == 1

@@ -15,6 +15,7 @@ from vaultkit.errors import VaultError
 from vaultkit.features.edit.revising import EDITABLE, editable, relocate, require_whole_note, revise_note
 from vaultkit.features.query import write_base
 from vaultkit.index.kinds import ending_of
+from vaultkit.index.read.conversations import later_parts
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.node import name_of
 from vaultkit.notes import edits
@@ -96,8 +97,11 @@ def expire(
 def forget(tx: Transaction, name: NoteName) -> Written:
     """Delete a note: remove its file. Reads of the past still see it."""
     node = editable(tx, name)
-    tx.write(node.path, None)
-    if sources := sorted({edge.source.path for edge in links_to(tx.view, node)} - {node.path}):
+    gone = {each.path: each for each in (node, *later_parts(tx.view, node)) if each.is_present}
+    for path in gone:
+        tx.write(path, None)
+    linking = {edge.source.path for each in gone.values() for edge in links_to(tx.view, each)}
+    if sources := sorted(linking - gone.keys()):
         more = ", …" if len(sources) > 20 else ""
         tx.notices.append(
             f"Links to it now dangle in {counted(len(sources), 'file')}: {', '.join(sources[:20])}{more}"

@@ -14,6 +14,7 @@ from vaultkit.core.view import View
 from vaultkit.errors import VaultError
 from vaultkit.features.purge.copies import Copies, stands_for
 from vaultkit.index.health import blob_on_disk
+from vaultkit.index.read.conversations import later_parts
 from vaultkit.index.read.history import versions_with_pending_move
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.where import EVERYTHING
@@ -101,7 +102,8 @@ class TextTarget:
             for name in sorted(self._names, key=len, reverse=True)
         )
         names = b"|".join(spelt) or rb"(?!)"
-        self._in_link = re.compile(rb"""(?i)(?<![^\[/"(<])(?:%s)(?=\][](]|\\?\||#|\.md\b)""" % names)
+        end = rb"(?: \(part \d+\))?(?:\][](]|\\?\||#|\.md\b)"  # A conversation's parts bear its name too.
+        self._in_link = re.compile(rb"""(?i)(?<![^\[/"(<])(?:%s)(?=%s)""" % (names, end))
         self._as_words = re.compile(rb"(?i)(?<!\w)(?:%s)(?!\w)" % names)
 
     def _harmless_start(self, file: File) -> str | None:
@@ -136,7 +138,8 @@ class NoteTarget:
         self, view: View, node: Node | None, stray: File | None = None, elsewhere: Iterable[str] = ()
     ) -> None:
         """`stray` is a copy that was named by the caller. `elsewhere` are its blobs in clouds."""
-        nodes = versions_with_pending_move(view, node) if node else []
+        parts = [node, *later_parts(view, node)] if node else []
+        nodes = [version for part in parts for version in versions_with_pending_move(view, part)]
         strays = [stray] if stray else []
         self._versions = {(each.path, each.blob) for each in nodes}
         self._versions |= {(each.path, blob_id(each.data)) for each in strays}
@@ -208,6 +211,9 @@ class NoteTarget:
             # After a rebase the id is an old one, so only a commit that is known can clear the path.
             id, path = value[:40], value[41:]
             return path in self._paths and id not in self._untouched
+        if key == "Follows":
+            # While either file stays, the trailer may be what keeps a note hidden.
+            return touched and all(path.strip('"') in self._paths for path in value.split(" -> "))
         if key == "Renamed":
             return touched and value.partition(" -> ")[2].strip('"') in self._paths
         return key == "Needs-Approval" and any(path in value for path in self._paths)
