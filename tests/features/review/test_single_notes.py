@@ -98,11 +98,11 @@ def test_one_note_of_a_session_is_undone_beside_another_in_conflict(vault, agent
 def test_a_name_undoes_what_waits_and_then_goes_back_one_write_at_a_time(vault, agent):
     save(vault, "facade.md", "start\n")
     vault.edit("facade", append="mine")
-    vault.edit("facade", append="mine too")
+    vault.as_agent("earlier").edit("facade", append="theirs")
     agent.edit("facade", append="first")
     agent.edit("facade", append="second")
     vault.note("Later", "Stays.")
-    for left in (["start", "mine", "mine too"], ["start", "mine"], ["start"]):
+    for left in (["start", "mine", "theirs"], ["start", "mine"], ["start"]):
         vault.undo("facade")
         assert list(filter(None, read(vault, "facade.md").splitlines())) == left
     with refused(vault, "not_found", "No write"):

@@ -18,7 +18,7 @@ from vaultkit.features.review.choosing import (
 )
 from vaultkit.features.review.replaying import Conflict, Outcome, outcomes
 from vaultkit.features.review.reversals import Undos, reversals
-from vaultkit.index.read.commits import find_commits
+from vaultkit.index.read.commits import find_commits, record_of
 from vaultkit.index.read.conversations import RECORD
 from vaultkit.index.read.history import Step, in_initiative, steps_at, steps_of_lineage, version_of
 from vaultkit.index.read.moments import position_before, stated_since
@@ -77,19 +77,20 @@ def of_commits(
 
 
 def of_note(tx: Transaction, name: str, *, accepted: bool) -> Target:
-    """Its latest write; or, if that waits for review, all of the note's that do."""
+    """Its latest write; or, if that waits for review, all that do of the same session."""
     view = tx.view
     waiting = unaccepted(view)
     lineage = lineage_named(view, name, waiting)
     steps = {step.position: step for step in steps_of_lineage(view, lineage)}
     found = _latest(tx, ((at, [steps[at]]) for at in _writes(view) if at in steps))
-    own = [step for step in waiting if step.node.lineage == lineage]
-    if found and set(found.steps) & set(own):
-        return _standing(tx, own)
     if not found:
         raise VaultError(
             "not_found", f'No write of a verb to "{name[:200]}" is left to undo. restore goes further.'
         )
+    if set(found.steps) & set(waiting):
+        session = record_of(view, found.positions[0]).session
+        own = (step for step in waiting if step.node.lineage == lineage)
+        return _standing(tx, [step for step in own if record_of(view, step.position).session == session])
     target = _standing(tx, found.steps if accepted else _without_accepted(tx, found.steps))
     return Target(target.steps, target.positions, found.skipped)
 
