@@ -1,6 +1,7 @@
 """The canon: what is so now, read from live systems. `__all__` lists its extension points."""
 
 # Those imported under their own name are for other features only.
+from vaultkit.canon.code.checkout import repository_of as repository_of
 from vaultkit.canon.code.joining import project_name as project_name
 from vaultkit.canon.code.joining import register_project as register_project
 from vaultkit.canon.code.joining import unregister_project as unregister_project

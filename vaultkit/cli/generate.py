@@ -1,4 +1,4 @@
-"""`python -m vaultkit.cli.generate`, in a checkout, writes the files that derive from the verbs."""
+"""`python -m vaultkit.cli.generate`, in a checkout, writes the files that derive from declarations."""
 
 from collections.abc import Iterator
 from keyword import iskeyword
@@ -13,6 +13,7 @@ from vaultkit.declare.declaration import BROUGHT_BY, IF_HASH, INITIATIVE, WHY, N
 from vaultkit.declare.discovery import discover
 from vaultkit.declare.registry import TABLE_FILE, all_verbs
 from vaultkit.declare.schema import described
+from vaultkit.features.packages import manifest_files
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 _NOTICE = "Written by `python -m vaultkit.cli.generate`; do not edit."
@@ -27,6 +28,7 @@ def generated() -> Iterator[tuple[Path, str]]:
     yield TABLE_FILE, msgspec.json.format(msgspec.json.encode(discover())).decode() + "\n"
     yield CHECKOUT / "vaultkit/verb_methods.pyi", _stub()
     yield CHECKOUT / "docs/reference.md", "\n".join(_reference()) + "\n"
+    yield from manifest_files(CHECKOUT)
 
 
 def _stub() -> str:

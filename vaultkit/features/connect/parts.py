@@ -227,6 +227,15 @@ def skills_of(client: Client, project: Path) -> Iterator[Part]:
                 yield OwnFile(project / folder / file.relative_to(source), file.read_text(encoding="utf-8"))
 
 
+def holds_hooks(text: str) -> bool:
+    events = _table(json_text.load(text), "hooks").values()
+    return any(isinstance(groups, list) and list(_without_our_hooks(groups)) != groups for groups in events)
+
+
+def holds_entry(text: str, place: Place) -> bool:
+    return is_ours(_table(json_text.load(text, place.comments), place.key, _NAME).get("args"))
+
+
 def _stamped(content: str) -> str:
     digest = sha256(content.encode()).hexdigest()[:8]
     return f"{content}\n<!-- vaultkit {digest}: once you edit this file, connect leaves it alone -->\n"

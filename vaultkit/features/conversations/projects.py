@@ -37,7 +37,7 @@ class Project:
         """Recording stops for every other client that was recorded."""
         before = self._recorded()
         if not before and any(map(self.has_stopped, clients)):
-            shutil.rmtree(self._watched, ignore_errors=True)  # What was said meanwhile stays unrecorded.
+            self.unwatch_all()  # What was said meanwhile stays unrecorded.
         for client in before.keys() ^ set(clients):
             self._state.mkdir(parents=True, exist_ok=True)
             (self._state / f"client-{client}").write_bytes(_RECORDED if client in clients else _STOPPED)
@@ -65,6 +65,9 @@ class Project:
 
     def unwatch(self, transcript: Path) -> None:
         (self._watched / _digest(transcript)).unlink(missing_ok=True)
+
+    def unwatch_all(self) -> None:
+        shutil.rmtree(self._watched, ignore_errors=True)
 
     def grown(self) -> list[Path]:
         """The watched transcripts that have changed since they were last recorded."""
