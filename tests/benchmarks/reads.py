@@ -12,7 +12,6 @@ from pathlib import Path
 
 from tests.benchmarks.timing import COMMAND, median_of, milliseconds, print_table, serving
 from vaultkit import Vault
-from vaultkit.store import Store
 
 SAMPLES = 200
 
@@ -40,18 +39,6 @@ def calls_for(folder, rng):
     }
 
 
-def one_shot(folder):
-    def typical(action, *arguments, **options):
-        return statistics.median(milliseconds(action, *arguments, **options) for _ in range(15))
-
-    search = [*COMMAND, "--vault", folder, "search", "sync vault"]
-    return {
-        "python -c pass": [typical(subprocess.run, [sys.executable, "-c", "pass"], check=True)],
-        "one stat sweep": [typical(Store(folder).scan)],
-        "vaultkit search": [typical(subprocess.run, search, check=True, capture_output=True)],
-    }
-
-
 def main(notes):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(notes, Path(scratch, "vault")))
@@ -69,8 +56,7 @@ def main(notes):
             verb: [over_mcp[verb], in_python[verb], over_mcp[verb] / over_mcp["search"]] for verb in calls
         }
         print_table(["over MCP, ms", "in Python, ms", "in searches"], rows)
-        print(f"\nAn empty MCP request (ping): {floor:.2f} ms\n")
-        print_table(["ms"], one_shot(folder))
+        print(f"\nAn empty MCP request (ping): {floor:.2f} ms")
 
 
 if __name__ == "__main__":

@@ -42,8 +42,10 @@ def reads(folder, rng):
         return [{"name": path} for path in rng.choices(paths, k=SAMPLES)]
 
     texts = ((folder / each["name"]).read_text().rpartition("---\n")[2] for each in names())
+    words = [text.split()[:19] for text in texts]
     return {
-        "search": [{"query": " ".join(rng.sample(text.split()[:19], 2))} for text in texts],
+        "search": [{"query": " ".join(rng.sample(each, 2))} for each in words],
+        "gather": [{"question": " ".join(rng.sample(each, 6))} for each in words],
         "at": names(),
         "drill": names(),
         "history": names(),
@@ -84,7 +86,7 @@ def measurements(folder, server):
         return sample()
 
     now, then = reads(folder, rng), reads(folder, rng)
-    for verb in ("search", "at", "drill", "history"):
+    for verb in ("search", "gather", "at", "drill", "history"):
         yield {verb: timed(verb, now[verb]), f"{verb} in the past": timed(verb, in_the_past(then[verb], rng))}
     one_day = [call | {"when": "2024-06-15"} for call in then["awake"]]
     yield {

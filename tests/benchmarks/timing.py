@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "vaultkit"]
@@ -13,7 +14,7 @@ COMMAND = [sys.executable, "-m", "vaultkit"]
 
 class Connection:
     def __init__(self, process):
-        self.process = process
+        self.process, self._ids = process, count(1)
         client = {"name": "benchmark", "version": "1"}
         self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self._send({"method": "notifications/initialized"})
@@ -23,8 +24,12 @@ class Connection:
         self.process.stdin.flush()
 
     def request(self, method, **params):
-        self._send({"id": 1, "method": method, "params": params})
-        return json.loads(self.process.stdout.readline())["result"]
+        self._send({"id": next(self._ids), "method": method, "params": params})
+        for line in self.process.stdout:
+            if "method" not in (message := json.loads(line)):  # Other servers send notifications.
+                assert "result" in message, message
+                return message["result"]
+        raise ConnectionError(f"{self.process.args} exited")
 
     def call(self, verb, arguments):
         result = self.request("tools/call", name=verb, arguments=arguments)
@@ -58,8 +63,8 @@ def median_of(call, verb, calls):
 def print_table(columns, rows):
     print("| | " + " | ".join(columns) + " |\n|---|" + "---|" * len(columns))
     for title, cells in rows.items():
-        print(
-            f"| {title} | "
-            + " | ".join(f"{cell:.2f}" if cell < 100 else f"{cell:.0f}" for cell in cells)
-            + " |"
-        )
+        print(f"| {title} | " + " | ".join(map(_figure, cells)) + " |")
+
+
+def _figure(number):
+    return "" if number is None else f"{number:.2f}" if number < 100 else f"{number:.0f}"
