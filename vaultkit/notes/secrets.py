@@ -152,9 +152,9 @@ def masked(texts: Sequence[str]) -> tuple[list[str], list[int]]:
         results = [text.replace(value, mark) for text in results]
     for value, mark in marks.items():
         if _jumbled(value):
-            start = value[:_TELLING_START]
+            begins = value[:_TELLING_START]
             results = [
-                re.sub(f"{re.escape(start)}{_URL64}*", mark, text) if start in text else text
+                re.sub(f"{re.escape(begins)}{_URL64}*", mark, text) if begins in text else text
                 for text in results
             ]
     return results, counts
