@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.by_hand import commit_all, read, save
+from tests.benchmarks.advice import follow_all_advice
+from tests.by_hand import commit_all, names, read, save
 from tests.surfaces import cli, served
 from vaultkit import Vault
 
@@ -19,6 +20,9 @@ FIXABLE = {
         "A": "---\nid: 019b7c02-41aa-7d3e-8b55-02c1f6e9a310\n---\n",
         "B": "---\nid: 019B7C02-41AA-7D3E-8B55-02C1F6E9A310\n---\n",
     },
+    "bad_tag": {"A": "---\ntags: boat, sail\n---\n", "B": "---\nTags: ['#a #b', c]\n---\n"},
+}
+ON_A_CONDITION = {
     "cycle": {"A": "supersedes:: [[B]]", "B": "supersedes:: [[A]]"},
     "fork": {"Old": "", "A": "supersedes:: [[Old]]", "B": "supersedes:: [[Old]]", "C": "supersedes:: [[A]]"},
     "stale_signpost": {"A": '---\nsuperseded_by: "[[B]]"\n---\n', "B": ""},
@@ -61,6 +65,41 @@ def test_each_finding_goes_when_its_call_is_run(vault, agent, kind):
     assert found(agent) == []
 
 
+@pytest.mark.parametrize("kind", ON_A_CONDITION)
+def test_a_write_that_could_hide_or_remove_something_is_a_choice_and_no_fix(vault, agent, kind):
+    draw(vault, ON_A_CONDITION[kind])
+    commit_all(vault)
+    assert {(each.kind, each.fix.verb) for each in found(agent)} == {(kind, "at")}
+    for _ in range(5):
+        for each in found(agent)[:1]:
+            assert agent.call(each.choice.call.verb, each.choice.call.args).commit
+    assert found(agent) == []
+
+
+def test_the_fix_for_tags_keeps_every_one(vault):
+    draw(vault, FIXABLE["bad_tag"] | {"C": "---\ntags: [boat, 2026]\n---\n", "D": "---\ntags: a, b c\n---\n"})
+    for each in found(vault):
+        vault.call(each.fix.verb, each.fix.args)
+    assert [each.path for each in found(vault)] == ["C.md", "D.md"]
+    for tag, name in {"sail": "A", "a": "B", "b": "B", "c": "B"}.items():
+        assert name in names(vault.search(f"tag:#{tag}"))
+
+
+def test_the_fix_for_twins_keeps_the_id_that_the_note_had(vault):
+    draw(vault, FIXABLE["twin_id"])
+    [finding] = found(vault)
+    vault.call(finding.fix.verb, finding.fix.args)
+    assert "\nid: 019" in read(vault, finding.path)
+
+
+@pytest.mark.parametrize("corpus", ["kepano_vault", "dataview_vault"])
+def test_following_every_fix_loses_nothing_of_a_real_vault(request, tmp_path, corpus):
+    outcome = follow_all_advice(shutil.copytree(request.getfixturevalue(corpus), tmp_path / "real"))
+    assert outcome.calls["note"]
+    assert (outcome.losses, outcome.refused) == ([], [])
+    assert "near_duplicate" not in outcome.findings
+
+
 @pytest.mark.parametrize("kind", FOR_JUDGEMENT)
 def test_what_takes_judgement_is_only_shown(vault, kind):
     save(vault, "A.md", FOR_JUDGEMENT[kind])
@@ -98,10 +137,10 @@ def test_a_line_that_verbs_made_is_clean(vault):
 
 
 def test_a_link_to_an_alias_is_pointed_at_its_note(vault):
-    draw(vault, {"Ketch": "---\naliases: [Boat]\n---\n", "Log": "Sailed [[Boat|her]].\n"})
+    draw(vault, {"Ketch": "---\naliases: [Boat]\n---\n", "Log": "Sailed [[Boat|her]], a [[Boat]].\n"})
     [finding] = found(vault)
     vault.call(finding.fix.verb, finding.fix.args)
-    assert read(vault, "Log.md") == "Sailed [[Ketch|her]].\n"
+    assert read(vault, "Log.md") == "Sailed [[Ketch|her]], a [[Ketch|Boat]].\n"
 
 
 def test_it_keeps_to_the_initiative_ignores_validity_and_hides_the_hidden(vault, agent):
@@ -109,8 +148,8 @@ def test_it_keeps_to_the_initiative_ignores_validity_and_hides_the_hidden(vault,
     vault.cite("Old", "[[Gone]]", valid_to="2020-01-01", initiative="boat")
     save(vault, "Diary/Old.md", "[[Lost]]")
     assert [(each.kind, each.fix.verb) for each in vault.lint(initiative="boat").items] == [
-        ("broken_link", "note"), ("orphan", "link"),
-    ]  # fmt: skip
+        ("broken_link", "note")
+    ]
     assert "Diary" in str(vault.lint())
     assert "Diary" not in str(agent.lint())
 
@@ -144,7 +183,7 @@ def test_daily_notes_and_recorded_drift_are_no_orphans(vault, format, day):
 
 
 def test_an_agent_can_run_a_fix_just_as_it_is_printed(vault):
-    draw(vault, FIXABLE["open_review"] | {"Alone": "x"})
+    draw(vault, {"A": "[[Missing]]"})
     done = cli(vault, "lint", "--json")
     assert done.returncode == 0
     with served(vault) as client:
@@ -156,7 +195,7 @@ def test_an_agent_can_run_a_fix_just_as_it_is_printed(vault):
         assert [tool for tool, _ in calls] == ["run", "ask"]
         for tool, call in calls:
             client.call(tool, **json.loads(call))
-        assert "open_review" not in client.call("ask", verb="lint")
+        assert "broken_link" not in client.call("ask", verb="lint")
 
 
 @pytest.mark.parametrize("corpus, part", [("kepano_vault", ""), ("help_vault", "en")])

@@ -10,8 +10,8 @@ from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
 from vaultkit.editing.templates import filled, find_template, folder_template, named_template
 from vaultkit.errors import VaultError
+from vaultkit.features.capture.hints import supersede_hints
 from vaultkit.features.query import create_base
-from vaultkit.features.search import similar
 from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.node import name_of
 from vaultkit.results import Written
@@ -98,8 +98,5 @@ def supersede(
 def _captured(tx: Transaction, path: str, body: str) -> Written:
     # The text index knows nothing of the earlier writes of a list.
     if path in tx.changes and not tx.view.index.supposed:
-        for twin in similar(tx.view, name_of(path), body, 1):
-            tx.notices.append(
-                f'If this updates "{tx.view.handle(twin)}", use supersede: the old fact then stops showing.'
-            )
+        tx.notices += supersede_hints(tx, path, body)
     return tx.commit(f"{tx.verb}: {name_of(path)}", path)

@@ -1,11 +1,17 @@
-"""Findings: what is wrong with a note, and the call that fixes it or, if there is no safe fix, shows it."""
+"""Findings: what is wrong with a note, and the call that fixes it or, if there is no safe fix, shows it.
+
+Agents run fixes unread. So none removes what a person wrote, hides a distinct note, or claims work as done.
+A write that might is a `Choice`.
+"""
 
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, groupby
 from typing import Any
+from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
 from msgspec import Struct
@@ -18,9 +24,10 @@ from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.succession import Succession, reachable, span_of
 from vaultkit.index.read.where import NOTES, has_term, marked, one_of, path_contains, path_ends_with
-from vaultkit.notes.identity import id_property
+from vaultkit.notes.identity import SPARE_ID
 from vaultkit.notes.links import whole_link
 from vaultkit.notes.names import CONFLICT_COPY
+from vaultkit.notes.tags import tag_fault
 from vaultkit.results import Item, Listing, clip
 
 _NUMBERED_COPY = r" \d(?=\.md$)"  # as iCloud does, and as people number chapters
@@ -44,6 +51,16 @@ class Run(Suggestion, frozen=True):
     """A write."""
 
 
+class Choice(Struct, frozen=True):
+    """A write that is right only on a condition, which the caller must judge."""
+
+    condition: str
+    call: Suggestion
+
+    def __str__(self) -> str:
+        return f"only if {self.condition}: {self.call}"
+
+
 class Flaw(Struct, frozen=True):
     """A finding whose fix is worked out only if it is shown."""
 
@@ -52,6 +69,7 @@ class Flaw(Struct, frozen=True):
     detail: str
     fix: Suggestion | Callable[[View], Suggestion]
     line: int | None = None
+    choice: Choice | None = None
 
 
 class Finding(Item, frozen=True, kw_only=True):
@@ -59,7 +77,8 @@ class Finding(Item, frozen=True, kw_only=True):
     path: str
     detail: str
     fix: Suggestion
-    line: int | None = None  # of a link
+    line: int | None = None  # of a link or a checkbox
+    choice: Choice | None = None
 
 
 class Findings(Listing[Finding], frozen=True, kw_only=True):
@@ -81,17 +100,24 @@ class Findings(Listing[Finding], frozen=True, kw_only=True):
     def _worded(self, shown: int) -> str:
         """Findings that one call fixes share their lines."""
         lines = [self._heading(shown)]
-        alike = groupby(self.items[:shown], lambda each: (each.kind, each.detail, each.fix))
-        for (kind, detail, fix), group in alike:
+        alike = groupby(self.items[:shown], lambda each: (each.kind, each.detail, each.fix, each.choice))
+        for (kind, detail, fix, choice), group in alike:
             places = ", ".join(f"{each.path}:{each.line}" if each.line else each.path for each in group)
-            lines.append(f"{kind} · {places} · {detail}\n  {fix}")
+            lines.append(f"{kind} · {places} · {detail}\n  {fix}" + (f"\n  {choice}" if choice else ""))
         return "\n".join(lines)
 
 
 def findings(view: View, page: Page, flaws: Sequence[Flaw]) -> Findings:
     def shown(flaw: Flaw) -> Finding:
         fix = flaw.fix if isinstance(flaw.fix, Suggestion) else flaw.fix(view)
-        return Finding(kind=flaw.kind, path=flaw.node.path, detail=flaw.detail, fix=fix, line=flaw.line)
+        return Finding(
+            kind=flaw.kind,
+            path=flaw.node.path,
+            detail=flaw.detail,
+            fix=fix,
+            line=flaw.line,
+            choice=flaw.choice,
+        )
 
     items = [shown(flaw) for flaw in page.cut(flaws)]
     counts = dict(Counter(flaw.kind for flaw in flaws))
@@ -106,7 +132,8 @@ def note_flaws(view: View) -> Iterator[Flaw]:
     """Of single notes and of supersession. `view` has validity lifted and no initiative."""
     for node in view.files(marked("problem") & one_of("kind", "note", "canvas")):
         for problem in view.note(node).problems:
-            yield Flaw(problem.kind, node, problem.detail, look_at(node))
+            fix = partial(_listing_tags, node) if problem.kind == "bad_tag" else look_at(node)
+            yield Flaw(problem.kind, node, problem.detail, fix)
     yield from _twins(view)
     yield from _conflict_copies(view)
     for succession in view.supersession.everywhere(view.position):
@@ -118,15 +145,31 @@ def note_flaws(view: View) -> Iterator[Flaw]:
 
 def open_reviews(view: View) -> Iterator[Flaw]:
     for node in under_review(view):
-        doubts = ", ".join(view.handle(doubt) for doubt in view.doubts(node)[:5])
-        yield Flaw("open_review", node, f"doubted by {doubts}", Run("close_review", {"target": node.path}))
+        doubts = view.doubts(node)
+        detail = f"doubted by {', '.join(map(view.handle, doubts[:5]))}"
+        choice = Choice("the note stands", Run("close_review", {"target": node.path}))
+        yield Flaw("open_review", node, detail, look_at(doubts[0] if doubts else node), choice=choice)
+
+
+def _listing_tags(node: Node, view: View) -> Suggestion:
+    """Splits `boat, sail`. Any other fault needs a new spelling, which is the person's to choose."""
+    held = [(name, value) for name, value in view.note(node).properties.items() if name.lower() == "tags"]
+    if len(held) != 1:
+        return look_at(node)
+    [(name, value)] = held
+    written = value if isinstance(value, list) else [value]
+    tags = [part.strip() for each in written for part in re.split(r"[,;]|\s(?=#)", str(each)) if part.strip()]
+    if not (tags and all(isinstance(each, str) for each in written)) or any(map(tag_fault, tags)):
+        return look_at(node)
+    return Run("revise", {"name": node.path, "properties": {name: [tag.removeprefix("#") for tag in tags]}})
 
 
 def _twins(view: View) -> Iterator[Flaw]:
     for oldest, *others in twins(view):
         for node in others:
-            held_in = id_property(view.note(node).properties)
-            fix = Run("revise", {"name": node.path, "properties": {held_in: None}})
+            # Beside the `id`, which a person or a plugin may have a use for.
+            fresh = uuid5(NAMESPACE_URL, f"{node.id}/{node.path}")
+            fix = Run("revise", {"name": node.path, "properties": {SPARE_ID: str(fresh)}})
             yield Flaw("twin_id", node, f"has the id of {oldest.path}, which is older and keeps it", fix)
 
 
@@ -143,33 +186,37 @@ def _conflict_copies(view: View) -> Iterator[Flaw]:
             same = original and node.kind == "note" and original.blob == node.blob
             advice = ", with the same text" if same else "; merge them"
             of = f" of {original.path}{advice}" if original else ""
-            fix = Run("forget", {"name": node.path}) if same else look_at(node)
-            yield Flaw("sync_conflict", node, f"looks like a sync service's copy{of}", fix)
+            choice = Choice("nobody made it on purpose", Run("forget", {"name": node.path})) if same else None
+            yield Flaw(
+                "sync_conflict", node, f"looks like a sync service's copy{of}", look_at(node), choice=choice
+            )
 
 
 def _cycles(view: View, succession: Succession) -> Iterator[Flaw]:
     for source, target in (map(view.version, link) for link in succession.in_cycles):
         if source and target:
-            fix = Run("unlink", {"from": source.path, "to": target.path, "edge_type": "supersedes"})
-            yield Flaw("cycle", source, f"supersedes {target.path} in a cycle, so it masks nothing", fix)
+            detail = f"supersedes {target.path} in a cycle, so it masks nothing"
+            unlink = Run("unlink", {"from": source.path, "to": target.path, "edge_type": "supersedes"})
+            yield Flaw(
+                "cycle", source, detail, look_at(source), choice=Choice("this is the older one", unlink)
+            )
 
 
 def _forks(view: View, succession: Succession) -> Iterator[Flaw]:
     """Two notes that nothing supersedes have taken over from the same one, for the same time."""
     tips = filter(None, map(view.version, succession.predecessors.keys() - succession.successors.keys()))
-    earlier = {tip: reachable(tip.version, succession.predecessors) for tip in tips}
-    if len(earlier) < 2:
+    beside = {tip: succession.branches_beside(tip.version) for tip in tips}
+    if len(beside) < 2:
         return
-    in_order = sorted(
-        earlier, key=lambda tip: (span_of(tip.valid_from, None), view.changed_at(tip), tip.path)
-    )
+    in_order = sorted(beside, key=lambda tip: (span_of(tip.valid_from, None), view.changed_at(tip), tip.path))
     reported = set[Node]()
     for older, newer in combinations(in_order, 2):
         starts, ends = zip(*(span_of(tip.valid_from, tip.valid_to) for tip in (older, newer)), strict=True)
-        if older not in reported and max(starts) < min(ends) and earlier[older] & earlier[newer]:
+        if older not in reported and max(starts) < min(ends) and newer.version in beside[older]:
             reported.add(older)
-            fix = Run("resolve", {"question": older.path, "by": newer.path})
-            yield Flaw("fork", older, f"and {newer.path} supersede the same note, and both hold", fix)
+            detail = f"and {newer.path} supersede the same note, and both hold"
+            choice = Choice("that one is right", Run("resolve", {"question": older.path, "by": newer.path}))
+            yield Flaw("fork", older, detail, look_at(older), choice=choice)
 
 
 def _stale_signposts(view: View, node: Node) -> Iterator[Flaw]:
@@ -183,9 +230,11 @@ def _stale_signposts(view: View, node: Node) -> Iterator[Flaw]:
     later.update(source for source, target in succession.in_cycles if target == node.version)
     values = held if isinstance(held, list) else [held]
     if stale := [str(value) for value in values if is_stale(value)]:
-        kept = [value for value in values if not is_stale(value)]
-        fix = Run("revise", {"name": node.path, "properties": {"superseded_by": kept or None}})
         detail = (
             f"superseded_by names {', '.join(stale)}, which does not supersede it (resolve would make it)"
         )
-        yield Flaw("stale_signpost", node, detail, fix)
+        kept = [value for value in values if not is_stale(value)]
+        revise = Run("revise", {"name": node.path, "properties": {"superseded_by": kept or None}})
+        yield Flaw(
+            "stale_signpost", node, detail, look_at(node), choice=Choice("this note still holds", revise)
+        )

@@ -45,7 +45,7 @@ def link_flaws(view: View) -> Iterator[Flaw]:
 
 
 def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
-    """Hubs, daily notes, conversations and records of state are found without a link."""
+    """Notes of an initiative, daily notes, conversations and records of state are found without a link."""
     hubs = {hub.path for name in initiative_names(view) if (hub := view.hub(name))}
     today = daily.path if (daily := periodic_note(view, "@today")) else ""
     for node in unlinked:
@@ -54,8 +54,8 @@ def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
             or node.path in hubs
             or _is_daily(node.path, today)
         )
-        if node.kind == "note" and not stands_alone:
-            yield Flaw("orphan", node, "no edge leads to it or from it", partial(_adopting, node))
+        if node.kind == "note" and not stands_alone and not initiatives_of(view, node):
+            yield Flaw("orphan", node, "no edge leads to it or from it", look_at(node))
 
 
 def _is_daily(path: str, today: str) -> bool:
@@ -92,7 +92,7 @@ def _creating(node: Node, target: str, edge_type: str) -> Suggestion:
 
 
 def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Suggestion:
-    """Spells the link out as a full path."""
+    """Spells the link out as a full path. An alias stays, as the link's text."""
     from rapidfuzz.distance import Postfix, Prefix
 
     from vaultkit.notes.relink import retarget
@@ -102,6 +102,10 @@ def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Sug
             return [spelled(each) for each in value]
         if not isinstance(value, str):
             return value
+        if name_key(target) != name_key(path):
+            bar = "\\|" if value.startswith("|") else "|"
+            bare = rf"(?<!!)\[\[{re.escape(target)}(?:#[^\]|]*)?(?=\]\])"
+            value = re.sub(bare, lambda link: f"{link[0]}{bar}{target}", value)
         return retarget(value, lambda link: path.removesuffix(".md") if link.target == target else None)
 
     text, note = view.text(node), view.note(node)
@@ -117,14 +121,6 @@ def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Sug
     for before, after in ((old[start : len(old) - end], new[start : len(new) - end]), (old, new)):
         if before != after and body.count(before) == 1:
             return Run("edit", {"name": node.path, "old": before, "new": after})
-    return look_at(node)
-
-
-def _adopting(node: Node, view: View) -> Suggestion:
-    """A link to its hub. Without one, the caller must decide where it belongs."""
-    hubs = (view.hub(name) for name in initiatives_of(view, node))
-    if hub := next(filter(None, hubs), None):
-        return Run("link", {"from": node.path, "to": hub.path, "edge_type": "part_of"})
     return look_at(node)
 
 

@@ -4,30 +4,29 @@ from collections.abc import Iterator
 
 from vaultkit.core.view import View
 from vaultkit.features.graph import members_of, saved_as, steps_of
-from vaultkit.features.lint.findings import Flaw, Run
-from vaultkit.features.search import COMPARED_CHARACTERS, similar
-from vaultkit.features.tasks import is_overdue, todos
+from vaultkit.features.lint.findings import Choice, Flaw, Run, look_at
+from vaultkit.features.search import MEANT_TO_REPEAT, content_of, repeated_by
+from vaultkit.features.tasks import is_overdue, item_for, todos
 from vaultkit.index.read.edges import incoming, outgoing
 from vaultkit.index.read.graph import Graph
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.where import one_of
 from vaultkit.notes.times import short_time
-from vaultkit.showing.entries import prose
 
 COMPARED_NOTES = 200  # the latest; each is compared with the whole initiative
-_NEARLY_THE_SAME = 90  # percent
-_LEAST_WORDS = 4
-_MEANT_TO_REPEAT = ("handoff", "chain", "initiative", "drift", "conversation")
 
 
 def due_upkeep(view: View) -> Iterator[Flaw]:
-    for todo in todos(view):
+    # From the last line up, since ticking a recurring task adds a line.
+    for todo in sorted(todos(view), key=lambda todo: -todo.box.line if todo.box else 0):
         if todo.due is not None and is_overdue(view, todo):
-            item = {"item": todo.box.text} if todo.box else {}
-            what = f'"{todo.box.text[:100]}" ' if todo.box else ""
+            node, box = todo.node, todo.box
+            what = f'"{box.text[:100]}" ' if box else ""
+            item = {"item": item_for(box, view.note(node).checkboxes)} if box else {}
+            choice = Choice("it is finished", Run("done", {"name": node.path, **item}))
             detail = f"{what}was due {short_time(todo.due, view.zone)}"
-            yield Flaw("overdue_task", todo.node, detail, Run("done", {"name": todo.node.path, **item}))
+            yield Flaw("overdue_task", node, detail, look_at(node), box.line if box else None, choice)
     for chain in view.notes(one_of("type", "chain")):
         yield from _stale(view, chain)
     yield from _ready_to_settle(view)
@@ -47,9 +46,11 @@ def _stale(view: View, chain: Node) -> Iterator[Flaw]:
     way = graph.strongest_path(members[0], members[-1]) if len(members) > 1 else []
     if len(way) < 2 or saved_as(view, way) not in (None, chain):
         detail = f"{why}, and its ends have no other path that is not saved"
-        yield Flaw("stale_chain", chain, detail, Run("expire", {"name": chain.path}))
+        choice = Choice("it is of no more use", Run("expire", {"name": chain.path}))
+        yield Flaw("stale_chain", chain, detail, look_at(chain), choice=choice)
     elif way != [step.node for step in steps]:
-        yield Flaw("stale_chain", chain, why, Run("rechain", {"chain": chain.path}))
+        choice = Choice("its steps may be rewritten", Run("rechain", {"chain": chain.path}))
+        yield Flaw("stale_chain", chain, why, look_at(chain), choice=choice)
 
 
 def _ready_to_settle(view: View) -> Iterator[Flaw]:
@@ -64,19 +65,16 @@ def _ready_to_settle(view: View) -> Iterator[Flaw]:
 
 
 def _near_duplicates(view: View) -> Iterator[Flaw]:
-    from rapidfuzz import fuzz
-
     reported = set[Node]()
-    for node in view.notes(~one_of("type", *_MEANT_TO_REPEAT), Page(COMPARED_NOTES), "recent"):
-        text = prose(view, node)[:COMPARED_CHARACTERS]
-        if node in reported or len(text.split()) < _LEAST_WORDS:
+    for node in view.notes(~one_of("type", *MEANT_TO_REPEAT), Page(COMPARED_NOTES), "recent"):
+        if node in reported:
             continue
-        for other in similar(view, node.name, text, 3):
-            if other == node or other in reported or other.type in _MEANT_TO_REPEAT:
-                continue
-            share = fuzz.token_sort_ratio(text.lower(), prose(view, other)[:COMPARED_CHARACTERS].lower())
-            older, newer = sorted((node, other), key=lambda each: (view.changed_at(each), each.path))
-            if share >= _NEARLY_THE_SAME and older not in reported:
+        for other in repeated_by(view, content_of(view, node), node.path, view.note(node).initiatives):
+            older, newer = sorted((node, other), key=lambda each: (view.changed_at(each), each.name))
+            if older not in reported and newer not in reported:
                 reported.add(older)
-                fix = Run("resolve", {"question": older.path, "by": newer.path})
-                yield Flaw("near_duplicate", older, f"is {share:.0f}% the same as {newer.path}", fix)
+                resolve = Run("resolve", {"question": older.path, "by": newer.path})
+                choice = Choice("that one replaces it", resolve)
+                yield Flaw(
+                    "near_duplicate", older, f"is much like {newer.path}", look_at(older), choice=choice
+                )

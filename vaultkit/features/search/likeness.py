@@ -1,34 +1,53 @@
-"""Notes that a text looks like an update or a near copy of."""
+"""The notes that a note repeats or updates. The text index finds candidates; `notes/repeats.py` decides."""
+
+from collections.abc import Iterable
 
 from vaultkit.core.view import View
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.search import notes_sharing_words
+from vaultkit.index.read.where import one_of
 from vaultkit.index.text.english import STOP_WORDS
 from vaultkit.index.text.words import tokens
+from vaultkit.notes.repeats import Content, common_lines, content, relation
+from vaultkit.notes.resolution import name_key
+from vaultkit.notes.statements import Relation
+from vaultkit.showing.entries import prose
 
-COMPARED_CHARACTERS = 1500
-# Shares of words in common: for two bodies alone, and for those of notes whose names are nearly the same.
-ALIKE, ALIKE_IF_NAMESAKES = 0.6, 0.3
-SHORT_FACT = 12  # words; two such facts of one name need share none ("Lisbon", "Porto")
-
-
-def similar(view: View, title: str, body: str, limit: int) -> list[Node]:
-    """Valid notes of the view, the most alike first."""
-    name, words = set(tokens(title)) - STOP_WORDS, set(tokens(body[:COMPARED_CHARACTERS]))
-    telling = name | (words - STOP_WORDS)
-    alike = []
-    for node in notes_sharing_words(view, telling, limit + 2):
-        if node.type in ("initiative", "conversation"):
-            continue
-        its_name = set(tokens(node.name)) - STOP_WORDS
-        its_words = set(tokens(view.body(node)[:COMPARED_CHARACTERS]))
-        share = _in_common(words, its_words)
-        namesakes = (name <= its_name or its_name <= name) and _in_common(name, its_name) > ALIKE
-        short = max(len(words), len(its_words)) <= SHORT_FACT
-        if (share >= ALIKE and telling & its_words) or (namesakes and (short or share >= ALIKE_IF_NAMESAKES)):
-            alike.append((-share - namesakes, node.path, node))
-    return [node for *_, node in sorted(alike)[:limit]]
+MEANT_TO_REPEAT = ("handoff", "chain", "initiative", "drift", "conversation")
+_CANDIDATES = 8
+_SEARCHED_CHARACTERS = 1500
 
 
-def _in_common(some: set[str], others: set[str]) -> float:
-    return 2 * len(some & others) / (len(some) + len(others) or 1)
+def content_of(view: View, node: Node) -> Content:
+    return content(node.name, view.note(node).properties, prose(view, node))
+
+
+def repeated_by(view: View, new: Content, path: str, initiatives: Iterable[str]) -> list[Node]:
+    """The valid notes that the one at this path repeats or updates, those that it repeats first."""
+    text = " ".join((new.name, *new.lines, *new.facts.values()))
+    words = set(tokens(text[:_SEARCHED_CHARACTERS])) - STOP_WORDS
+    candidates = {
+        node: content_of(view, node)
+        for node in notes_sharing_words(view, words, _CANDIDATES)
+        if node.path != path and node.type not in MEANT_TO_REPEAT
+    }
+    template_lines = _template_lines(view) | common_lines([new, *candidates.values()])
+    own = set(map(name_key, initiatives))
+
+    def is_apart(node: Node, how: Relation) -> bool:
+        """Each project has its own port, and each folder its own Budget."""
+        its = set(map(name_key, view.note(node).initiatives))
+        is_namesake = node.key == name_key(path) and node.id is None and how == "update"
+        return is_namesake or bool(own and its and own.isdisjoint(its))
+
+    found = [(how, node) for node, old in candidates.items() if (how := relation(old, new, template_lines))]
+    found.sort(key=lambda each: (each[0], -each[1].version))
+    return [node for how, node in found if not is_apart(node, how)]
+
+
+def _template_lines(view: View) -> set[str]:
+    def read() -> set[str]:
+        templates = view.files(one_of("kind", "template"))
+        return {line for node in templates for line in content_of(view, node).lines}
+
+    return view.remember("template lines", read)
