@@ -3,6 +3,7 @@
     python tests/benchmarks/conversations.py import COUNT   a generated export of 100 KB a conversation
     python tests/benchmarks/conversations.py speaks FILE    how often the prompt hook speaks
     python tests/benchmarks/conversations.py cost FOLDER    the prompt hook against a one-shot search
+    python tests/benchmarks/conversations.py fails FOLDER   how long the prompt hook takes when it cannot work
 
 FILE holds LoCoMo conversations, as for recall.py. `import` reads the peak memory as Linux gives it.
 """
@@ -20,6 +21,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psutil
 from timing import COMMAND, milliseconds
 
 from vaultkit import Vault
@@ -111,8 +113,30 @@ def cost(source, folder):
     return {"search ms": round(search), "hook ms": round(hook), "ratio": round(hook / search, 2)}
 
 
+def fails(source, folder):
+    vault, taken = shutil.copytree(source, folder / "vault"), {}
+    subprocess.run([*COMMAND, "--vault", vault, "init"], check=True, capture_output=True)
+
+    def run(case, event=b'{"prompt": "How do I link to a heading?"}', root=vault):
+        command = [*COMMAND, "--vault", root, "hook", "prompt"]
+        given = {"input": event, "capture_output": True, "check": True, "cwd": folder}
+        taken[f"{case}, ms"] = round(milliseconds(subprocess.run, command, **given))
+        left = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(folder)]
+        assert not left, f"{case} left a process"
+
+    run("missing vault", root=folder / "gone")
+    run("bad input", b"\xff{")
+    run("20 MB prompt", json.dumps({"prompt": "link " * 4_000_000}).encode())
+    with Vault.open(vault) as other, other.workspace.store.lock():
+        (vault / "New.md").write_text("Not indexed yet.")
+        run("held lock")
+    shutil.rmtree(vault / ".vaultkit")
+    run("no index")
+    return taken
+
+
 if __name__ == "__main__":
-    measures = {"import": importing, "speaks": speaks, "cost": cost}
+    measures = {"import": importing, "speaks": speaks, "cost": cost, "fails": fails}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("input")
