@@ -105,6 +105,17 @@ def test_links_follow_a_heading_and_a_block_id(vault):
     assert link_findings(vault) == []
 
 
+def test_a_part_that_is_gone_is_reported_and_not_guessed(vault):
+    save(vault, "Guide.md", "# Setup\nPlug it in. ^a\n")
+    save(vault, "N.md", links := "[[Guide#Setup]] [[Guide#^a]]\n")
+    (notice,) = vault.revise("Guide", body="# Costs\nForty a year.").notices
+    assert "#Setup in N.md" in notice and read(vault, "N.md") == links
+    assert link_findings(vault) == [
+        ("broken_anchor", "[[Guide#Setup]]: Guide.md has no such heading"),
+        ("broken_anchor", "[[Guide#^a]]: Guide.md has no such block"),
+    ]
+
+
 def test_a_note_named_in_a_query_block_is_followed(vault):
     blocks = "```base\nfilters:\n  and:\n    - a.contains(link(\"{0}\"))\n    - file.hasLink('{0}')\n```\n"
     blocks += '```dataview\nLIST FROM [[{0}]]\n```\n\n```js\nlink("Books")\n```\n'
@@ -115,6 +126,21 @@ def test_a_note_named_in_a_query_block_is_followed(vault):
     assert vault.drill("Shelf").outgoing == []
     vault.forget("Reading")
     assert [kind for kind, _ in link_findings(vault)] == ["broken_link"]
+
+
+def test_a_base_file_is_repaired_and_linted(vault):
+    base = """filters: 'a == link("{0}") || b == "[[{0}]]"'\nviews:\n  - name: All\n"""
+    save(vault, "Books.md", "Books")
+    save(vault, "Shelf.base", base.format("Books"))
+    query = '![[Shelf.base#All]] ![[Shelf.base#Gone]]\n```dataview\nLIST WHERE a = link("{}")\n```\n'
+    save(vault, "N.md", query.format("Books"))
+    vault.revise("Books", rename="Ann's")
+    assert read(vault, "Shelf.base") == base.format(r"Ann\u0027s")
+    assert read(vault, "N.md") == query.format("Ann's")
+    assert link_findings(vault) == [("broken_anchor", "[[Shelf.base#Gone]]: Shelf.base has no such view")]
+    vault.forget("Ann's")
+    broken = [each.path for each in vault.lint().items if each.kind == "broken_link"]
+    assert sorted(broken) == ["N.md", "Shelf.base"]
 
 
 def test_an_attachment_moves_and_its_links_follow(vault, agent):

@@ -10,7 +10,7 @@ from tests.surfaces import cli, served
 from vaultkit import Vault
 
 FIXABLE = {
-    "broken_link": {"A": "[[Missing]] and [[Sub/Other#Part|it]]"},
+    "broken_link": {"A": "[[Missing]] and [[Sub/Other|it]]"},
     "ambiguous_link": {
         "garden/Budget": "",
         "boat/Budget": "",
@@ -114,11 +114,18 @@ def test_a_conflict_copy_of_any_file_is_found_and_never_offered_for_removal_unre
     assert [(each.kind, each.fix.verb) for each in found(vault)] == [("sync_conflict", "at")]
 
 
+def test_a_missing_note_is_made_and_its_missing_heading_then_shown(vault):
+    draw(vault, {"A": "[[Sub/Other#Part|it]]"})
+    [finding] = found(vault)
+    assert vault.call(finding.fix.verb, finding.fix.args).path == "Sub/Other.md"
+    assert [(each.kind, each.fix.verb) for each in found(vault)] == [("broken_anchor", "at")]
+
+
 def test_what_obsidian_resolves_is_not_reported(vault):
     draw(vault, {
-        "Trips": "| [[Tide chart\\|tides]] | [[tide CHART#Nope]] | [t](Sea/Tide%20chart.md) | [[#Top]] |\n"
-        "![[map.png]] `[[code]]` [web](https://example.org/x.md) [[Board.canvas]]",
-        "Sea/Tide chart": "[[../Trips]]",
+        "Trips": "| [[Tide chart\\|tides]] | [[tide CHART#neap]] | [t](Sea/Tide%20chart.md) | [[#Top]] |\n"
+        "![[map.png]] `[[code]]` [web](https://example.org/x.md) [[Board.canvas]]\n# Top",
+        "Sea/Tide chart": "# Neap\n[[../Trips]]",
         "Chapter": "It begins. [[Chapter 2]]",
         "Chapter 2": "A storm comes up from the west.",
         "templates/Day": "[[{{date}}]]",

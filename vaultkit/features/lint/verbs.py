@@ -4,13 +4,15 @@ from collections import Counter
 
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
+from vaultkit.features.lint.anchor_findings import anchor_flaws
+from vaultkit.features.lint.base_findings import base_flaws
 from vaultkit.features.lint.findings import Findings, Flaw, findings, note_flaws, open_reviews
 from vaultkit.features.lint.link_findings import link_flaws
 from vaultkit.features.lint.reflection import due_upkeep
 from vaultkit.index.read.page import Page
 
 # Any other kind comes before these, which a real vault has by the hundred.
-_COMMONEST_LAST = {"broken_link": 1, "ambiguous_link": 2, "orphan": 3}
+_COMMONEST_LAST = {"broken_link": 1, "broken_anchor": 1, "ambiguous_link": 2, "orphan": 3}
 
 
 @verb(cost="costly")
@@ -34,7 +36,10 @@ def reflect(view: View, page: Page) -> Findings:
 def _flaws(view: View) -> list[Flaw]:
     def found() -> list[Flaw]:
         whole = view.but(valid_at=None, initiative=None)
-        flaws = whole.remember("flaws", lambda: [*note_flaws(whole), *link_flaws(whole)])
+        flaws = whole.remember(
+            "flaws",
+            lambda: [*note_flaws(whole), *link_flaws(whole), *anchor_flaws(whole), *base_flaws(whole)],
+        )
         if view.initiative:
             members = {node.path for node in view.but(valid_at=None).notes(order="any")}
             flaws = [flaw for flaw in flaws if flaw.node.path in members]
