@@ -114,3 +114,16 @@ def test_a_note_that_gains_a_paragraph_has_only_that_embedded(model, folder, mon
         monkeypatch.setattr(model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
         assert any("We keep a parrot." in item.text for item in vault.gather(QUESTION).items)
     assert embedded == ["We keep a parrot.", QUESTION]
+
+
+def test_only_the_words_of_a_drawing_are_embedded(model, folder, monkeypatch):
+    with Vault.open(folder) as vault:
+        vault.search(QUESTION)
+        (folder / "Pen.excalidraw.md").write_text(
+            "---\nexcalidraw-plugin: parsed\n---\n# Excalidraw Data\n## Text Elements\nA kennel ^a1b2c3d4\n\n"
+            '%%\n## Drawing\n```json\n{"backgroundColor": "transparent"}\n```\n%%\n'
+        )
+        embedded, embed = [], model.embed
+        monkeypatch.setattr(model, "embed", lambda self, text: embedded.append(text) or embed(self, text))
+        vault.search(QUESTION)
+    assert embedded == ["A kennel", QUESTION]

@@ -22,6 +22,7 @@ from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, among
 from vaultkit.index.schema import NOW
 from vaultkit.index.text.pieces import number_of
+from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Note
 from vaultkit.notes.passages import passages
 from vaultkit.notes.text import decode
@@ -214,7 +215,7 @@ def _passages(reader: Reader, nodes: list[Node]) -> "Texts":
                 data = read_past(reader.index.db, store, node.path, node.blob, node.first)
         if reader.index.db.one("SELECT 1 FROM contents WHERE id = ?", node.content):
             try:
-                found[node.blob] = _numbered(reader.note(node), decode(data))
+                found[node.blob] = _numbered(*without_drawing_data(reader.note(node), decode(data)))
             except UnicodeDecodeError:
                 found[node.blob] = []
     return found
