@@ -46,9 +46,14 @@ def test_a_pdf_is_searched_gathered_and_read_by_page(vault):
 def test_a_long_pdf_is_extracted_once(vault, monkeypatch):
     pages = [f"Clause {number} of the rules\n" + "The usual words.\n" * 9 for number in range(1, 301)]
     pages[276] += "A walrus may stay."
+    for number in range(120):
+        pages[number] += "The tenant signs. " * 2
+        pages[number + 130] += "Some repairs. " * 2
+    pages[289] += "The tenant pays for repairs."
     save(vault, "rules.pdf", pdf(*pages))
     assert found(vault, "walrus rules") == [("rules.pdf", "page 277")]
     assert [each.heading for each in vault.gather("walrus").items if "walrus" in each.text] == ["page 277"]
+    assert found(vault, "tenant repairs") == [("rules.pdf", "page 290")]
     monkeypatch.setattr("sys.executable", "no second extraction")
     (vault.root / "rules.pdf").rename(vault.root / "moved.pdf")
     commit_all(vault)

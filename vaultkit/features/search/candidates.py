@@ -16,7 +16,7 @@ from vaultkit.index.read.search import searched_text
 from vaultkit.index.text.documents import date_of, without_bookkeeping
 from vaultkit.index.text.keywords import NAMED
 from vaultkit.index.text.mentions import Counts, Mentions
-from vaultkit.index.text.pieces import Cutter
+from vaultkit.index.text.pieces import spans_of
 from vaultkit.index.vectors.embedder import UNRELATED
 from vaultkit.notes.note import Note
 from vaultkit.notes.passages import LONGEST, Passage, passages
@@ -117,10 +117,7 @@ def _stretches(source: Source, pieces: dict[int, float], characters: int) -> lis
     start, text = source.note.body_start, source.text
     if not pieces:
         return [(start, min(len(text), _line_end(text, start + max(characters, 16_000))))]
-    spans: dict[int, tuple[int, int]] = {}
-    for piece in Cutter().cut(text, start):
-        spans.setdefault(piece.number, (start, start + piece.length))
-        start += piece.length
+    spans = spans_of(text, start)
     chosen, least = list[tuple[int, int]](), LEAST_PIECE * max(pieces.values())
     for number, score in pieces.items():
         if number in spans and score >= least and (not chosen or characters > 0):

@@ -46,7 +46,8 @@ def rank(view: View, query: str, filters: Filters, page: Page) -> Hits:
     snippets = Snippets(scored.keywords.sought)
 
     def hit(node: Node, score: float) -> Hit:
-        best = snippets.of(*searched_text(view, node), scored.nearest.offsets.get(node.version))
+        pieces = scored.keywords.pieces_of(node.path)
+        best = snippets.of(*searched_text(view, node), scored.nearest.offsets.get(node.version), pieces)
         via = scored.via.get(node.version)
         return view.ref(node, Hit, snippet=best.text, heading=best.heading, score=round(score, 3), via=via)
 

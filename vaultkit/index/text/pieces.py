@@ -41,6 +41,15 @@ class Cutter:
         return pieces
 
 
+def spans_of(text: str, start: int) -> dict[int, tuple[int, int]]:
+    """Where each piece first stands, by its number."""
+    spans: dict[int, tuple[int, int]] = {}
+    for piece in Cutter().cut(text, start):
+        spans.setdefault(piece.number, (start, start + piece.length))
+        start += piece.length
+    return spans
+
+
 def number_of(text: str) -> int:
     return int.from_bytes(sha1(text.encode(errors="replace")).digest()[:7])
 

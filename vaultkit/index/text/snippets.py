@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import groupby, islice
 
 from msgspec import Struct
 
+from vaultkit.index.text.pieces import spans_of
 from vaultkit.index.text.spellings import indexed_tokens
 from vaultkit.index.text.words import bare, is_unspaced, tokens
 from vaultkit.notes.note import Note
@@ -17,6 +18,7 @@ SNIPPET_BYTES = 170
 LEAD_IN = 50  # characters before the first match, at most
 MAX_PLACES = 200
 MAX_BLOCKS = 200
+MAX_PIECES = 50
 _BLOCK = re.compile(r".{1,2000}[^\n]{0,500}", re.DOTALL)
 _STEP = 16
 _ANY_MARKS = r"[^\w\s]*"
@@ -70,9 +72,12 @@ class Snippets:
                 for start, alike in groupby(forms, lambda form: form[:5]):
                     self._ascii.append((which, start, tuple(alike)))
 
-    def of(self, note: Note, text: str, near: int | None = None) -> Snippet:
-        """`near` is where to look if no word of the query is in the body."""
+    def of(self, note: Note, text: str, near: int | None = None, pieces: Collection[int] = ()) -> Snippet:
+        """`near` is where to look if no word of the query is in the body. `pieces` match, the best first."""
         places, start = self._places(text), note.body_start
+        # The look at the whole text gives up early, which would favour the first pages of a book.
+        if pieces and (not places or len(places) >= MAX_PLACES):
+            places = self._places_in(text, spans_of(text, start), pieces) or places
         in_body = places if places and places[0][0] >= start else [p for p in places if p[0] >= start]
         if not in_body and near is None:
             if places:
@@ -92,6 +97,12 @@ class Snippets:
     def _places(self, text: str) -> list[Place]:
         places = self._as_written(text)
         return sorted(places) if places else self._as_indexed(text)
+
+    def _places_in(
+        self, text: str, spans: dict[int, tuple[int, int]], pieces: Collection[int]
+    ) -> list[Place]:
+        best = sorted(spans[number] for number in islice(pieces, MAX_PIECES) if number in spans)
+        return [(start + at, which) for start, end in best for at, which in self._places(text[start:end])]
 
     def _as_indexed(self, text: str) -> list[Place]:
         """Slower, but it sees what the index saw: marked letters, parts of names, symbols."""
