@@ -23,6 +23,11 @@ _OFFLINE = (
     "--disable-sync",
 )
 _SOFTWARE_WEBGL = "--enable-unsafe-swiftshader"
+# Drawing the graph in software is slow, and is tested elsewhere.
+NO_WEBGL = """const real = HTMLCanvasElement.prototype.getContext;
+    HTMLCanvasElement.prototype.getContext = function (kind) {
+        return kind === "2d" ? real.call(this, kind) : null;
+    };"""
 
 
 class Launched:

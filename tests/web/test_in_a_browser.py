@@ -7,21 +7,13 @@ from playwright.sync_api import expect
 
 from tests.by_hand import read, save
 from tests.canon.stack import declare
-from tests.web.launching import BROWSER, chromium, launched
+from tests.web.launching import NO_WEBGL, launched
 
 expect.set_options(timeout=30_000)
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 PLACES = """import("./state.js").then(({ state }) =>
     Object.fromEntries(state.graph.items.map(({ name, x, y }) => [name, [x, y]])))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        pytest.skip("needs Chromium or Chrome")
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -179,7 +171,7 @@ def test_a_note_that_holds_a_script_runs_nothing(vault, visit):
     vault.as_agent("<b>bold</b>").note("Trap", body, properties={trap: trap, "status": trap}, why=trap)
     page = visit()
     search(page, "Trap")
-    expect(page.locator("#note article")).to_contain_text(trap)
+    expect(page.locator("#note .badges")).to_contain_text(trap.lower())
     page.locator("#note article").get_by_text("click").click(position={"x": 5, "y": 5})
     expect(page.locator("#note img")).to_have_js_property("naturalWidth", 1)
     press(page, "3")
@@ -258,10 +250,7 @@ def test_a_crowded_graph_keeps_its_plain_links_for_a_closer_look(vault, visit):
 
 def test_without_webgl_it_says_so_and_the_rest_works(vault, visit):
     vault.cite("Office", "Lisbon")
-    page = visit("""const real = HTMLCanvasElement.prototype.getContext;
-        HTMLCanvasElement.prototype.getContext = function (kind) {
-            return kind === "2d" ? real.call(this, kind) : null;
-        };""")
+    page = visit(NO_WEBGL)
     expect(page.locator("#stage-message")).to_contain_text("no WebGL")
     search(page, "Lisbon")
     expect(page.locator("#note h2")).to_have_text("Office")

@@ -13,24 +13,10 @@ from playwright.sync_api import expect
 from tests.by_hand import commit_all, git, names, read, save
 from tests.canon.stack import RUNNING, declare
 from tests.surfaces import served
-from tests.web.launching import BROWSER, chromium, launched
+from tests.web.launching import NO_WEBGL, launched
 from vaultkit import Vault
 
 expect.set_options(timeout=60_000)
-
-# Drawing the graph in software is slow, and is tested elsewhere.
-NO_WEBGL = """const real = HTMLCanvasElement.prototype.getContext;
-    HTMLCanvasElement.prototype.getContext = function (kind) {
-        return kind === "2d" ? real.call(this, kind) : null;
-    };"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        pytest.skip("needs Chromium or Chrome")
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

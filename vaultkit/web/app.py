@@ -18,10 +18,17 @@ from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
 from vaultkit.vault import Vault
 from vaultkit.web.guard import guarded, refusal
+from vaultkit.web.note_reads import page_hidden, page_note, page_picture, page_revisions
 from vaultkit.web.queue_reads import page_checks, page_drift, page_waiting
-from vaultkit.web.reads import page_note, page_state
+from vaultkit.web.reads import page_state, page_stop
 
-_OWN_READS = {each.name: each for each in (page_note, page_state, page_checks, page_drift, page_waiting)}
+_OWN_READS = {
+    each.name: each
+    for each in (
+        page_state, page_stop, page_note, page_picture, page_revisions, page_hidden,
+        page_checks, page_drift, page_waiting,
+    )
+}  # fmt: skip
 # The token is good for what the page does, and no more.
 _VERBS = (
     "graph", "search", "at", "drill", "history", "read_chain", "audit", "review", "proposals",

@@ -1,10 +1,11 @@
 // Calls to the server.
 
-const launched = new URLSearchParams(location.hash.slice(1)).get("token");
-if (launched) {
-  // This tab keeps the token for reloads; the address bar and the history do not.
-  sessionStorage.setItem("token", launched);
-  history.replaceState(null, "", location.pathname);
+const given = new URLSearchParams(location.hash.slice(1));
+if (given.has("token")) {
+  // The tabs of this host and port share the token; the address bar and the history do not keep it.
+  localStorage.setItem("token", given.get("token"));
+  given.delete("token");
+  history.replaceState(null, "", location.pathname + (given.size ? `#${given}` : ""));
 }
 
 export class Refusal extends Error {
@@ -18,7 +19,7 @@ export async function call(verb, args = {}) {
   const response = await fetch("api/call", {
     method: "POST",
     headers: {
-      Authorization: `Bearer ${sessionStorage.getItem("token")}`,
+      Authorization: `Bearer ${localStorage.getItem("token")}`,
       "Content-Type": "application/json",
     },
     body: JSON.stringify({ verb, args }),

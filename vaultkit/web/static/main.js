@@ -1,5 +1,6 @@
 // Starts the parts of the page, and keeps them in step with the vault.
 
+import { startAddress } from "./address.js";
 import { call, coalesced } from "./api.js";
 import { place } from "./atlas.js";
 import { byId, toast } from "./dom.js";
@@ -14,7 +15,7 @@ import { joined } from "./scene.js";
 import { startSearch } from "./search.js";
 import { startSliders } from "./sliders.js";
 import { startStage } from "./stage.js";
-import { TIME_KEYS, openNote, state, times, update, watch } from "./state.js";
+import { TIME_KEYS, state, times, update, watch } from "./state.js";
 
 const LOOK_MS = 1000;
 const PANELS = ["overview", "note", "review"];
@@ -56,31 +57,7 @@ function showPanel() {
   }
 }
 
-// The address names the open note, so Back, Forward and a reload work as anywhere else.
-function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  if (address.has("token")) location.reload();
-  else if (address.has("note")) openNote(address.get("note"));
-  else update({ selected: null });
-}
-
-function showAddress() {
-  const hash = state.selected ? `#note=${encodeURIComponent(state.selected)}` : "";
-  if (new URL(hash, location.href).hash !== location.hash)
-    history.pushState(null, "", location.pathname + hash);
-}
-
-function followLink(event) {
-  const link = event.target.closest('a[href^="#note="]');
-  if (!link) return;
-  event.preventDefault();
-  openNote(new URLSearchParams(link.hash.slice(1)).get("note"), link.dataset.heading);
-  byId("note").focus();
-}
-
 addEventListener("unhandledrejection", ({ reason }) => toast(reason.message));
-addEventListener("popstate", followAddress);
-addEventListener("click", followLink);
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => setTheme(prefersDark.matches);
@@ -88,7 +65,6 @@ prefersDark.onchange();
 
 for (const panel of PANELS) byId(`${panel}-tab`).onclick = () => update({ panel });
 watch(["panel"], showPanel);
-watch(["selected"], showAddress);
 watch(TIME_KEYS, () => (graphLoading = loadGraph()));
 watch(["vault"], () => {
   byId("vault-name").textContent = state.vault.name;
@@ -106,5 +82,5 @@ startReview(look, () => graphLoading);
 startKeys();
 
 await look();
-followAddress();
+await startAddress();
 setInterval(() => document.hidden || look(), LOOK_MS);

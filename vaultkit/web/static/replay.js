@@ -3,17 +3,23 @@
 import { call } from "./api.js";
 import { byId, el, fill, toast } from "./dom.js";
 import { flyTo } from "./stage.js";
-import { state, times, update, watch } from "./state.js";
+import { openNote, state, times, update, watch } from "./state.js";
 import { spoken } from "./wording.js";
 
 export function startReplay() {
   watch(["chain"], show);
 }
 
-export async function replay({ path, name }) {
-  const { items: steps } = await call("read_chain", { name: path, ...times() });
+export async function readChain(path, at = state) {
+  const { items: steps } = await call("read_chain", { name: `./${path}`, ...times(at) });
+  return { path, name: path.split("/").at(-1).replace(/\.md$/i, ""), steps };
+}
+
+export async function replay({ path }) {
+  const chain = await readChain(path);
+  const { name, steps } = chain;
   if (!steps.length) return toast(`${name} has no steps.`);
-  goTo({ name, steps }, 0);
+  goTo(chain, 0);
   const notes = steps.map((step) => state.graph.byPath.get(step.path)).filter(Boolean);
   const mean = (axis) => notes.reduce((sum, note) => sum + note[axis], 0) / notes.length;
   const [x, y] = [mean("x"), mean("y")];
@@ -27,7 +33,7 @@ export function stepChain(steps) {
 }
 
 function goTo(chain, at) {
-  update({ chain: { ...chain, at }, selected: chain.steps[at].path, heading: "", panel: "note" });
+  openNote(chain.steps[at].path, "", { chain: { ...chain, at } });
 }
 
 function show() {

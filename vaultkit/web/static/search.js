@@ -1,47 +1,84 @@
 // The search box. It searches at the sliders' times, and lights its hits in the graph.
 
 import { call, coalesced } from "./api.js";
-import { byId, el, fill } from "./dom.js";
+import { byId, el } from "./dom.js";
+import { marks } from "./marks.js";
 import { dot } from "./palette.js";
-import { TIME_KEYS, openNote, times, update, watch } from "./state.js";
+import { TIME_KEYS, openNote, state, times, update, watch } from "./state.js";
+import { renew } from "./steady.js";
 import { counted } from "./wording.js";
 
-const MOST_HITS = 30;
+const PAGE = 30;
 const [box, list] = [byId("search"), byId("hits")];
 
 let hits = [];
+let total = 0;
+let answered = null; // the query that `hits` are for
 let active = 0;
 
 export function startSearch() {
-  box.oninput = box.onfocus = search;
-  box.onblur = close;
+  box.oninput = () => ask(PAGE);
+  box.onfocus = () => ask(state.hitsShown || PAGE);
+  // It stays the active element when the person only turns to another window, or to the address bar.
+  box.onblur = () => document.activeElement === box || update({ hitsShown: 0 });
   box.onkeydown = onKey;
   // A click in the list must not take the focus, or the list would close before the click ends.
   list.onmousedown = (event) => event.preventDefault();
-  watch(TIME_KEYS, () => list.hidden || search());
+  list.onclick = ({ target }) => (target.closest("button") ? showMore() : choose(hits[numberOf(target)]));
+  list.onmousemove = ({ target }) => numberOf(target) >= 0 && activate(numberOf(target));
+  watch(["query", "hitsShown"], showBox);
+  watch([...TIME_KEYS, "query", "hitsShown"], search);
+}
+
+const options = () => [...list.querySelectorAll("[role=option]")];
+const numberOf = (element) => options().indexOf(element.closest("[role=option]"));
+const ask = (count) => update({ query: box.value, hitsShown: box.value.trim() ? count : 0 });
+const showMore = () => update({ hitsShown: state.hitsShown + PAGE });
+
+function showBox() {
+  if (box.value !== state.query) box.value = state.query;
+  if (state.hitsShown) box.focus();
+  else close();
 }
 
 const search = coalesced(async () => {
-  const query = box.value.trim();
-  if (!query) return close();
-  const found = await call("search", { query, limit: MOST_HITS, ...times() });
-  if (document.activeElement !== box) return;
-  hits = found.items;
+  const { query, hitsShown: limit } = state;
+  if (!limit) return;
+  const found = await call("search", { query: query.trim(), limit, ...times() });
+  const paths = found.items.map(({ path }) => path);
+  const { paths: hidden } = await call("page_hidden", { paths, ...times() });
+  if (!state.hitsShown) return;
+  const chosen = query === answered ? paths.indexOf(hits[active]?.path) : -1;
+  if (query !== answered) list.replaceChildren();
+  [hits, total, answered] = [found.items, found.total, query];
   const summary = [
-    counted(found.total, "result"),
+    (hits.length < total ? `${hits.length} of ` : "") + counted(total, "result"),
     found.not_valid && `${found.not_valid} not true at this time`,
     ...found.notices,
   ];
-  fill(list, hits.map(option), el("p", {}, summary.filter(Boolean).join(" · ")));
   setOpen(true);
-  activate(0);
-  update({ hits: hits.map(({ path }) => path) });
+  renew(
+    list,
+    el(
+      "div",
+      {},
+      hits.map((hit) => option(hit, hidden.includes(hit.path))),
+      el(
+        "p.row",
+        {},
+        summary.filter(Boolean).join(" · "),
+        hits.length < total && el("button", { tabindex: -1 }, "More"),
+      ),
+    ),
+  );
+  activate(Math.max(chosen, 0));
+  update({ hits: paths });
 });
 
-function option(hit, at) {
+function option(hit, isHidden) {
   return el(
     "div",
-    { id: `hit-${at}`, role: "option", onclick: () => choose(hit), onmousemove: () => activate(at) },
+    { role: "option" },
     el(
       "div",
       {},
@@ -49,6 +86,7 @@ function option(hit, at) {
       el("b", {}, hit.name),
       el("small", {}, hit.via ? `via ${hit.via}` : hit.path.split("/").slice(0, -1).join("/")),
     ),
+    el("div.badges", {}, marks(hit, isHidden)),
     el("small", { dir: "auto" }, hit.snippet),
   );
 }
@@ -57,32 +95,42 @@ async function onKey(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step && hits.length) {
     event.preventDefault();
+    if (active + step === hits.length && hits.length < total) {
+      showMore();
+      await search();
+    }
     activate((active + step + hits.length) % hits.length);
+    options()[active]?.scrollIntoView({ block: "nearest" });
   } else if (event.key === "Enter" && !event.isComposing) {
     // What was typed last may not have been answered yet.
-    if (!active) await search();
-    if (hits[active]) choose(hits[active]);
+    ask(state.hitsShown || PAGE);
+    if (answered !== state.query) await search();
+    choose(hits[active]);
   } else if (event.key === "Escape") {
+    // The browser would empty the box.
+    event.preventDefault();
+    box.blur();
     byId("stage").focus();
   }
 }
 
 function activate(at) {
   active = at;
-  list
-    .querySelectorAll("[role=option]")
-    .forEach((each, place) => each.setAttribute("aria-selected", place === at));
+  options().forEach((each, place) => {
+    each.id = `hit-${place}`;
+    each.setAttribute("aria-selected", place === at);
+  });
   box.setAttribute("aria-activedescendant", `hit-${at}`);
-  byId(`hit-${at}`)?.scrollIntoView({ block: "nearest" });
 }
 
-function choose({ path, heading }) {
-  openNote(path, heading ?? "");
-  byId("note").focus();
+function choose(hit) {
+  if (!hit) return;
+  openNote(hit.path, hit.heading ? `#${hit.heading}` : "", { hitsShown: 0 });
+  byId("note").focus({ preventScroll: true });
 }
 
 function close() {
-  hits = [];
+  [hits, answered] = [[], null];
   setOpen(false);
   update({ hits: null });
 }

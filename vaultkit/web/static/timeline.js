@@ -44,10 +44,13 @@ export function validityChart(line, path, versions) {
   return line.map(row);
 }
 
+export function travelTo({ commit, recorded_at: time, actor, subject }) {
+  update({ when: { commit, time: seconds(time), actor, subject } });
+}
+
 // A commit in a list. Its date sets "known at".
 export function eventRow(event, title) {
-  const { commit, recorded_at: time, actor, role, subject, why, undone } = event;
-  const travel = () => update({ when: { commit, time: seconds(time), actor, subject } });
+  const { commit, recorded_at: time, actor, role, why, undone } = event;
   return el(
     `li.${role}`,
     { "aria-current": state.when?.commit === commit },
@@ -56,7 +59,11 @@ export function eventRow(event, title) {
     el(
       "small",
       {},
-      el("button.link", { onclick: travel, title: "See the vault as it was then" }, minute(time)),
+      el(
+        "button.link",
+        { onclick: () => travelTo(event), "data-key": commit, title: "See the vault as it was then" },
+        minute(time),
+      ),
       ` · ${actor}`,
       role === "agent" && " (agent)",
     ),
