@@ -59,8 +59,12 @@ def found_by_name(vault, paths):
     return set(filter(is_found, paths))
 
 
+def sample(paths):
+    return {*sorted(paths)[:: len(paths) // SAMPLED_NOTES + 1]}
+
+
 def follow_all_advice(root):
-    """Searches for each note that a finding names and a fix changes, and for a sample of the rest."""
+    """Compares every note. Searches for a sample of those that a fix changes, and one of all."""
     with Vault.open(root) as vault:
         vault.run("init")
         before, agent = held(vault), vault.as_agent("follower")
@@ -69,7 +73,7 @@ def follow_all_advice(root):
         outcome = Outcome(len(before), found.counts)
         fixes = {msgspec.json.encode(each.fix): each.fix for each in found.items}.values()
         changed = {fix.args.get("name") for fix in fixes if find_verb(fix.verb).writes} & before.keys()
-        sought = found_by_name(vault, changed | {*sorted(before)[:: len(before) // SAMPLED_NOTES + 1]})
+        sought = found_by_name(vault, sample(changed) | sample(before))
         for fix in fixes:
             try:
                 agent.call(fix.verb, fix.args)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import PurePosixPath
 
 from vaultkit.core.view import View
 from vaultkit.features.lint.findings import Flaw, Run, Suggestion, look_at
@@ -36,9 +37,7 @@ def link_flaws(view: View) -> Iterator[Flaw]:
                 continue
             reported.add((node.path, link.text))
             if found := link.target:
-                detail = f"[[{link.text}]] fits {len(view.named(link.key))} files, and leads to {found.path}"
-                fix = partial(_relinking, node, link.line, link.text, found.path)
-                yield Flaw("ambiguous_link", node, detail, fix, link.line or None)
+                yield _ambiguous(node, link.line, link.text, found, [*view.named(link.key)])
             else:
                 yield _broken(view, node, link.line, link.text, link.type)
     yield from _orphans(view, (node for node in sources if node.path not in joined))
@@ -62,6 +61,22 @@ def _is_daily(path: str, today: str) -> bool:
     """Whether it is named as today's note is, but for the numbers and the words of a day or a month."""
     ours, theirs = (re.sub(_DATE_PART, "0", name_of(each)) for each in (path, today))
     return ours == theirs and any(map(str.isdigit, name_of(path)))
+
+
+def _ambiguous(node: Node, line: int, target: str, found: Node, paths: list[str]) -> Flaw:
+    """Spelling out where it leads would make a wrong guess permanent, if a nearer file may be meant."""
+
+    def nearness(path: str) -> int:
+        return len({*PurePosixPath(node.path).parents} & {*PurePosixPath(path).parents})
+
+    detail = f"[[{target}]] fits {len(paths)} files, and leads to {found.path}"
+    if nearness(nearest := max(sorted(paths), key=nearness)) > nearness(found.path):
+        return Flaw(
+            "ambiguous_link", node, f"{detail}, though {nearest} is nearer", look_at(node), line or None
+        )
+    return Flaw(
+        "ambiguous_link", node, detail, partial(_relinking, node, line, target, found.path), line or None
+    )
 
 
 def _broken(view: View, node: Node, line: int, target: str, edge_type: str) -> Flaw:
@@ -92,7 +107,7 @@ def _creating(node: Node, target: str, edge_type: str) -> Suggestion:
 
 
 def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Suggestion:
-    """Spells the link out as a full path. An alias stays, as the link's text."""
+    """Spells the link out as a full path. It still reads as it did."""
     from rapidfuzz.distance import Postfix, Prefix
 
     from vaultkit.notes.relink import retarget
@@ -102,10 +117,10 @@ def _relinking(node: Node, line: int, target: str, path: str, view: View) -> Sug
             return [spelled(each) for each in value]
         if not isinstance(value, str):
             return value
-        if name_key(target) != name_key(path):
-            bar = "\\|" if value.startswith("|") else "|"
-            bare = rf"(?<!!)\[\[{re.escape(target)}(?:#[^\]|]*)?(?=\]\])"
-            value = re.sub(bare, lambda link: f"{link[0]}{bar}{target}", value)
+        may_be_a_row = "|" in re.sub(r"\[\[.*?\]\]", "", value)
+        bar = "\\|" if may_be_a_row else "|"
+        bare = rf"(?<!!)\[\[({re.escape(target)}(?:#[^\]|]*)?)(?=\]\])"
+        value = re.sub(bare, lambda link: link[0] + bar + link[1].replace("#", " > "), value)
         return retarget(value, lambda link: path.removesuffix(".md") if link.target == target else None)
 
     text, note = view.text(node), view.note(node)
