@@ -378,7 +378,7 @@ class VerbMethods:
         self, *, when: str | date | None = ..., valid_at: str | date | None = ..., limit: int | None = ...,
         offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.features.lint.findings.Findings:
-        "What to clean up: lint's findings, overdue tasks, stale chains, notes to settle, near-duplicates.\n\nEach finding has the call that fixes it. Near-duplicates are sought for the 200 latest notes."
+        "What to clean up: lint's findings, overdue tasks, stale chains, notes to settle, near-duplicates.\n\nEach has a fix that is safe to run unread. Near-duplicates are sought for the 200 latest notes."
     def proposals(
         self, *, limit: int | None = ..., offset: int | None = ..., initiative: str | None = ...,
     ) -> vaultkit.results.Listing[vaultkit.features.review.approval.Proposal]:

@@ -28,7 +28,7 @@ def lint(view: View, page: Page) -> Findings:
 def reflect(view: View, page: Page) -> Findings:
     """What to clean up: lint's findings, overdue tasks, stale chains, notes to settle, near-duplicates.
 
-    Each finding has the call that fixes it. Near-duplicates are sought for the 200 latest notes.
+    Each has a fix that is safe to run unread. Near-duplicates are sought for the 200 latest notes.
     """
     return findings(view, page, _in_order([*due_upkeep(view), *_flaws(view)]))
 
