@@ -89,6 +89,7 @@ class Checked(Struct, frozen=True):
     age: float | None = None  # seconds, when the verdict is not from this read
     evidence: list[dict[str, Any]] = []  # the first records, or each file with its state
     of_code: bool = False
+    updated_at: str | None = None  # when the source's data was written, if it tells
 
     def mark(self) -> str:
         """It says what to do, since a hook may show it to an agent that has read nothing else."""

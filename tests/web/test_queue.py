@@ -249,7 +249,9 @@ def test_a_check_shows_its_evidence_and_follows_its_source(vault, client, visit,
     check, drift = row(page, "Api is up"), row(page, "api")
     expect(check.locator(".finding")).to_have_text("api has state=stopped, not running")
     expect(check.locator(".record")).to_contain_text("restarts 5")
-    expect(check.locator(".origin")).to_contain_text(re.compile("From harbour.* · read (just now|.* ago)"))
+    expect(check.locator(".origin")).to_contain_text(
+        re.compile("From harbour, written .* · read (just|.* ago)")
+    )
     drift.hover()
     place = drift.bounding_box()["y"]
 
@@ -261,8 +263,13 @@ def test_a_check_shows_its_evidence_and_follows_its_source(vault, client, visit,
     expect(page.locator("#review .summary")).to_have_text("2 unchecked")
     assert drift.bounding_box()["y"] == pytest.approx(place, abs=1)
 
+    check.get_by_role("link").click()
+    verdict = page.locator("#note .verdict")
+    expect(verdict).to_contain_text('The source "harbour" cannot be used')
     observe(live)
-    expect(check).to_contain_text("holds again")
+    expect(verdict).to_contain_text("check holds")
+    page.locator("#review-tab").click()
+    expect(page.locator("#review")).to_contain_text("Nothing waits")
     vault.forget("Api is up")
 
 

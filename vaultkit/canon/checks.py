@@ -111,8 +111,9 @@ def check_claim(canon: Canon, claim: Claim) -> Checked:
     """Raises for a claim that makes no sense, or a source not trusted."""
     verdict = verify(canon, claim.domain, claim.expect, claim.filter)
     outcome = "unknown" if verdict.error else "holds" if verdict.holds else "fails"
-    source = verdict.evidence.get("source", "")
-    return Checked(outcome, verdict._reason(), source, evidence=verdict.actual[:_MOST_EVIDENCE])
+    source, written = verdict.evidence.get("source", ""), verdict.evidence.get("updated_at")
+    evidence = verdict.actual[:_MOST_EVIDENCE]
+    return Checked(outcome, verdict._reason(), source, evidence=evidence, updated_at=written)
 
 
 def worst(*outcomes: Checked | None) -> Checked:
