@@ -7,7 +7,6 @@ from typing import Any
 from mcp import types
 from mcp.server import Server
 
-from vaultkit.errors import VaultError
 from vaultkit.features.packages import ensure_initiative
 from vaultkit.server.handlers import Handlers, T, log
 
@@ -26,8 +25,8 @@ class PackagedHandlers(Handlers):
                 if not self._has_hub:
                     ensure_initiative(self._call)
                     self._has_hub = True
-            except VaultError as error:  # This call may not need it, and the next tries again.
-                log.warning("%s", error.message)
+            except Exception as error:  # This call may not need it, and the next tries again.
+                log.warning("The hub was not made: %s", error)
             return work()
 
         return await super()._queued(with_hub)
