@@ -24,6 +24,7 @@ def actions(scratch, vault):
     plugin = {"PLUGIN_DATA": scratch, "PROJECT_DIR": scratch, "PLUGIN_OPTION_VAULT": vault}
     env = os.environ | {f"CLAUDE_{name}": str(value) for name, value in plugin.items()}
     env |= {"XDG_STATE_HOME": str(scratch / "state")}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
     prompt = json.dumps({"prompt": QUESTION}).encode()
     run = partial(subprocess.run, check=True, capture_output=True, env=env, input=prompt)
     program = [*COMMAND, "--vault", vault]

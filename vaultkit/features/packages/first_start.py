@@ -10,7 +10,6 @@ from vaultkit.config import load_config
 from vaultkit.core.call import Call
 from vaultkit.core.creation import is_blank
 from vaultkit.core.workspace import Workspace
-from vaultkit.declare.dispatch import dispatch
 from vaultkit.errors import VaultError
 from vaultkit.store import run_git
 
@@ -20,11 +19,13 @@ _MOST_OTHER_FILES = 2000  # in a folder of notes that Obsidian has not opened
 
 def prepare_vault(call: Call) -> None:
     """Choosing the folder is the person's `init`: the dialog says what happens to it."""
+    from vaultkit.features.upkeep import adopt
+
     require_usable(call.workspace)
     if is_blank(call.workspace.root):
         call.workspace.create_if_blank()
     elif not _is_vault(call.workspace):
-        dispatch(call, "init")
+        adopt(call)
 
 
 def require_usable(workspace: Workspace) -> None:

@@ -49,18 +49,27 @@ def init(
         raise VaultError(
             "usage", f"init would commit everything under {workspace.root}. Run it in the folder of notes."
         )
-    is_new = make_vault(workspace.root, own_repo=own_repo, use_parent=use_parent)
-    with workspace.store.lock():
-        copy_obsidian_settings(workspace.store)
-        index = workspace.index
-        message = Message(ADOPTION) if is_new else hand_edits.HAND_EDIT
-        done = hand_edits.commit_hand_edits(index, HandEdits(index), replace(message, why=call.why))
+    is_new, done = adopt(call, own_repo=own_repo, use_parent=use_parent)
     notices = done.notices()
     if is_new:
         notices.append(
             "Next: `vaultkit awake`, `vaultkit search WORDS`, or `vaultkit connect CLIENT` for an agent."
         )
     return replace(_indexed(call), commit=done.commit, notices=tuple(notices))
+
+
+def adopt(
+    call: Call, *, own_repo: bool = False, use_parent: bool = False
+) -> tuple[bool, hand_edits.Snapshot]:
+    """Whether the vault is new, and the commit of its files. It leaves the index for later."""
+    workspace = call.workspace
+    is_new = make_vault(workspace.root, own_repo=own_repo, use_parent=use_parent)
+    with workspace.store.lock():
+        copy_obsidian_settings(workspace.store)
+        index = workspace.index
+        message = Message(ADOPTION) if is_new else hand_edits.HAND_EDIT
+        done = hand_edits.commit_hand_edits(index, HandEdits(index), replace(message, why=call.why))
+    return is_new, done
 
 
 @command(for_people=True, writes=True)
