@@ -65,7 +65,7 @@ def sample(paths):
 
 def follow_all_advice(root):
     """Compares every note. Searches for a sample of those that a fix changes, and one of all."""
-    with Vault.open(root) as vault:
+    with Vault.open(root, watch=True) as vault:
         vault.run("init")
         before, agent = held(vault), vault.as_agent("follower")
         found = agent.reflect(limit=1_000_000)  # It has all of lint's findings too.
