@@ -43,7 +43,7 @@ def make_log(folder, line, edits):
 
 
 def cost(folder, *words):
-    """Seconds of processor time, and the peak of memory in MB."""
+    """Seconds of processor time, its workers' included, and the peak of memory in MB."""
     process = subprocess.Popen([*COMMAND, "--vault", folder, *words], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
@@ -81,7 +81,6 @@ def proposal_costs(count):
 
 
 def pdf_costs():
-    """Wall time, since another process extracts."""
     chance = random.Random(1)
     words = make_words(chance)
     pages = ("\n".join(" ".join(chance.choices(words, k=12)) for _ in range(30)) for _ in range(PAGES))
@@ -97,9 +96,7 @@ def pdf_costs():
             "at on a short file": ["at", "vaultkit.toml"],
         }
         for name, call in calls.items():
-            started = time.perf_counter()
-            cost(folder, *call)
-            print(f"pdf, {name}: {time.perf_counter() - started:.2f} s", flush=True)
+            print(f"pdf, {name}: {cost(folder, *call)[0]:.2f} s", flush=True)
 
 
 def compare(kind):

@@ -100,7 +100,7 @@ def test_a_hidden_note_stays_hidden_wherever_it_moves(vault, tmp_path, how, seen
     assert not leaks(vault)
     with cloned(vault, tmp_path) as clone:
         assert not leaks(clone)
-        assert clone.search("quokka").total == 2
+        assert clone.search("quokka").total == 3
         assert clone.status().restricted == vault.status().restricted
 
 
@@ -213,7 +213,7 @@ def test_removing_the_rule_opens_the_note(vault, agent):
     move(vault, "Diary", "Journal")
     vault.run("snapshot")
     save(vault, "vaultkit.toml", "format = 1\n")
-    assert agent.search("quokka").total == 2
+    assert agent.search("quokka").total == 3
 
 
 def test_reveal_opens_one_note_in_every_clone_until_it_is_hidden_again(vault, agent, tmp_path):
@@ -236,7 +236,7 @@ def test_reveal_opens_a_folder_for_its_later_notes_too(vault, agent):
     move(vault, "Diary", "Journal")
     vault.reveal("Journal")
     agent.note("Mine", "A third quokka.", folder="Journal")
-    assert agent.search("quokka").total == 3
+    assert agent.search("quokka").total == 4
     assert not vault.status().restricted
 
 

@@ -132,6 +132,9 @@ def test_an_agent_learns_nothing_of_hidden_files(vault, agent):
         assert (hits.total, hits.notices, agent.gather("deposit").items) == (0, (), [])
         assert (agent.status().problems, agent.status().index) == ([], "up to date")
         assert vault.search("deposit").total == 3
+    (vault.root / "private/lease.pdf").rename(vault.root / "renamed.pdf")
+    assert agent.search("deposit").total == 0
+    assert agent.search("deposit", when=commit_all(vault)).total == 0
 
 
 def test_a_canvas_is_searched_by_what_it_shows(vault):
