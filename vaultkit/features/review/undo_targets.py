@@ -150,7 +150,8 @@ def _standing(tx: Transaction, named: list[Step], fileless: Iterable[int] = ()) 
 
 def _link_repairs(tx: Transaction, named: list[Step]) -> list[Step]:
     """Links that followed a rename go back with it. While another rename stays, they are repaired anew."""
-    others = others_of(tx.view, [step for step in named if step.change == "renamed"])
+    renaming = {step.position for step in named if step.change == "renamed"}
+    others = others_of(tx.view, [step for step in named if step.position in renaming])
     still_renaming = {step.position for step in others if step.change == "renamed"}
     edits = (step for step in others if step.change == "edited" and step.position not in still_renaming)
     return [step for step in edits if _is_repair(tx, step)]
