@@ -9,6 +9,9 @@ FORMS = [
     ("Nie mam książek", "książka"),
     ("Kütüphanelerde sessizlik", "kütüphane"),
     ("Talossamme on kylmä", "talo"),
+    ("Vi köpte bilarna i går", "bil"),
+    ("Beszéltünk a házakról", "ház"),
+    ("新しい船を買いました", "買う"),
     ("Мы говорили о собаках", "собака"),
     ("Οι άνθρωποι", "άνθρωπος"),
     ("ذهبت إلى المكتبة", "مكتبه"),
@@ -26,6 +29,9 @@ KEYBOARDS = [
     ("Timişoara", "Timișoara"),
     ("کیک", "كيك"),
     ("سنة ١٩٨٤", "1984"),
+    ("می\u200cخواهم", "میخواهم"),
+    ("The Wi-Fi is down", "wifi"),
+    ("Send an email", "e-mail"),
 ]
 CODE = [
     ("Call refreshTideTable() first", "tide"),
@@ -36,6 +42,10 @@ CODE = [
     ("parseHTMLDocument", "html"),
     ("Shipped v2.14.1", "2.14.1"),
     ("Shipped 3.7.2", "v3.7.2"),
+    ("Needs v20.11", "v20"),
+    ("Runs on Node.js", "nodejs"),
+    ("Off to 🇩🇪", "🇩🇪"),
+    ("Back from 🇸🇩🇪🇸", "🇪🇸"),
     ("That went well🔥", "🔥"),
     ("Agreed 👍🏽", "👍"),
     ("Yes ❤️", "❤"),
@@ -65,6 +75,12 @@ def test_symbols_tell_names_apart(vault_of):
     vault = vault_of(notes)
     found = {query: [hit.name for hit in vault.search(query).items] for query in ("C++", "c#", "C", ".NET")}
     assert found == {"C++": ["a"], "c#": ["b"], "C": ["c"], ".NET": ["b", "d"]}
+
+
+def test_a_version_comes_before_a_longer_one_that_holds_its_digits(vault_of):
+    vault = vault_of({"a": "In 2.3.1", "b": "That was mended at last in 3.1, after a year."})
+    for verb in (vault.search, vault.gather):
+        assert [item.name for item in verb("3.1").items] == ["b", "a"]
 
 
 def test_the_rules_of_other_languages_leave_english_alone(vault_of):

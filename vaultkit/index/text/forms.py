@@ -136,7 +136,7 @@ def _alike(token: str, near: dict[str, int], stemmer: str | None) -> list[Form]:
         while not word.startswith(token[:shared]):
             shared -= 1
         # Nothing but a last vowel is lost, as is usual, so a longer ending is still likely.
-        is_kept = len(token) > 3 and (shared == len(token) or token[shared:] in _INDIC_VOWELS)
+        is_kept = shared == len(token) or (len(token) > 3 and token[shared:] in _INDIC_VOWELS)
         longest_ending = 2 * shared - (1 if is_kept else 3)
         if word in kin:
             found.append(Form(word, documents, SAME_STEM))

@@ -22,6 +22,8 @@ PART_WEIGHT = 0.5  # "well" and "known" when the query says "well-known", and th
 PAIR_WEIGHT = 0.4  # more for two words that stand near each other, as they do in the question
 TONE_WEIGHT = 0.5  # more for a Vietnamese word that has the tone that was typed
 SMALL_WORD_WEIGHT = 0.3
+LEAST_LANGUAGE, MOST_LANGUAGES = 100, 30  # notes of one language, and languages in a vault
+SENTENCE = 5  # words
 MOST_PAIRS = 16
 DAYS_AFTER = 7 * 86400  # things are often written down some days after they happen
 
@@ -45,6 +47,7 @@ class LooseWords:
         self.times: list[tuple[float, float, float]] = []  # that the question names: start, end and weight
 
     def any_word(self) -> Query:
+        self.matcher.language_size = self._language_size()
         queries = [
             query
             for parts, weight in self._weights().items()
@@ -63,6 +66,14 @@ class LooseWords:
             elif len(parts) > 2 and any(map(is_unspaced, parts)):
                 queries += [query for word in likely_words(parts) for query in self.matcher.word(word)]
         return q.any_of(queries) if queries else None
+
+    def _language_size(self) -> int | None:
+        """The commonest word of a sentence is in most notes of its language. Not so with keywords."""
+        reader, typed = self._reader, [token for parts in self._typed for token in parts]
+        if not (self.is_question and (self.asks or len(typed) >= SENTENCE) and reader.is_multilingual):
+            return None
+        commonest = max(reader.frequency("body", token) for token in typed)
+        return max(commonest, LEAST_LANGUAGE, reader.size // MOST_LANGUAGES)
 
     def _weights(self) -> Weights:
         weights = {tuple(parts): 1.0 for parts in self.telling if not is_sentence(parts)}

@@ -10,12 +10,13 @@ from tantivy import Occur, Query
 
 from vaultkit.index.text import queries as q
 from vaultkit.index.text.documents import property_prefix, schema
+from vaultkit.index.text.english import STOP_WORDS
 from vaultkit.index.text.forms import SAME_STEM, Form, stems
 from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.snippets import Sought
 from vaultkit.index.text.spellings import in_parts, symbols, with_digraphs
 from vaultkit.index.text.syntax import AllOf, AnyOf, Field, Not, Part, Property, Word
-from vaultkit.index.text.words import is_unspaced, tokens
+from vaultkit.index.text.words import is_unspaced, tokens, without_kana_ending
 from vaultkit.notes.comparisons import compare, equal
 from vaultkit.notes.names import fold
 from vaultkit.notes.values import as_date, as_number
@@ -23,6 +24,8 @@ from vaultkit.notes.values import typed as typed_value
 
 FURTHER_FORMS_WEIGHT = 0.15  # of each form in a note after its best one
 PAIR_GAP = 3  # words that may stand between a pair
+WITHIN_LANGUAGE = 0.8  # not wholly, since common words also tell which notes are in the language
+LONGEST_HALF = 20  # letters
 MAX_SCORED_FORMS = 16
 UNSCORED_FORM = 0.3  # what any form beyond those is worth
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -42,6 +45,7 @@ class Matcher:
         self._reader, self._position, self._zone, self._english = reader, position, zone, english
         self.sought: list[Sought] = []
         self.wanted: list[Query] = []  # the words of `strictly` that are not negated
+        self.language_size: int | None = None  # about how many notes are in the language of the query
 
     def word(self, parts: list[str], typed: str = "", weight: float = 1) -> list[Query]:
         """Alternatives for a word in any of its forms: a flat union runs faster than a union of unions.
@@ -54,17 +58,16 @@ class Matcher:
             queries = [self._any_form(self._reader.forms(parts[0]), weight)]
             if self._reader.frequency("title", stem := stems(parts)[0]):
                 queries.append(Query.boost_query(q.in_order("title", [stem]), weight))
-        for spelling in (in_parts(typed), with_digraphs(typed)):
-            if spelling not in ("", typed) and (other := tokens(spelling)) not in ([], parts):
-                own = self.sought.pop()
-                queries += self.word(other, weight=weight * SAME_STEM)
-                self.sought.append(own.or_else(self.sought.pop()))
+        for other in self._other_spellings(parts, typed) if typed else ():
+            own = self.sought.pop()
+            queries += self.word(other, weight=weight * SAME_STEM)
+            self.sought.append(own.or_else(self.sought.pop()))
         return queries
 
     def phrase(self, parts: list[str], weight: float = 1) -> Query:
         reader = self._reader
         documents = reader.phrase_frequency(parts)
-        rarity = weight * reader.rarity(documents)
+        rarity = weight * self._rarity(documents)
         self.sought.append(Sought({" ".join(parts): 1} if documents else {}, rarity))
         if not documents:
             return q.NOTHING
@@ -82,7 +85,7 @@ class Matcher:
         counts = [reader.frequency("body", word) for word in words]
         if not all(counts):
             return q.NOTHING
-        boost = weight * reader.rarity(max(counts)) / sum(map(reader.rarity, counts))
+        boost = weight * self._rarity(max(counts)) / sum(map(reader.rarity, counts))
         return Query.boost_query(Query.phrase_query(schema(), "body", list(words), PAIR_GAP), boost)
 
     def misspelt(self, token: str) -> Query | None:
@@ -120,6 +123,39 @@ class Matcher:
         owners = self._reader.piece_scores(query, self._position)
         return q.any_of([query, q.worth(q.one_of("owner", owners), 0)]) if owners else query
 
+    def _other_spellings(self, parts: list[str], typed: str) -> list[list[str]]:
+        """Of a word that was just looked up. People differ on what is one word: "Wi-Fi" and "wifi"."""
+        others = [tokens(each) for each in (in_parts(typed), with_digraphs(typed)) if each != typed]
+        joined, is_found = "".join(parts), bool(self.sought[-1].forms)
+        if any(map(is_unspaced, parts)):
+            others += [] if is_found else [without_kana_ending(parts)]
+        elif len(parts) > 1:
+            # But "1.2" is not "12", nor "U.S." "us", nor "I'll" "ill".
+            is_a_word = joined.isalpha() and joined not in STOP_WORDS and not re.search("['’]", typed)
+            others += [[joined]] if is_a_word and self._reader.frequency("body", joined) else []
+        elif joined.isalpha() and not is_found:
+            others += self._in_halves(joined)
+        return [list(each) for each in dict.fromkeys(map(tuple, others)) if each and list(each) != parts]
+
+    def _in_halves(self, token: str) -> list[list[str]]:
+        """The ways in which the index has it as two words in a row."""
+        reader = self._reader
+        cuts = ([token[:at], token[at:]] for at in range(1, min(len(token) - 1, LONGEST_HALF)))
+        return [
+            halves
+            for halves in cuts
+            if STOP_WORDS.isdisjoint(halves)
+            and all(reader.frequency("body", half) for half in halves)
+            and reader.phrase_frequency(halves)
+        ]
+
+    def _rarity(self, documents: int) -> float:
+        """Among notes in many languages, each one's "the" would pass for a rare word."""
+        overall = self._reader.rarity(documents)
+        if not self.language_size or self.language_size >= self._reader.size:
+            return overall
+        return overall + WITHIN_LANGUAGE * (self._reader.rarity(documents, self.language_size) - overall)
+
     def _all_of(self, parts: tuple[Part, ...]) -> Query | None:
         clauses: list[q.Clause] = []
         for part in parts:
@@ -140,7 +176,7 @@ class Matcher:
         elif not reader.has("foreign"):
             forms = [form for form in forms if form.needs != "foreign"]
         # A rare form of a common word is no better a sign than the word.
-        shared = weight * reader.rarity(_documents_with(forms))
+        shared = weight * self._rarity(_documents_with(forms))
         self.sought.append(Sought({form.token: form.closeness for form in forms}, shared))
         queries = []
         for needs, condition in _LANGUAGE_CONDITIONS.items():

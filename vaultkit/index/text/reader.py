@@ -45,9 +45,9 @@ class TextReader:
             self._phrases[key] = self.count([q.required(q.in_order("body", parts))])
         return self._phrases[key]
 
-    def rarity(self, documents: int) -> float:
+    def rarity(self, documents: int, among: int | None = None) -> float:
         """BM25's inverse document frequency."""
-        return math.log(1 + (max(self.size - documents, 0) + 0.5) / (documents + 0.5))
+        return math.log(1 + (max((among or self.size) - documents, 0) + 0.5) / (documents + 0.5))
 
     def terms(self, field: str, prefix: str) -> list[tuple[str, int]]:
         """The terms that start with the prefix, and their frequencies, the commonest first."""

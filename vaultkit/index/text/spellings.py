@@ -20,10 +20,15 @@ _IN_CODE = [
         r"\.(?=[A-Za-z])(?<![^\s(`]\.)[A-Za-z]{2,20}",
     )
 ]  # fmt: skip
-# Currencies, arrows, mathematics and emoji, but neither box drawing nor skin tones.
+# As a whole, "3.1" is not in "2.3.1"; and "v20" is how people ask for "v20.11".
+_DOTTED_NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)+")
+_DOT_IN_NUMBER = re.compile(r"\.\d")
+_MAJOR_VERSION = re.compile(r"v(?<!\wv)\d+(?=\.\d)")
+# Currencies, arrows, mathematics and emoji, but neither box drawing nor skin tones. A flag is two signs.
 _SIGN = re.compile(
     "[\u00a2-\u00a5\u00a7\u00a9\u00ae\u00b0\u00b1\u00d7\u00f7\u203c\u2049\u20a0-\u20bf\u2122\u2190-\u23ff"
     "\u25a0-\u27bf\u2900-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"
+    "(?:(?<=[\U0001f1e6-\U0001f1ff])[\U0001f1e6-\U0001f1ff])?"
 )
 _VIETNAMESE = "ơưạảấầậắặếềệểịọốồộớờợụủứừự\u0309\u031b\u0323"  # its commonest letters, and their marks
 _DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"}
@@ -33,7 +38,8 @@ _WITH_DIGRAPH = "äöüøåÄÖÜØÅ\u0308\u030a"
 def other_spellings(text: str) -> str:
     """To be indexed after the text itself."""
     parts = map(in_parts, _names_in_code(text))
-    return " ".join([*parts, *symbols(text), *with_tones(text), with_digraphs(text)])
+    majors = _MAJOR_VERSION.findall(text)
+    return " ".join([*parts, *majors, *symbols(text), *with_tones(text), with_digraphs(text)])
 
 
 def in_parts(name: str) -> str:
@@ -42,8 +48,10 @@ def in_parts(name: str) -> str:
 
 
 def symbols(text: str) -> list[str]:
-    """Tokens for the emoji, the signs, the operators, and names such as ".NET"."""
+    """Tokens for the emoji, the signs, the operators, versions, and names such as ".NET"."""
     found = [each for pattern in _IN_CODE for each in pattern.findall(text)]
+    # The pattern for a whole number is slow, and most texts have none.
+    found += _DOTTED_NUMBER.findall(text) if _DOT_IN_NUMBER.search(text) else []
     return [symbol_token(each.lower()) for each in (found if text.isascii() else found + _SIGN.findall(text))]
 
 

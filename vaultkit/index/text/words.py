@@ -7,7 +7,7 @@ rest in one pass, which costs a third of what a regex tokenizer would add.
 import re
 import unicodedata
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
@@ -91,6 +91,12 @@ def is_unspaced(token: str) -> bool:
 def is_ideograph(token: str) -> bool:
     """Whether it is one character that has a meaning of its own."""
     return is_unspaced(token) and ("\u3400" <= token <= "\u9fff" or token >= "\uf900")
+
+
+def without_kana_ending(parts: list[str]) -> list[str]:
+    """Japanese writes a word's stem in ideographs, and its changing ending in hiragana."""
+    stem = list(takewhile(is_ideograph, parts))
+    return stem if stem and all("\u3041" <= part <= "\u3096" for part in parts[len(stem) :]) else parts
 
 
 def likely_words(parts: list[str]) -> list[list[str]]:
