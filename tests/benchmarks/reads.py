@@ -30,6 +30,7 @@ def calls_for(folder, rng):
     ]
     return {
         "search": [{"query": query} for query in queries],
+        "gather": [{"question": query} for query in queries],
         "at": [{"name": path} for path in rng.choices(paths, k=SAMPLES)],
         "drill": [{"name": path} for path in rng.choices(paths, k=SAMPLES)],
         "awake": [{}] * 50,

@@ -80,6 +80,13 @@ def test_a_hit_by_meaning_names_its_section(model, folder):
     assert (hit.heading, hit.snippet) == ("Home", NOTES["Dog"])
 
 
+def test_gather_picks_by_meaning_among_many_passages(model, folder):
+    lines = [f"We paid invoice {number} by transfer." for number in range(30)]
+    (folder / "Dog.md").write_text("\n\n".join([*lines[:20], NOTES["Dog"], *lines[20:]]))
+    with Vault.open(folder, agent=True) as vault:
+        assert [item.text for item in vault.gather(QUESTION, budget=25).items] == [NOTES["Dog"]]
+
+
 def test_a_server_answers_at_once_and_builds_vectors_in_the_background(model, folder):
     with Vault.open(folder, watch=True, agent=True) as vault:
         assert "Tax" in found(vault, "the quarterly invoice")

@@ -17,7 +17,6 @@ from vaultkit.index.text.documents import date_of, without_bookkeeping
 from vaultkit.index.text.keywords import NAMED
 from vaultkit.index.text.mentions import Counts, Mentions
 from vaultkit.index.text.pieces import spans_of
-from vaultkit.index.vectors.embedder import UNRELATED
 from vaultkit.notes.note import Note
 from vaultkit.notes.passages import LONGEST, Passage, passages
 
@@ -27,7 +26,8 @@ FADING, REACH = 0.6, 3  # what is left of that after each further step, and the 
 # A passage is one step, or a part of one if it is short: in a chat, one thought takes several messages.
 STEP_CHARACTERS, LEAST_STEP = 120, 0.25
 NOTE_WEIGHT = 0.5  # of the best note, against the best passage
-MEANING_WEIGHT = 0.5  # of the nearest passage in meaning, likewise
+MEANING_WEIGHT = 1.0  # of the nearest passage in meaning, likewise
+MEANING_PASSED = 0.6  # the part of that which its neighbours have a share in
 HEADING_COUNT = 0.5  # what a word counts in the passage's heading or in its note's name
 SATURATION, LENGTH_EFFECT = 0.6, 0.3  # BM25's k1 and b. Passages are short, so neither says much
 # A paragraph that opens with "Ines:" or "Decision:" is by or about that, if the question names it.
@@ -67,9 +67,9 @@ def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int)
     by_note = list(_read(view, scored, mentions, READ_CHARACTERS + 5 * budget))
     everything = [each for note in by_note for each in note]
     own = _by_words(everything, mentions)
-    meaning = _by_meaning(by_note, scored) if scored.nearest.closeness else {}
-    for each, closeness in meaning.items():
-        own[each] += MEANING_WEIGHT * closeness
+    meaning = _by_meaning(everything, scored)
+    for each, score in meaning.items():
+        own[each] += MEANING_PASSED * score
     is_asked_for = cache(mentions.in_text)
     for candidates in by_note:
         source, nearby = candidates[0].source, _with_neighbours(candidates, own)
@@ -77,7 +77,8 @@ def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int)
         is_whole = not any(nearby) or _is_of_the_time(source, scored)
         for each, near in zip(candidates, nearby, strict=True):
             if near or is_whole:
-                each.score = (near + NOTE_WEIGHT * source.score) * source.standing
+                kept = (1 - MEANING_PASSED) * meaning.get(each, 0)
+                each.score = (near + kept + NOTE_WEIGHT * source.score) * source.standing
                 if each.counts and (label := _LABEL.match(each.text)) and is_asked_for(label[1]):
                     each.score *= LABEL_WEIGHT
     return sorted((each for each in everything if each.score), key=lambda each: -each.score)
@@ -200,17 +201,11 @@ def _by_words(candidates: list[Candidate], mentions: Mentions) -> dict[Candidate
     return {each: score / best for each, score in scores.items()}
 
 
-def _by_meaning(by_note: list[list[Candidate]], scored: Scored) -> dict[Candidate, float]:
-    """From 0 to 1, for the nearest quarter of the passages."""
-    cosines: dict[Candidate, float] = {}
-    for candidates in by_note:
-        by_offset = scored.nearest.cosines(candidates[0].source.node.blob)
-        cosines |= {each: by_offset.get(each.passage.start, 0) for each in candidates}
-    ordered = sorted(cosines.values(), reverse=True) or [0]
-    floor = max(ordered[len(ordered) // 4] if len(ordered) > 20 else 0, UNRELATED)
-    return {
-        each: (cosine - floor) / (ordered[0] - floor) for each, cosine in cosines.items() if cosine > floor
-    }
+def _by_meaning(candidates: list[Candidate], scored: Scored) -> dict[Candidate, float]:
+    if not scored.nearest.closeness:
+        return {}
+    closeness = scored.nearest.among([(each.source.node.blob, each.passage.start) for each in candidates])
+    return {each: MEANING_WEIGHT * own for each, own in zip(candidates, closeness, strict=True) if own}
 
 
 def _is_of_the_time(source: Source, scored: Scored) -> bool:

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -47,7 +48,8 @@ class Nearest(Struct, frozen=True):
     closeness: dict[int, float] = {}  # by version, from 0 to 1
     offsets: dict[int, int] = {}  # of the passage that is nearest
     notices: tuple[str, ...] = ()
-    cosines: Callable[[str], dict[int, float]] = lambda _: {}  # from a blob to its passages', by offset
+    # From passages, each as a blob and an offset, to how near they are beside each other, from 0 to 1.
+    among: Callable[[list[tuple[str, int]]], list[float]] = lambda passages: [0] * len(passages)
 
 
 class Workspace(Protocol):
@@ -107,7 +109,7 @@ class Embedder:
         }
         behind = len(self._missing(reader))
         notices = [f"Search by meaning has yet to read {counted(behind, 'note')}."] if behind else []
-        return Nearest(closeness, offsets, tuple(notices), compared.of)
+        return Nearest(closeness, offsets, tuple(notices), partial(compared.among, floor=UNRELATED))
 
     def catch_up(self, reader: Reader) -> None:
         if self._failure and time.monotonic() < self._failure[0] + RETRY_SECONDS:

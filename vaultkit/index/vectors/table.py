@@ -1,7 +1,7 @@
 """Vectors by the hash of their passage: in a database that processes share, and in one matrix in memory."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from hashlib import sha1
 from pathlib import Path
 
@@ -17,6 +17,8 @@ Places = NDArray[np.int64]  # for each passage of a text: its offset, and its ro
 SCALE = 300
 ROWS_AT_ONCE = 4096
 FEW_PASSAGES = 16
+MANY_PASSAGES = 20  # enough to say what they have in common
+EXAMPLES, EXAMPLES_WEIGHT = 5, 0.5
 
 
 class Vectors:
@@ -102,7 +104,8 @@ class Vectors:
         # In slices, so that the matrix is never held as floats.
         starts = range(0, len(matrix), ROWS_AT_ONCE)
         slices = [matrix[at : at + ROWS_AT_ONCE].astype("f4") @ (vector / SCALE) for at in starts]
-        return Comparison(np.concatenate([np.empty(0, "f4"), *slices]), self._places, *self._all_places)
+        cosines = np.concatenate([np.empty(0, "f4"), *slices])
+        return Comparison(vector, self._matrix, cosines, self._places, *self._all_places)
 
     def close(self) -> None:
         self._db.close()
@@ -120,19 +123,31 @@ class Comparison:
 
     def __init__(
         self,
+        vector: Vector,
+        matrix: Callable[[], NDArray[np.int8]],  # no view of it is kept, since it could then not grow
         cosines: Vector,
         by_blob: dict[str, Places],
         blobs: list[str],
         owners: NDArray[np.int64],
         places: Places,
     ) -> None:
-        self._cosines, self._by_blob = cosines, by_blob
+        self._vector, self._matrix, self._cosines, self._by_blob = vector, matrix, cosines, by_blob
         self._blobs, self._owners, self._places = blobs, owners, places
 
-    def of(self, blob: str) -> dict[int, float]:
-        """The cosines of a text's passages, by offset."""
-        places = self._by_blob[blob].tolist() if blob in self._by_blob else []
-        return {start: float(self._cosines[row]) for start, row in places if row < len(self._cosines)}
+    def among(self, passages: list[tuple[str, int]], floor: float) -> list[float]:
+        """From 0 to 1 for each blob and offset. Of many, only the nearest quarter has more than 0."""
+        blobs = {blob for blob, _ in passages} & self._by_blob.keys()
+        known = {(blob, start): row for blob in blobs for start, row in self._by_blob[blob].tolist()}
+        rows = np.array([known.get(each, len(self._cosines)) for each in passages], np.int64)
+        has_vector = rows < len(self._cosines)
+        rows, closeness = rows[has_vector], np.zeros(len(passages))
+        above = self._cosines[rows] - floor
+        if len(set(rows.tolist())) > MANY_PASSAGES:
+            told_apart = _told_apart(self._matrix()[rows].astype("f4"), self._vector)
+            above = np.where(above > 0, told_apart - np.quantile(told_apart, 0.75), 0)
+        if (best := above.max(initial=0)) > 0:
+            closeness[has_vector] = above.clip(0) / best
+        return list(map(float, closeness))
 
     def nearest(self, floor: float) -> Iterator[dict[str, tuple[float, int]]]:
         """Ever larger batches of blobs, the nearest first, each with its best passage's cosine and offset."""
@@ -146,6 +161,15 @@ class Comparison:
                 for at in order[:size][::-1]
             }
             order, size = order[size:], size * 4
+
+
+def _told_apart(vectors: Vector, question: Vector) -> Vector:
+    """Nearness without what all have in common, such as a chat's tone. The nearest ones then join the
+    question as examples of an answer (Rocchio's feedback)."""
+    vectors = vectors - vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    examples = vectors[np.argsort(-(vectors @ question))[:EXAMPLES]]
+    return np.asarray(vectors @ (question + EXAMPLES_WEIGHT * examples.mean(axis=0)), "f4")
 
 
 def _unpacked(data: bytes) -> NDArray[np.int64]:
