@@ -47,7 +47,7 @@ class LooseWords:
         self.times: list[tuple[float, float, float]] = []  # that the question names: start, end and weight
 
     def any_word(self) -> Query:
-        self.matcher.language_size = self._language_size()
+        self.matcher.language_size, self.matcher.names = self._language_size(), self._names()
         queries = [
             query
             for parts, weight in self._weights().items()
@@ -74,6 +74,16 @@ class LooseWords:
             return None
         commonest = max(reader.frequency("body", token) for token in typed)
         return max(commonest, LEAST_LANGUAGE, reader.size // MOST_LANGUAGES)
+
+    def _names(self) -> set[str]:
+        """Numbers, and words in Latin letters that have a capital though they do not start the query."""
+        later = list(self._typed.items())[1:]
+        return {
+            part
+            for parts, typed in later
+            if not typed.islower() and "".join(parts).isascii()
+            for part in parts
+        }
 
     def _weights(self) -> Weights:
         weights = {tuple(parts): 1.0 for parts in self.telling if not is_sentence(parts)}

@@ -46,6 +46,7 @@ class Matcher:
         self.sought: list[Sought] = []
         self.wanted: list[Query] = []  # the words of `strictly` that are not negated
         self.language_size: int | None = None  # about how many notes are in the language of the query
+        self.names: set[str] = set()  # its tokens that other languages write alike
 
     def word(self, parts: list[str], typed: str = "", weight: float = 1) -> list[Query]:
         """Alternatives for a word in any of its forms: a flat union runs faster than a union of unions.
@@ -55,7 +56,7 @@ class Matcher:
         if len(parts) > 1:
             queries = [self.phrase(parts, weight)]
         else:
-            queries = [self._any_form(self._reader.forms(parts[0]), weight)]
+            queries = [self._any_form(self._reader.forms(parts[0]), weight, parts[0] in self.names)]
             if self._reader.frequency("title", stem := stems(parts)[0]):
                 queries.append(Query.boost_query(q.in_order("title", [stem]), weight))
         for other in self._other_spellings(parts, typed) if typed else ():
@@ -67,7 +68,7 @@ class Matcher:
     def phrase(self, parts: list[str], weight: float = 1) -> Query:
         reader = self._reader
         documents = reader.phrase_frequency(parts)
-        rarity = weight * self._rarity(documents)
+        rarity = weight * self._rarity(documents, self.names.issuperset(parts))
         self.sought.append(Sought({" ".join(parts): 1} if documents else {}, rarity))
         if not documents:
             return q.NOTHING
@@ -149,10 +150,10 @@ class Matcher:
             and reader.phrase_frequency(halves)
         ]
 
-    def _rarity(self, documents: int) -> float:
+    def _rarity(self, documents: int, is_name: bool = False) -> float:
         """Among notes in many languages, each one's "the" would pass for a rare word."""
         overall = self._reader.rarity(documents)
-        if not self.language_size or self.language_size >= self._reader.size:
+        if is_name or not self.language_size or self.language_size >= self._reader.size:
             return overall
         return overall + WITHIN_LANGUAGE * (self._reader.rarity(documents, self.language_size) - overall)
 
@@ -168,7 +169,7 @@ class Matcher:
             clauses.append((Occur.Must, q.worth(q.EVERYTHING, 0)))
         return q.combined(clauses) if clauses else None
 
-    def _any_form(self, forms: list[Form], weight: float) -> Query:
+    def _any_form(self, forms: list[Form], weight: float, is_name: bool = False) -> Query:
         reader = self._reader
         # Even an English question may ask about a foreign word.
         if self._english and any(form.needs == "english" for form in forms):
@@ -176,7 +177,7 @@ class Matcher:
         elif not reader.has("foreign"):
             forms = [form for form in forms if form.needs != "foreign"]
         # A rare form of a common word is no better a sign than the word.
-        shared = weight * self._rarity(_documents_with(forms))
+        shared = weight * self._rarity(_documents_with(forms), is_name)
         self.sought.append(Sought({form.token: form.closeness for form in forms}, shared))
         queries = []
         for needs, condition in _LANGUAGE_CONDITIONS.items():
