@@ -4,10 +4,12 @@ from contextlib import suppress
 
 from vaultkit.core.transaction import Transaction
 from vaultkit.editing.linking import BY_NAME, link_to
+from vaultkit.errors import VaultError
 from vaultkit.index.kinds import PARSED_KINDS
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.node import name_of
 from vaultkit.index.read.where import has_term, one_of, path_ends_with
+from vaultkit.notes.names import fold
 from vaultkit.notes.note import Link
 from vaultkit.notes.properties import set_properties
 from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
@@ -41,7 +43,7 @@ def move_notes(tx: Transaction, moves: dict[str, str]) -> None:
 def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
     view, moved_to = tx.view.but(hide=False), moves.get(source, source)
     is_canvas = view.index.rules.kind(source) == "canvas"
-    usual = view.config.obsidian.links.format == "relative"
+    prefers_relative = view.config.obsidian.links.format == "relative"
     if source in moves and view.index.rules.kind(source) not in PARSED_KINDS:
         return
     if tx.read(moved_to) is None or (source in moves and (node := view.file(source)) and not view.text(node)):
@@ -53,6 +55,8 @@ def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
         wanted = moves.get(meant.path, meant.path)
         candidates = tx.paths_named(name_key(wanted))
         needs_path = is_canvas and link.origin == "property"
+        # Rewriting such a link for its form alone would show that the hidden note exists.
+        usual = prefers_relative and not _is_hidden_from(tx, source, meant.path)
         relative = is_relative(link.target, source, meant.path, usual=usual and link.edge_type not in BY_NAME)
         still_leads_there = (
             name_key(link.target) == name_key(wanted)
@@ -62,6 +66,7 @@ def _repair_links(tx: Transaction, source: str, moves: dict[str, str]) -> None:
         )
         if still_leads_there and not (needs_path and wanted != meant.path):
             return None
+        _require_no_leak(tx, link, source, meant.path)
         target = target_after_move(
             link, wanted, moved_to, candidates, needs_path=needs_path, relative=relative
         )
@@ -79,17 +84,32 @@ def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
     for base in sorted(bases - tx.store.ignored(bases)):
 
         def new_target(link: Link, base: str = base) -> str | None:
-            meant = view.follow(link.target, base)
-            wanted = moves.get(meant.path) if meant else None
-            candidates = tx.paths_named(name_key(link.target))
-            if wanted is None or resolve_link(link.target, base, candidates) == wanted:
+            if not link.target or not (meant := view.follow(link.target, base)):
                 return None
-            return link_to(tx, wanted, base)[2:-2]
+            wanted, moved_to = moves.get(meant.path, meant.path), moves.get(base, base)
+            if resolve_link(link.target, moved_to, tx.paths_named(name_key(link.target))) == wanted:
+                return None
+            _require_no_leak(tx, link, base, meant.path)
+            return link_to(tx, wanted, moved_to)[2:-2]
 
         with suppress(UnicodeDecodeError):
             text = decode(tx.read(moves.get(base, base)) or b"")
             if (changed := retarget_base(text, new_target)) != text:
                 tx.repair(moves.get(base, base), changed)
+
+
+def _is_hidden_from(tx: Transaction, source: str, target: str) -> bool:
+    """Whether the caller can read `source` but not `target`."""
+    return tx.view.file(source) is not None and tx.view.file(target) is None
+
+
+def _require_no_leak(tx: Transaction, link: Link, source: str, target: str) -> None:
+    """A repair must not write out the folder of a hidden note, unless the link shows it already."""
+    is_whole_path = fold(target) in (fold(link.target.lstrip("/") + ending) for ending in ("", ".md"))
+    shows_folder = is_whole_path or is_relative(link.target, source, target, usual=False)
+    if not shows_folder and _is_hidden_from(tx, source, target):
+        message = f"This would change where a link in {source} leads. Choose another name or folder."
+        raise VaultError("forbidden", message)
 
 
 def _repair_plain_initiative(tx: Transaction, member: str, old: str, new: str) -> None:

@@ -215,3 +215,29 @@ def test_bases_and_attachments_in_a_list_of_writes(vault, agent):
     assert (vault.root / "a.png").read_bytes() == PNG + b"b"
     vault.undo(written.commit)
     assert (vault.root / "a.png").read_bytes() == PNG and not (vault.root / "Bases/Shelf.base").exists()
+
+
+def test_a_base_keeps_naming_a_note_when_a_namesake_moves_closer(vault):
+    save(vault, "old/Books.md", "Old")
+    save(vault, "far/away/Books.md", "Other")
+    save(vault, "Shelf.base", 'filters: file.hasLink("Books")\n')
+    vault.revise("far/away/Books", folder="")
+    assert read(vault, "Shelf.base") == 'filters: file.hasLink("old/Books")\n'
+
+
+def test_a_repair_shows_an_agent_nothing_of_a_hidden_note(vault, agent):
+    save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Clinic/**" = "hidden"\n"old/Plan.md" = "hidden"\n')
+    save(vault, ".obsidian/app.json", json.dumps({"newLinkFormat": "relative"}))
+    notes = {
+        "Clinic/Visit": "x",
+        "old/Plan": "x",
+        "Other": "x",
+        "old/Log": "[[Visit]] [[Plan]] [[../Clinic/Visit]]",
+    }
+    for name, text in notes.items():
+        save(vault, f"{name}.md", text)
+    commit_all(vault)
+    with refused(vault, "forbidden", "a link in old/Log.md"):
+        agent.revise("Other", rename="Visit")
+    agent.revise("Log", folder="new/er")
+    assert read(vault, "new/er/Log.md") == "[[Visit]] [[Plan]] [[../../Clinic/Visit]]"
