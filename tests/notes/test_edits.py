@@ -3,7 +3,7 @@ from datetime import UTC
 import pytest
 
 from vaultkit.errors import VaultError
-from vaultkit.notes.edits import append, replace_body, replace_once, tick
+from vaultkit.notes.edits import append, replace_body, replace_once
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.sections import section_span
 
@@ -55,7 +55,6 @@ def test_a_section_runs_to_the_next_heading_of_its_level(heading, section):
         (lambda: replace_once("a a a", "a", "b"), "ambiguous", "3 times"),
         (lambda: replace_once("aaa", "aa", "b"), "ambiguous", "2 times"),
         (lambda: replace_once("a", "", "b"), "usage", "empty"),
-        (lambda: tick("a\n", 1), "not_found", "no checkbox"),
         (lambda: append(LINKS, "```\nopen"), "usage", "code block"),
         (lambda: replace_body(LINKS, "```\nopen"), "usage", "code block"),
     ],
@@ -144,7 +143,3 @@ def test_replace_once_looks_in_the_body_or_one_section():
 )
 def test_append(text, addition, heading, after):
     assert append(text, addition, heading) == after
-
-
-def test_tick_changes_one_character():
-    assert tick("- [ ] a\n> 1. [ ] b [ ]\n", 2) == "- [ ] a\n> 1. [x] b [ ]\n"

@@ -1,12 +1,10 @@
 """Edits of a note's body. Each takes and returns the whole text, and leaves the frontmatter alone."""
 
-import re
 from datetime import UTC
 
 from vaultkit.errors import VaultError
 from vaultkit.notes.appending import closing_start, insert_lines, open_lanes_end, plugin_data_start
 from vaultkit.notes.blocks import scan_blocks
-from vaultkit.notes.body import CHECKBOX_PREFIX
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.near_match import near_match
 from vaultkit.notes.parse import parse_note
@@ -36,7 +34,9 @@ def split_properties(body: str) -> tuple[dict[str, object], str]:
         raise VaultError(
             head.error.code, head.error.message.replace("Fix it in an editor", "Correct the body")
         )
-    return (head.root.value, opened[head.body_start :]) if head.body_start else ({}, body)
+    # To YAML a heading between two rules is a comment, and it would be lost.
+    is_prose = not head.root.value and opened[head.start : head.end].strip()
+    return (head.root.value, opened[head.body_start :]) if head.body_start and not is_prose else ({}, body)
 
 
 def replace_once(text: str, old: str, new: str, heading: str | None = None) -> str:
@@ -89,17 +89,6 @@ def append(text: str, addition: str, heading: str | None = None) -> str:
     if data < len(text) and plugin_data_start(changed, note.body_start) == len(changed):
         raise VaultError("usage", "The text leaves a code block open, hiding a plugin's data. Close it.")
     return changed
-
-
-def tick(text: str, line: int) -> str:
-    """Marks the checkbox on that line as done."""
-    lines = text.split("\n")
-    box = re.match(rf"{CHECKBOX_PREFIX}\[(.)\]", lines[line - 1]) if 1 <= line <= len(lines) else None
-    if not box:
-        raise VaultError("not_found", f"Line {line} has no checkbox. Read the note again.")
-    if box[1] == " ":
-        lines[line - 1] = f"{box.string[: box.start(1)]}x{box.string[box.end(1) :]}"
-    return "\n".join(lines)
 
 
 def _swallows_links() -> VaultError:

@@ -78,3 +78,9 @@ def test_a_board_keeps_its_settings_last(vault):
     assert read(vault, "Board.md").endswith(f"- [ ] a\n- [ ] b\n{settings}")
     vault.link("Board", "Boat", weight=0.9)
     assert read(vault, "Board.md").endswith(settings)
+
+
+def test_a_heading_between_two_rules_is_no_frontmatter(vault):
+    save(vault, "Boat.md", "Old.\n")
+    vault.revise("Boat", body="---\n# Title\n---\nNew.\n")
+    assert vault.at("Boat").body == "---\n# Title\n---\nNew.\n"
