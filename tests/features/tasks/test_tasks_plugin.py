@@ -191,3 +191,11 @@ def test_the_tasks_of_the_dataview_vault_agree_with_a_plain_reading(dataview_vau
 def test_a_deadline_that_tasks_does_not_read_is_named(vault):
     save(vault, "School.md", "- [ ] Essay [duedate:: 2020-01-01]\n")
     assert "1 task with a `duedate`" in str(vault.tasks(due_before="today"))
+
+
+def test_closed_twins_are_a_tie_only_if_one_would_change(vault):
+    save(vault, "List.md", twins := "- [x] Call\n- [x] Call\n")
+    with refused(vault, "ambiguous", "line 2"):
+        vault.done("List", "Call", cancel=True)
+    vault.done("List", "Call")
+    assert read(vault, "List.md") == twins

@@ -39,8 +39,8 @@ def new_checkbox(tx: Transaction, path: str, body: str, due: str | None) -> str:
     return f"- [{settings.mark_for('open') or ' '}] {text}"
 
 
-def choose(tx: Transaction, path: str, item: str) -> Checkbox:
-    """The one checkbox that has this text, or that `line 7` names."""
+def choose(tx: Transaction, path: str, item: str, status: TaskStatus) -> Checkbox:
+    """The one checkbox that has this text, or that `line 7` names, and that is to get this status."""
     settings, wanted = tx.view.config.obsidian.tasks, _plain(item)
     boxes = tx.note(path).checkboxes
     # The whole text comes before a part of it, and an open box before a closed one.
@@ -52,14 +52,16 @@ def choose(tx: Transaction, path: str, item: str) -> Checkbox:
     if not fitting:
         message = f'No checkbox in {path} holds "{item[:80]}". It has: {listed(tx, path, boxes)}'
         raise VaultError("not_found", message)
-    still_open = tuple(box for box in fitting if settings.meaning(box.mark) == "open")
-    if len(still_open) > 1:
+    still_open = [box for box in fitting if settings.meaning(box.mark) == "open"]
+    # One that has the status already is no guess, since nothing changes.
+    candidates = still_open or [box for box in fitting if settings.meaning(box.mark) == status][:1] or fitting
+    if len(candidates) > 1:
         raise VaultError(
             "ambiguous",
-            f'{len(still_open)} open checkboxes hold "{item[:80]}". Give more of one, or its line as the '
-            f'item, as in "line {still_open[0].line}": {listed(tx, path, still_open)}',
+            f'{len(candidates)} checkboxes hold "{item[:80]}". Give more of one, or its line as the '
+            f'item, as in "line {candidates[0].line}": {listed(tx, path, tuple(candidates))}',
         )
-    return (still_open or sorted(fitting, key=lambda box: settings.meaning(box.mark) != "done"))[0]
+    return candidates[0]
 
 
 def item_for(box: Checkbox, boxes: tuple[Checkbox, ...]) -> str:

@@ -70,7 +70,7 @@ def done(
     node, status = resolve(tx.view, name), _CLOSED[cancel]
     boxes = tx.note(node.path).checkboxes
     if item is not None:
-        close(tx, node.path, choose(tx, node.path, item), status)
+        close(tx, node.path, choose(tx, node.path, item, status), status)
     elif node.type != "task" and not node.status and boxes:
         message = f"{node.path} is not a task. Give item to tick one of: {listed(tx, node.path, boxes)}"
         raise VaultError("usage", message)
