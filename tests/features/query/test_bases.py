@@ -138,3 +138,10 @@ def test_a_wrong_base_is_told_where_and_why(text, code, said):
     with pytest.raises(VaultError, match=said) as caught:
         check_base(text)
     assert caught.value.code == code
+
+
+@pytest.mark.parametrize("text", ["filter: read\nviews: []", "views: [{name: Read, filter: read}]"])
+def test_a_misspelled_filter_does_not_list_every_file_in_silence(shelf, text):
+    assert 'has no "filter"' in shelf.query(text).notices[0]
+    with pytest.raises(VaultError, match='has no "filter"'):
+        check_base(text)

@@ -49,8 +49,9 @@ class _Base(Struct):
 
 
 def compile_all(text: str) -> None:
-    base = _read(text)
-    _require_known_keys(read_yaml(text, "The base"))
+    base, slips = _read(text)
+    if slips:
+        raise VaultError("format", slips[0])
     compiler = BasesCompiler(base.formulas or {}, has_this=True)
     for name in base.formulas or ():
         compiler.formula(name)
@@ -59,7 +60,9 @@ def compile_all(text: str) -> None:
 
 
 def run_base(run: Run, text: str, view_name: str | None, page: Page) -> Table:
-    base = _read(text)
+    base, slips = _read(text)
+    for slip in slips:
+        run.say(f"{slip} As in Obsidian, it has no effect.")
     views = base.views or [_View()]
     names = [as_text(view.name) for view in views]
     chosen = _position(names, view_name)
@@ -70,20 +73,29 @@ def run_base(run: Run, text: str, view_name: str | None, page: Page) -> Table:
     return msgspec.structs.replace(table, view=names[chosen] or None, views=list(filter(None, names)))
 
 
-def _read(text: str) -> _Base:
+def _read(text: str) -> tuple[_Base, list[str]]:
+    """The base, and a sentence for each misspelled key."""
+    written = read_yaml(text, "The base")
     try:
-        return msgspec.convert(read_yaml(text, "The base"), _Base, strict=False)
+        base = msgspec.convert(written, _Base, strict=False)
     except msgspec.ValidationError as error:
         message = f"The base is not laid out as one: {error}. It has filters, formulas and a list of views."
         raise VaultError("format", message) from error
+    slips = _slips("base", written, _Base.__struct_encode_fields__)
+    for view in written.get("views") or ():
+        slips += _slips("view", view, ("type", *_View.__struct_encode_fields__))
+    return base, slips
 
 
-def _require_known_keys(written: dict[str, Any]) -> None:
-    """Obsidian and its plugins add keys of their own, so only a slip is refused: it would list every file."""
-    known = _Base.__struct_fields__
-    for key in written.keys() - known:
-        if {key.lower(), f"{key.lower()}s"} & set(known) or written.keys().isdisjoint(known):
-            raise VaultError("format", f'A base has no "{key[:60]}". It has {", ".join(known)}.')
+def _slips(part: str, written: dict[str, Any], known: tuple[str, ...]) -> list[str]:
+    """Obsidian and its plugins add keys of their own, so only one like `filter` for `filters` is a slip."""
+    loose = {key.lower().removesuffix("s") for key in known}
+    return [
+        f'A {part} has no "{key[:60]}". It has {", ".join(known)}.'
+        for key in written
+        if key not in known
+        and (key.lower().replace("_", "").removesuffix("s") in loose or written.keys().isdisjoint(known))
+    ]
 
 
 def _position(names: list[str], wanted: str | None) -> int:
