@@ -45,9 +45,8 @@ def _comment_block(state: StateBlock, start: int, end: int, silent: bool) -> boo
         return False
     # In a paragraph it may as well close a comment that an earlier line opened.
     if silent:
-        return (
-            state.parentType != "paragraph" or state.getLines(state.line, start, 0, True).count("%%") % 2 == 0
-        )
+        opened = state.src.count("%%", state.bMarks[state.line], state.bMarks[start]) % 2
+        return state.parentType != "paragraph" or not opened
     last = next((number for number in range(start + 1, end) if "%%" in _line(state, number)), end - 1)
     state.line = last + 1
     if last > start and (rest := _line(state, last).partition("%%")[2].strip()):

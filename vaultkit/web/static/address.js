@@ -8,6 +8,7 @@ import { openNote, state, update, watch } from "./state.js";
 const PANELS = ["overview", "note", "review"];
 // Browsers ignore a page that rewrites its address at every step of a slider.
 const REWRITE_MS = 350;
+const LATEST_SECOND = 253402300800; // of the year 9999
 
 let written = null; // what the current entry of the history stands for
 let run = null; // "times" or "search" while such changes share that entry
@@ -99,7 +100,7 @@ async function restore() {
   const times = {
     when,
     anyTime: truth === "any",
-    validAt: isFinite(parseFloat(truth)) ? parseFloat(truth) : null,
+    validAt: Math.abs(parseFloat(truth)) < LATEST_SECOND ? parseFloat(truth) : null,
   };
   const chain = given.has("chain") && (await readChain(given.get("chain"), times).catch(() => null));
   if (own !== restorations) return;

@@ -26,11 +26,12 @@ const show = coalesced(async () => {
   const chains = items.filter(({ type }) => type === "chain").slice(0, MOST_CHAINS);
   const title = ({ subject, paths, files }) =>
     files === 1 && byPath.has(paths[0]) ? noteLink(paths[0], subject) : subject;
+  const isUnfolded = byId("overview").querySelector("details")?.open;
   fill(
     byId("overview"),
     el("h3", {}, "Initiatives and folders"),
     first.map(clusterRow),
-    rest.length && el("details", {}, el("summary", {}, `${rest.length} more`), rest.map(clusterRow)),
+    rest.length && el("details", { open: isUnfolded ? "" : undefined }, el("summary", {}, `${rest.length} more`), rest.map(clusterRow)),
     chains.length && el("h3", {}, "Chains"),
     chains.map((chain) =>
       el(

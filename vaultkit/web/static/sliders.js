@@ -77,7 +77,9 @@ function show() {
   else set(known, knownStop, vault.commits.length, "Now", "the files as they are");
 
   const stops = trueStops();
-  const [at, last] = [stops.indexOf(validAt), stops.length - 1];
+  // An address may name a time that is no stop.
+  const before = () => stops.findLastIndex((time) => time !== null && time <= validAt);
+  const [at, last] = [stops.includes(validAt) ? stops.indexOf(validAt) : before(), stops.length - 1];
   if (anyTime) set(truth, at, last, "Any time", "what is not true is faded");
   else if (!last) set(truth, at, last, when ? day(when.time) : "Now", "no note is dated yet");
   else if (validAt === null) set(truth, at, last, when ? day(when.time) : "Now", "follows “known at”");
