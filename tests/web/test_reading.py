@@ -14,7 +14,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from tests.by_hand import commit_all, read, save
+from tests.by_hand import read, save
 from tests.surfaces import served
 from tests.transcripts import claude_rows, write_rows
 from tests.web.launching import NO_WEBGL, launched
@@ -22,7 +22,13 @@ from vaultkit import Vault
 
 expect.set_options(timeout=60_000)
 
-RINGED = 'import("./scene.js").then(({ scene }) => scene(() => true).focus?.name)'
+# Waits until the graph has caught up.
+IS_RINGED = """async (name) => {
+    const { scene } = await import("./scene.js");
+    const isRinged = () => scene(() => true).focus?.name === name;
+    for (let tries = 0; tries < 1200 && !isRinged(); tries++) await new Promise((go) => setTimeout(go, 50));
+    return isRinged();
+}"""
 LONG = "\n\n".join(f"Paragraph {number}." for number in range(80))
 
 
@@ -129,7 +135,7 @@ def test_before_the_open_note_it_offers_what_was_believed(client, visit):
     step(page, "Known at", 1)
     expect(text(page)).to_have_text("Nuts are fine.")
     step(page, "Known at", -1)
-    page.locator("#note").get_by_role("link", name="Diet", exact=True).click()
+    page.get_by_text("What was believed then").get_by_role("link").click()
     expect(text(page)).to_have_text("No nuts.")
 
 
@@ -143,7 +149,7 @@ def test_it_follows_a_note_that_is_renamed_on_disk(vault, client, visit):
     (vault.root / "Spar.md").unlink()
     expect(title(page)).to_have_text("Boom")
     expect(page).to_have_url(re.compile("note=Boom.md"))
-    commit_all(vault)
+    vault.run("snapshot", {})
 
 
 def test_results_and_notes_are_marked(vault, client, visit):
@@ -152,7 +158,7 @@ def test_results_and_notes_are_marked(vault, client, visit):
     client.call("note", name="Quince price", body="Two euros.", valid_to="2020-01-01")
     save(vault, "vaultkit.toml", read(vault, "vaultkit.toml") + '\n[access]\n"Diary/**" = "hidden"\n')
     save(vault, "Diary/Monday.md", "Stole a quince.")
-    commit_all(vault)
+    vault.run("snapshot", {})
     assert "Monday" not in client.call("search", query="quince")
     page = visit(true="any")
     page.locator("#search").fill("quince")
@@ -173,7 +179,7 @@ def test_a_note_looks_as_in_obsidian(vault, client, visit):
     save(
         vault, "Guide.md", f"# Setup\nPlug it in.\n# Care\n{LONG}\n\n> [!tip]- Shut\n> Oil it. ^oil\n\n{LONG}"
     )
-    commit_all(vault)
+    vault.run("snapshot", {})
     body = """![[wide.png|100]] ![[sign.svg]] ==bright== %%unseen%% said[^1] $x^2$ [[Guide#^oil|oiling]]
         <span style="color: rgb(1, 2, 3); position: fixed">tinted</span> #boats
 
@@ -227,7 +233,7 @@ def test_bases_and_queries_follow_both_sliders(vault, client, visit):
     save(vault, "Books.base", f"filters: pages > 0\nviews: {views}\n")
     query = "```dataview\nTABLE pages WHERE pages\n```"
     save(vault, "Shelf.md", f"![[Books.base]]\n\n{query}\n\nDune has `= [[Dune]].pages` pages.")
-    commit_all(vault)
+    vault.run("snapshot", {})
     client.call("note", name="Dune", body="Sand.", properties={"pages": 412}, valid_from="2001-01-01")
     page = visit("Shelf")
     cells = text(page).locator("td")
@@ -262,7 +268,7 @@ def test_an_update_moves_nothing_and_pictures_are_live(vault, client, visit):
     assert top(reading) == pytest.approx(place, abs=1.5)
     assert page.evaluate("getSelection().toString()").strip() == "Paragraph 12."
     expect(text(page).get_by_text("Opened.")).to_be_visible()
-    commit_all(vault)
+    vault.run("snapshot", {})
 
 
 def test_an_update_does_not_move_a_diff(vault, client, visit):
@@ -331,8 +337,7 @@ def test_graph_address_and_panel_agree_as_truth_moves(client, visit):
         expect(page.locator("#true-text")).to_contain_text(moment)
         expect(title(page)).to_have_text(name)
         expect(page).to_have_url(re.compile(f"note=[^&]*{quote(name)}.md"))
-        page.wait_for_function(f"name => {RINGED}.then(it => it === name)", arg=name)
-        assert page.evaluate(RINGED) == name
+        assert page.evaluate(IS_RINGED, name)
 
     page.get_by_label("True at").fill("2")
     shows("New office", "1995")
@@ -355,7 +360,7 @@ def test_back_in_a_replay_goes_back_a_step(client, visit):
     def shows(name, number):
         expect(title(page)).to_have_text(name)
         expect(page.locator("#replay")).to_contain_text(f"step {number} of 3")
-        assert page.evaluate(RINGED) == name
+        assert page.evaluate(IS_RINGED, name)
 
     page.get_by_role("button", name="Replay this chain").click()
     shows("Symptom", 1)
@@ -373,7 +378,7 @@ def test_back_in_a_replay_goes_back_a_step(client, visit):
 def test_a_phone_shows_readable_results_and_more_of_them(vault, client, visit):
     for number in range(34):
         save(vault, f"Ferns/{number}.md", f"Fern {number}.")
-    commit_all(vault)
+    vault.run("snapshot", {})
     client.call("note", name="Frond", body=f"A fern.\n\n|{'column|' * 20}\n|{'-|' * 20}")
     page = visit(width=375)
     page.locator("#search").fill("fern")
@@ -385,6 +390,8 @@ def test_a_phone_shows_readable_results_and_more_of_them(vault, client, visit):
     expect(text(page)).to_be_in_viewport(ratio=1)
     expect(page.get_by_label("True at")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.locator("#review-tab").click()
+    expect(page.locator("#review")).to_have_css("overflow-y", "auto")
 
 
 @pytest.fixture
@@ -418,6 +425,7 @@ def test_html_svg_queries_and_conversations_run_and_fetch_nothing(vault, client,
         f' <a href="javascript:{run}">click</a> $\\href{{{site}/l}}{{\\text{{<img src={site}/m>}}}}$'
     )
     save(vault, "trap.svg", drawing)
+    vault.run("snapshot", {})
     client.call("note", name="Bait", body="So.", properties={"bait": trap})
     queries = (
         "```dataview\nTABLE bait WHERE bait\n```\n\n`= [[Bait]].bait`\n\n```dataviewjs\n" + f"{run}\n```"

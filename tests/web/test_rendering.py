@@ -98,6 +98,10 @@ def test_any_mixture_is_rendered_and_inert(vault, pieces):
         ("a %%b\n%%\nc", "<p>a<br>c</p>"),
         ("Text ^id\n\n- a\n\n^list\n\n2^10", "<p>Text</p><ul><li>a</li></ul><p>2^10</p>"),
         ("- [>] Later", '<ul><li class="task" data-task="&gt;">Later</li></ul>'),
+        (
+            "> [!tip] Do\n> -",
+            '<div class="callout" data-callout="tip"><div class="callout-title">Do</div></div>',
+        ),
         ("From $5 to $10.", "<p>From $5 to $10.</p>"),
         ("A List<String> <u>is</u><!-- no -->", "<p>A List&lt;String&gt; <u>is</u></p>"),
         ('<div class="badge good">ok</div>', "<div>ok</div>"),

@@ -76,7 +76,9 @@ def _callouts(state: StateCore) -> None:
         if token.type != "blockquote_open":
             continue
         first = state.tokens[at + 1 : at + 4]
-        if first[0].type == "paragraph_open" and (found := _CALLOUT.match(first[1].content)):
+        # A line of dashes under the title, such as an empty list item, makes it a heading to markdown-it.
+        is_text = first[0].type == "paragraph_open" or (first[0].tag, first[0].markup) == ("h2", "-")
+        if is_text and (found := _CALLOUT.match(first[1].content)):
             kind, sign, title = found[1].strip().lower(), found[2], found[3]
             token.tag = "details" if sign else "div"
             token.attrs = {"class": "callout", "data-callout": kind} | ({"open": ""} if sign == "+" else {})

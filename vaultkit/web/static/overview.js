@@ -31,7 +31,13 @@ const show = coalesced(async () => {
     byId("overview"),
     el("h3", {}, "Initiatives and folders"),
     first.map(clusterRow),
-    rest.length && el("details", { open: isUnfolded ? "" : undefined }, el("summary", {}, `${rest.length} more`), rest.map(clusterRow)),
+    rest.length &&
+      el(
+        "details",
+        { open: isUnfolded ? "" : undefined },
+        el("summary", {}, `${rest.length} more`),
+        rest.map(clusterRow),
+      ),
     chains.length && el("h3", {}, "Chains"),
     chains.map((chain) =>
       el(

@@ -1,5 +1,6 @@
 // The search box. It searches at the sliders' times, and lights its hits in the graph.
 
+import { isCorrecting } from "./address.js";
 import { call, coalesced } from "./api.js";
 import { byId, el } from "./dom.js";
 import { marks } from "./marks.js";
@@ -39,6 +40,8 @@ function showBox() {
   if (box.value !== state.query) box.value = state.query;
   if (state.hitsShown) box.focus();
   else close();
+  // After Back, the keys belong to the page again.
+  if (!state.hitsShown && isCorrecting()) box.blur();
 }
 
 const search = coalesced(async () => {
