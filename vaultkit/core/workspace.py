@@ -14,9 +14,8 @@ from vaultkit.config import CONFIG_FILE, Config, load_config
 from vaultkit.core.creation import is_blank, make_vault
 from vaultkit.core.hand_edits import snapshot
 from vaultkit.errors import VaultError
-from vaultkit.index.build.files import Progress
 from vaultkit.index.failures import IndexFailure
-from vaultkit.index.indexer import Index
+from vaultkit.index.indexer import Index, Progress
 from vaultkit.obsidian import settings_files
 from vaultkit.store import Message, Store, create_repository
 

@@ -11,7 +11,8 @@ from vaultkit.config import CONFIG_FILE, Config
 from vaultkit.index.access import AccessPolicy
 from vaultkit.index.build import abridging
 from vaultkit.index.build.changes import replay
-from vaultkit.index.build.files import Progress, differing, record_files
+from vaultkit.index.build.files import Progress as Progress
+from vaultkit.index.build.files import differing, record_files
 from vaultkit.index.build.past_files import filters_changed
 from vaultkit.index.build.pdf_queue import PdfQueue
 from vaultkit.index.build.timeline import follow_head
@@ -134,6 +135,10 @@ class Index:
             UNION SELECT path FROM versions INDEXED BY versions_outdated WHERE last = {NOW - 1}
             EXCEPT SELECT path FROM versions WHERE first = {NOW} AND blob = 'locked'"""
         return set(self.db.column(sql))
+
+    def flush(self) -> None:
+        """Does now what the next search would have to wait for."""
+        self.text_index()
 
     def text_index(self) -> TextIndex:
         """The text index, flushed so that it has everything that the catalog knows."""

@@ -120,5 +120,5 @@ def _require_removable(edits: HandEdits, given_up: list[str]) -> None:
 def _indexed(call: Call) -> Indexed:
     with call.view() as view:
         view.index.complete_past()
-        view.index.text_index()
+        view.index.flush()
         return Indexed(vault=str(call.workspace.root), notes=sum(view.but(initiative=None).count()))

@@ -115,7 +115,7 @@ class _BackgroundWork(threading.Thread):
         self._next_sweep = started + max(_SWEEP_SECONDS, (monotonic() - started) / _SWEEP_SHARE)
 
     def _prepare_for_searches(self, index: Index) -> None:
-        index.text_index()
+        index.flush()
         if (flush := index.flush_mark) != self._flush_seen:
             self._flush_seen = flush
             return_freed_memory()
