@@ -95,7 +95,7 @@ def test_sigkill_at_200_random_moments_loses_no_reply_and_shows_no_half_verb(roo
             began = replies.readline() and time.monotonic()
             if life % 2:
                 acknowledged.add(replies.readline().strip())
-                duration = min(time.monotonic() - began, 0.1)
+                duration = min(time.monotonic() - began, 0.5)
             time.sleep(dice.uniform(0, duration))
             os.kill(child, signal.SIGKILL)
             assert os.waitpid(child, 0)[1] == signal.SIGKILL

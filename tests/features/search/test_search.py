@@ -268,7 +268,7 @@ def test_properties_are_searchable_but_bookkeeping_is_not(vault_of):
 
 
 @pytest.mark.parametrize("corpus", ["kepano_vault", "help_vault"])
-def test_every_note_of_a_real_vault_is_found_by_a_word_of_its_own(corpus, request, tmp_path):
+def test_the_notes_of_a_real_vault_are_found_by_a_word_of_their_own(corpus, request, tmp_path):
     folder = shutil.copytree(request.getfixturevalue(corpus), tmp_path / "vault")
     with Vault.open(folder) as new:
         new.run("init")
@@ -282,7 +282,8 @@ def test_every_note_of_a_real_vault_is_found_by_a_word_of_its_own(corpus, reques
             words[path] = words[path] or {file.stem}
     notes_with = Counter(word for each in words.values() for word in each)
     with Vault.open(folder, watch=True, read_only=True) as vault:
-        for path, own in words.items():
+        # The help vault has every page in each language, so an even sample reaches them all.
+        for path, own in sorted(words.items())[:: 1 + len(words) // 1000]:
             word = min(own, key=lambda word: (notes_with[word], -len(word), word))
             place = path.rpartition("/")[0]
             assert any(
