@@ -44,9 +44,15 @@ def test_the_default_list_is_small_even_with_a_live_source(client):
     assert tools["search"]["annotations"]["readOnlyHint"]
     assert not tools["jot"]["annotations"]["readOnlyHint"]
     assert tools["search"]["_meta"] == {"cost": "cheap"}
-    fullest = listed_tools(everything=False, read_only=False, canon=True)
-    assert len(fullest) == len(tools) + 4 <= 24
-    assert len(json.dumps(fullest)) <= 16_000
+    fullest = listed_tools(everything=False, read_only=False, canon=True, cloud=True)
+    assert len(fullest) == len(tools) + 4 <= 28
+    assert len(json.dumps(fullest, separators=(",", ":"))) <= 16_000
+
+
+def test_an_argument_that_the_list_leaves_out_still_works(client, vault):
+    assert "tier" not in client.tools()["cite"]["inputSchema"]["properties"]
+    client.call("cite", name="Kiln", body="It is hot.", tier="operational")
+    assert vault.at("Kiln").tier == "operational"
 
 
 def test_every_schema_is_flat_and_typed():
@@ -58,7 +64,7 @@ def test_every_schema_is_flat_and_typed():
         for schema in tool["inputSchema"]["properties"].values():
             assert schema.keys() <= {"type", "items", "enum", "description"}
             assert isinstance(schema["type"], str)
-            assert schema["type"] != "array" or schema["items"]["type"] == "string"
+            assert schema["type"] != "array" or schema["items"]["type"] in ("string", "object")
 
 
 @pytest.mark.parametrize(

@@ -58,13 +58,13 @@ class Grounded(Written, frozen=True, kw_only=True):
         yield mark if self.reason in mark else f"{mark}: {self.reason}"
 
 
-@verb(reaches_out=True, cost="moderate")
+@verb(reaches_out=True, cost="moderate", unlisted=("initiative",))
 def state_onboard(canon: Canon) -> Digest:
     """What is so now in the live systems: drift, rules and each domain in brief."""
     return digest(canon)
 
 
-@verb(reaches_out=True)
+@verb(reaches_out=True, unlisted=("initiative",))
 def state_query(
     canon: Canon, page: Page, domain: str, filter: Filter = None, fields: list[str] | None = None
 ) -> Listing[Any]:
@@ -78,7 +78,7 @@ def state_query(
     return Listing(items=items, total=len(records), offset=page.offset, notices=notices)
 
 
-@verb(reaches_out=True)
+@verb(reaches_out=True, unlisted=("initiative",))
 def state_verify(canon: Canon, domain: str, expect: Expect, filter: Filter = None) -> Verdict:
     """Check a claim against what is observed now. It holds if records match and all are as expected."""
     return answers.verify(canon, domain, expect, filter)

@@ -90,6 +90,7 @@ class Verb(Struct, eq=False, dict=True):
     function: Callable[..., Result]
     aliases: tuple[str, ...] = ()
     everyday: bool = False  # listed to an MCP client by default
+    unlisted: tuple[str, ...] = ()  # arguments that the default list of tools leaves out, though they work
     for_people: bool = False
     writes: bool = False  # implied if it needs a Transaction
     may_write: bool = False  # a read that one of its arguments turns into a write

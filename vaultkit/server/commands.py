@@ -21,9 +21,9 @@ _REPLY, _SMALLEST_REPLY = 8192, 1024
 @command(lasting=True, quiet=True)
 def serve(
     call: Call,
-    tools: Annotated[Literal["everyday", "all"], "Which verbs to list as tools"] = "everyday",
     read_only: Annotated[bool, "List and run no write"] = False,
     reply_bytes: Annotated[int, "Cut a reply to this size"] = _REPLY,
+    tools: Annotated[Literal["everyday", "all"], "Which verbs to list as tools"] = "everyday",
     http: Annotated[bool, "Listen on HTTP instead of stdio"] = False,
     host: Annotated[str | None, "The address to listen on; default 127.0.0.1"] = None,
     port: Annotated[int | None, "Default 8377; 0 takes any free one"] = None,

@@ -23,7 +23,7 @@ class VerbEntry(Item, frozen=True, kw_only=True):
     text: str
 
 
-@verb
+@verb(unlisted=("limit", "initiative"))
 def verbs(
     call: Call, page: Page, query: Annotated[str | None, "A verb's name, or what you want to do"] = None
 ) -> Listing[VerbEntry]:
@@ -75,11 +75,17 @@ def listed_tools(
         for each in _offered(read_only=read_only)
         if everything or (canon if each.name.startswith("state_") else each.everyday)
     ]
-    explained: set[tuple[str, str]] = set()
-    listed = (each for each in (*chosen, verbs, ask, run) if not (read_only and each.writes))
+    explained: set[str] = set()
+    seldom = ("tier",) if cloud else ("tier", "visibility")
     return [
-        _tool(each, explained, read_only=read_only, open_world=_reaches_out(each, canon=canon, cloud=cloud))
-        for each in listed
+        _tool(
+            each,
+            _brief_schema(each, () if everything else (*seldom, *each.unlisted), explained),
+            read_only=read_only,
+            open_world=_reaches_out(each, canon=canon, cloud=cloud),
+        )
+        for each in (*chosen, verbs, ask, run)
+        if not (read_only and each.writes)
     ]
 
 
@@ -98,15 +104,20 @@ def _reaches_out(tool: Verb, *, canon: bool, cloud: bool) -> bool:
     return tool.reaches_out or (cloud and can_publish) or (canon and can_check)
 
 
-def _tool(
-    declared: Verb, explained: set[tuple[str, str]], *, read_only: bool, open_world: bool
-) -> dict[str, Any]:
+def _brief_schema(declared: Verb, left_out: tuple[str, ...], explained: set[str]) -> dict[str, Any]:
     """The list is in the model's context in every request, so a recurring argument is explained only once."""
     schema = input_schema(declared)
     for name, parameter in declared.parameters.items():
-        if (name, parameter.help) in explained:
+        if name in left_out:
+            del schema["properties"][name]
+        elif parameter.help in explained:
             schema["properties"][name].pop("description", None)
-        explained.add((name, parameter.help))
+        else:
+            explained.add(parameter.help)
+    return schema
+
+
+def _tool(declared: Verb, schema: dict[str, Any], *, read_only: bool, open_world: bool) -> dict[str, Any]:
     hints = {
         "readOnlyHint": read_only or not (declared.writes or declared.may_write),
         "openWorldHint": open_world,

@@ -22,7 +22,7 @@ from vaultkit.results import Written
 from vaultkit.showing.entries import prose
 
 
-@verb(everyday=True)
+@verb(everyday=True, unlisted=("layer", "tags", "valid_from", "valid_to", "visibility"))
 def handoff(
     call: Call,
     tx: Transaction,

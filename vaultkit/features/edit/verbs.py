@@ -111,7 +111,7 @@ def forget(tx: Transaction, name: NoteName) -> Written:
     return tx.commit(f"forget: {node.name}", node.path)
 
 
-@verb(everyday=True)
+@verb(everyday=True, unlisted=("strong", "if_hash"))
 def link(
     tx: Transaction,
     from_: NoteName,
