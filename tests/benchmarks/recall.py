@@ -6,8 +6,9 @@
     python tests/benchmarks/recall.py titles FOLDER        a name or alias as the query
 
 FILE holds LoCoMo conversations as [{id, sessions: [{date, turns: [{id, speaker, text}]}], questions:
-[{question, evidence}]}], and XQUAD holds {language: [{text, questions}]}. Each figure is given for the part
-that weights were chosen on, and for the rest. Set VAULTKIT_SEMANTIC=1 to measure search by meaning.
+[{question, evidence}]}], and XQUAD holds {language: [{text, questions}]}. Passages and languages are given
+for the part that weights were chosen on, and for the rest.
+Set VAULTKIT_SEMANTIC=1 to measure search by meaning.
 """
 
 import argparse
@@ -79,9 +80,10 @@ def split(shares):
 
 
 def conversations(file):
+    """The weights of links and dates were chosen on all five conversations, so none is held out."""
     data = json.loads(file.read_bytes())
     return {
-        label: split([recall_of_each_question(each, linked) for each in data])
+        label: percent(chain(*(recall_of_each_question(each, linked) for each in data)))
         for label, linked in (("with links", True), ("without links", False))
     }
 
