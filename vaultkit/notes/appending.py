@@ -4,16 +4,17 @@ import re
 
 from vaultkit.notes.blocks import scan_blocks
 from vaultkit.notes.note import Heading
+from vaultkit.notes.syntax import BLOCK_ID, LIST_MARKER
 from vaultkit.notes.text import line_end, line_start, splice
 
-_LIST_ITEM = re.compile(r"[ \t]*+(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t]|$)", re.MULTILINE)
+_LIST_ITEM = re.compile(rf"[ \t]*+{LIST_MARKER}(?:[ \t]|$)", re.MULTILINE)
 _BULLET = re.compile(r"^(?!([-*])(?:[ \t]*+\1){2,}[ \t]*+$)[-*+](?=[ \t])", re.MULTILINE)
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}[ \t]*+")
 _DEFINITION = re.compile(
     r""" {0,3}\[(?:\^[^\[\]\n]++\]:|[^\[\]\n]++\]:[ \t]*+(?:<|\S++[ \t]*+(?:["'(]|$)))"""
 )
 _DELIMITER_ROW = re.compile(r"^(?=[^\n]*\|)(?=[^\n]*-)[-|: \t]++$", re.MULTILINE)
-_BLOCK_ID = re.compile(r"\^[A-Za-z0-9-]++")
+_BLOCK_ID = re.compile(rf"\^{BLOCK_ID}")
 # Kanban and Excalidraw read their data from here to the end of the file.
 _PLUGIN_DATA = re.compile(
     r"^(?:%% ?kanban:settings|(?:%%\s*+)?# (?:Excalidraw Data|Text Elements(?=\n(?s:.*)^#++ Drawing$))$)",

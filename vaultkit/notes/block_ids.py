@@ -3,10 +3,11 @@
 import re
 
 from vaultkit.notes.blocks import Span, scan_blocks
+from vaultkit.notes.syntax import BLOCK_ID, LIST_MARKER
 from vaultkit.notes.text import line_end, line_start
 
-_ID = re.compile(r"\^(?<![^\s\]|]\^)([A-Za-z0-9-]++)[ \t|]*+$", re.MULTILINE)
-_ITEM = re.compile(r"([ \t]*+)(?:[-*+]|[0-9]{1,9}[.)])[ \t]")
+_ID = re.compile(rf"\^(?<![^\s\]|]\^)({BLOCK_ID})[ \t|]*+$", re.MULTILINE)
+_ITEM = re.compile(rf"([ \t]*+){LIST_MARKER}[ \t]")
 _HEADING = re.compile(r"#{1,6}[ \t]")
 
 

@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from vaultkit.notes.note import Heading
+from vaultkit.notes.syntax import LIST_MARKER
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -21,7 +22,6 @@ Span = tuple[int, int]
 _BUDGET = 50_000
 
 _PLAIN = r"(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)|(?P<marks>\#{1,6})(?=[ \t\n])(?P<title>[^\n]*+)"
-_MARKER = r"(?:[-*+]|[0-9]{1,9}[.)])"
 _INDENTED = r"(?:>[ ]?|[ ]{1,3}>[ ]?)*+(?:[ ]{0,3}\t|[ ]{4})[ \t]*+[^\n]"
 _PLAIN_LINE = re.compile(rf"\n(?:{_PLAIN})")
 _NOTABLE_LINE = re.compile(
@@ -32,13 +32,13 @@ _NOTABLE_LINE = re.compile(
     (?:
         {_PLAIN}
         | (?P<doubt>
-            (?:[ \t>]|{_MARKER}[ \t])*+ (?:```|~~~|<[a-zA-Z/!?])  # a fence in a list or a quote, or HTML
+            (?:[ \t>]|{LIST_MARKER}[ \t])*+ (?:```|~~~|<[a-zA-Z/!?])  # a fence in a list or a quote, or HTML
             | [ ]{{1,3}}\#{{1,6}}[ \t\n]  # a heading, unless it is in a list
             | (?<!\n\n)[ ]{{0,3}}(?:=++|-++)[ \t]*+\n  # a line that underlines a heading
-            | (?:[ \t]*+(?:>|{_MARKER}(?=[ \t])))+ (?:[ ]{{5}}|[ ]*+\t)[ \t]*+[^\n]  # code after a marker
+            | (?:[ \t]*+(?:>|{LIST_MARKER}(?=[ \t])))+ (?:[ ]{{5}}|[ ]*+\t)[ \t]*+[^\n]  # code after a marker
         )
         # Indented code cannot follow a line of a paragraph.
-        | (?:[ \t>]|{_MARKER}(?=[ \t\n]))*+ (?:[-*_][-*_ \t]*+|\#{{1,6}}(?:[ \t][^\n]*+)?)?
+        | (?:[ \t>]|{LIST_MARKER}(?=[ \t\n]))*+ (?:[-*_][-*_ \t]*+|\#{{1,6}}(?:[ \t][^\n]*+)?)?
           \n(?P<code>{_INDENTED})
     )""",
     re.VERBOSE,

@@ -12,12 +12,13 @@ from vaultkit.notes.links import DESTINATION, WIKILINK, Mention, read_markdown_l
 from vaultkit.notes.note import DEFAULT_WEIGHT, Checkbox, Problem
 from vaultkit.notes.query_links import mentions_in_query_blocks
 from vaultkit.notes.references import reference_mentions
+from vaultkit.notes.syntax import BLOCK_ID, LIST_MARKER
 from vaultkit.notes.tags import TAG
 from vaultkit.notes.task_fields import task_fields
 from vaultkit.notes.text import line_end, line_start
 from vaultkit.notes.times import read_time
 
-CHECKBOX_PREFIX = r"(?:[ \t>]*+(?:[-*+]|[0-9]{1,9}[.)])[ \t]++)++"
+CHECKBOX_PREFIX = rf"(?:[ \t>]*+{LIST_MARKER}[ \t]++)++"
 
 _NO_NEW_BLOCK = r"\n(?![ \t>]*+(?:\n|\||(?:[-*+]|[0-9]{1,9}[.)]|\#{1,6})[ \t]))"
 # Each choice starts with a literal, so that the engine can skip ahead, and gives up at the next opener
@@ -38,7 +39,7 @@ _INLINE = re.compile(
     re.VERBOSE,
 )
 _CHECKBOX_PREFIX = re.compile(CHECKBOX_PREFIX)
-_BETWEEN_LINKS = re.compile(r"[\s,]*+(?:\^[A-Za-z0-9-]++\s*+)?")
+_BETWEEN_LINKS = re.compile(rf"[\s,]*+(?:\^{BLOCK_ID}\s*+)?")
 
 
 class Body:

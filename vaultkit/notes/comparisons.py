@@ -7,6 +7,7 @@ from typing import Any
 
 from vaultkit.notes.durations import Duration, read_duration
 from vaultkit.notes.names import fold
+from vaultkit.notes.tags import tag_key
 from vaultkit.notes.values import Link, Tag, Value, as_date, as_number, as_text, is_number, read_link
 
 _NOTHING, _BOOLEAN, _NUMBER, _DURATION, _DATE, _TEXT, _LIST, _OBJECT = range(8)
@@ -99,10 +100,6 @@ def alphabetical(text: str) -> str:
     else:
         plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_PLAIN_LETTERS)
     return _DIGITS.sub(lambda digits: digits[0].zfill(16), plain)
-
-
-def tag_key(tag: str) -> str:
-    return fold(tag).removeprefix("#")
 
 
 def _sign(one: Any, other: Any) -> int | None:

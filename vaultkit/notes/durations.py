@@ -1,6 +1,5 @@
 """Lengths of time as Bases and Dataview spell them: `1M`, `2 days`, `6hr4min`."""
 
-import calendar
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -49,10 +48,10 @@ class Duration(Struct, frozen=True):
         )
 
     def after(self, start: datetime) -> datetime:
+        from dateutil.relativedelta import relativedelta
+
         months = int(self.months)
-        year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
-        day = min(start.day, calendar.monthrange(year, month + 1)[1])
-        moved = start.replace(year, month + 1, day) + timedelta(self.days + (self.months - months) * 30)
+        moved = start + relativedelta(months=months) + timedelta(self.days + (self.months - months) * 30)
         return (moved.astimezone(UTC) + timedelta(milliseconds=self.milliseconds)).astimezone(start.tzinfo)
 
     def __str__(self) -> str:

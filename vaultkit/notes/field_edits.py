@@ -12,12 +12,11 @@ from vaultkit.notes.note import Note
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.reserved_properties import RESERVED
 from vaultkit.notes.sections import links_span
+from vaultkit.notes.syntax import mask_code, without_block_id
 from vaultkit.notes.text import line_end, line_start, splice
 from vaultkit.notes.yaml_text import as_property, inline
 
 _MOST_LISTED = 20
-_CODE = re.compile(r"`[^`\n]*+`")
-_BLOCK_ID = re.compile(r"\s\^[A-Za-z0-9-]++\s*+$")
 
 
 def set_fields(text: str, changes: Mapping[str, object]) -> tuple[str, dict[str, object]]:
@@ -50,7 +49,7 @@ def _fields_named(text: str, note: Note, key: str) -> Iterator[Field]:
     start = 0
     for number, line in enumerate(text.split("\n") if lines else (), 1):
         if number in lines and not (start in links and key in EDGE_DETAILS):
-            without_code = " " * start + _CODE.sub(lambda code: "`" * len(code[0]), line)
+            without_code = " " * start + mask_code(line)
             yield from (
                 each for each in read_fields(without_code, start, start + len(line)) if each.key == key
             )
@@ -61,7 +60,7 @@ def _with_value(text: str, field: Field, value: object) -> str:
     held = as_property(value)
     items = held if isinstance(held, list) else [held]
     written = ", ".join(each if isinstance(each, str) else inline(each) for each in items)
-    old = _BLOCK_ID.sub("", text[field.value_start : field.value_end])
+    old = without_block_id(text[field.value_start : field.value_end])
     gap = old[: len(old) - len(old.lstrip())] if old.strip() else " "
     end = field.value_start + (len(old.rstrip()) if old.strip() else len(old))
     changed = splice(text, [(field.value_start, end, gap + written)])

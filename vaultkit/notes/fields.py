@@ -5,10 +5,11 @@ import re
 from msgspec import Struct
 
 from vaultkit.notes.names import edge_key
+from vaultkit.notes.syntax import LIST_MARKER
 
 # These describe the typed edges on their line.
 EDGE_DETAILS = ("weight", "link_from", "link_to")
-_LINE_PREFIX = re.compile(r"(?:[ \t>]|(?:[-*+]|[0-9]{1,9}[.)])[ \t])*+")
+_LINE_PREFIX = re.compile(rf"(?:[ \t>]|{LIST_MARKER}[ \t])*+")
 
 _KEY = r"((?:[\w \t*~/-]|[^\x00-\x7f]){1,100}+)::"
 _BARE = re.compile(_KEY)

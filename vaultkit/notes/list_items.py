@@ -7,17 +7,16 @@ from collections.abc import Iterator, Sequence
 from vaultkit.notes.blocks import Span
 from vaultkit.notes.fields import read_fields
 from vaultkit.notes.note import Checkbox, Heading, InlineField, ListItem
+from vaultkit.notes.syntax import LIST_MARKER, mask_code
 from vaultkit.notes.text import line_end, line_start
 
-_MARKER = r"(?:[-*+]|[0-9]{1,9}[.)])"
 # An item, with the lines that carry its text on.
 _ITEM = re.compile(
-    rf"""^(?P<indent>[ \t>]*+)(?!(?:[-*][ \t]*+){{3,}}$){_MARKER}[ \t]++(?P<text>[^\n]++
-    (?:\n[ \t>]*+(?!{_MARKER}(?:[ \t]|$)|\#{{1,6}}[ \t]|[-*_]{{3}}|\|)[^\n]++)*+)""",
+    rf"""^(?P<indent>[ \t>]*+)(?!(?:[-*][ \t]*+){{3,}}$){LIST_MARKER}[ \t]++(?P<text>[^\n]++
+    (?:\n[ \t>]*+(?!{LIST_MARKER}(?:[ \t]|$)|\#{{1,6}}[ \t]|[-*_]{{3}}|\|)[^\n]++)*+)""",
     re.MULTILINE | re.VERBOSE,
 )
 _OUTDENTED = re.compile(r"\n(?:>[ ]?)*+[^ \t\n>]")
-_CODE = re.compile(r"`[^`\n]*+`")
 
 
 def read_items(text: str, prose: Sequence[Span], headings: Sequence[Heading]) -> list[ListItem]:
@@ -55,7 +54,7 @@ def read_inline_fields(
             start, position = line_start(text, position), line_end(text, position)
             line += text.count("\n", counted, start)
             counted, written = start, text[start:position]
-            without_code = _CODE.sub(lambda code: "`" * len(code[0]), written)
+            without_code = mask_code(written)
             for field in read_fields(without_code, 0, len(written)):
                 name = written[field.start : field.value_start - 2].lstrip("[(").strip(" \t*_~")
                 value = written[field.value_start : field.value_end].strip()

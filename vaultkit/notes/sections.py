@@ -8,6 +8,7 @@ from vaultkit.errors import VaultError
 from vaultkit.notes.block_ids import block_ids, block_span
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Heading, Note
+from vaultkit.notes.syntax import BLOCK_ID
 
 _MOST_LISTED = 30
 
@@ -18,7 +19,7 @@ def section_span(text: str, note: Note, heading: str) -> tuple[int, int]:
     `heading` is "Plan", "## Plan" or "Plan#Costs"; or as in a link, "#Plan" for the first of that name, and
     "#^id" or "^id" for a block.
     """
-    if block := re.fullmatch(r"#?\^([A-Za-z0-9-]++)", heading.strip()):
+    if block := re.fullmatch(rf"#?\^({BLOCK_ID})", heading.strip()):
         return block_span(text, note.body_start, block[1]) or _no_block(text, note, block[1])
     found = _find(note.headings, heading.strip())
     if len(found) == 1 or (found and re.match(r"#[^#\s]", heading)):

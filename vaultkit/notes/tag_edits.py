@@ -8,6 +8,7 @@ from vaultkit.notes.body import Body
 from vaultkit.notes.names import fold
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import set_properties, with_body
+from vaultkit.notes.tags import tag_key
 from vaultkit.notes.text import line_end, line_start
 
 _ONLY_TAGS = re.compile(r"(?:[\s,]++[#^]\S++)*+\s*+")
@@ -22,14 +23,14 @@ def add_tags(text: str, tags: Iterable[str]) -> str:
 
 def remove_tags(text: str, tags: Iterable[str]) -> str:
     """From the properties and the body. Within a sentence the word stays, without its "#"."""
-    unwanted, note = set(map(_key, tags)), parse_note(text, UTC)
+    unwanted, note = {tag_key(tag.strip()) for tag in tags}, parse_note(text, UTC)
     body = text[note.body_start :]
     for start, end in reversed(Body(body, 0, UTC).tag_spans):
-        if _key(body[start:end]) in unwanted:
+        if tag_key(body[start:end]) in unwanted:
             body = _without(body, start, end)
     text = with_body(text[: note.body_start], body)
     held = _listed(note.properties)
-    kept = [tag for tag in held if _key(str(tag)) not in unwanted]
+    kept = [tag for tag in held if tag_key(str(tag).strip()) not in unwanted]
     return text if kept == held else set_properties(text, {"tags": kept or None})
 
 
@@ -43,10 +44,6 @@ def _without(body: str, start: int, end: int) -> str:
     if before.strip():
         return body[:first] + before.rstrip(", \t") + body[end:]
     return body[:first] + body[last + 1 :]
-
-
-def _key(tag: str) -> str:
-    return fold(tag.strip().removeprefix("#"))
 
 
 def _listed(properties: dict[str, object]) -> list[object]:

@@ -4,8 +4,27 @@ import re
 from collections.abc import Iterable, Mapping
 
 from vaultkit.errors import VaultError
+from vaultkit.notes.names import fold
 
 TAG = r"[^\s\x00-,.:-@\[-^`{-\x7f\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]++"
+_DEEPEST = 64
+
+
+def tag_key(tag: str) -> str:
+    """The same for all spellings of one tag."""
+    return fold(tag).removeprefix("#")
+
+
+def includes_tag(tags: Iterable[str], wanted: str) -> bool:
+    """Whether one of them is that tag, or is nested in it."""
+    prefix = f"{tag_key(wanted).strip('/')}/"
+    return any(f"{tag_key(tag)}/".startswith(prefix) for tag in tags)
+
+
+def with_parents(tags: Iterable[str]) -> list[str]:
+    """`a/b` gives `a` and `a/b`."""
+    paths = [tag.split("/", _DEEPEST) for tag in tags]
+    return list(dict.fromkeys("/".join(parts[: end + 1]) for parts in paths for end in range(len(parts))))
 
 
 def tag_fault(written: str) -> str | None:

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from vaultkit.notes.fields import read_fields
+from vaultkit.notes.syntax import mask_code, without_block_id
 from vaultkit.obsidian import TaskFormat
 
 # By Dataview's name for the field. The first sign is the one that is written.
@@ -29,8 +30,6 @@ _SIGN = re.compile(
         + [rf"(?P<priority>[{''.join(_PRIORITIES)}])\ufe0f?"]
     )
 )
-_CODE = re.compile(r"`[^`]*+`")
-_BLOCK_ID = re.compile(r"(?:\s\^[A-Za-z0-9-]++)?\Z")
 
 
 class TaskField(Struct, frozen=True):
@@ -44,7 +43,7 @@ class TaskField(Struct, frozen=True):
 def task_fields(text: str) -> dict[str, TaskField]:
     """The signs and bracketed fields outside code, by name. Of two with one name, the first counts."""
     found: dict[str, TaskField] = {}
-    plain = _CODE.sub(lambda code: "`" * len(code[0]), text) if "`" in text else text
+    plain = mask_code(text)
     for field in read_fields(plain, 0, len(plain)) if "::" in plain else ():
         if field.value_end < field.end:
             value = text[field.value_start : field.value_end].strip()
@@ -58,7 +57,7 @@ def task_fields(text: str) -> dict[str, TaskField]:
 
 def description(text: str) -> str:
     """The text without its fields and its block id."""
-    return without_block_id(without_fields(text, *task_fields(text)))
+    return without_block_id(without_fields(text, *task_fields(text))).rstrip()
 
 
 def without_fields(text: str, *names: str) -> str:
@@ -68,16 +67,12 @@ def without_fields(text: str, *names: str) -> str:
     return text.strip()
 
 
-def without_block_id(text: str) -> str:
-    return _BLOCK_ID.sub("", text).rstrip()
-
-
 def with_date(text: str, name: str, day: str, format: TaskFormat) -> str:
     """A date that is there changes in place. A new one goes last, but before a block id."""
     if field := task_fields(text).get(name):
         at = text.rindex(field.value, field.start, field.end)
         return text[:at] + day + text[at + len(field.value) :]
-    kept = without_block_id(text)
+    kept = without_block_id(text).rstrip()
     if format == "emoji":
         return f"{kept} {DATE_SIGNS[name][0]} {day}{text[len(kept) :]}"
     # With one space between two fields, Obsidian takes them for a reference link and hides the second.

@@ -9,8 +9,8 @@ from msgspec import Struct, field
 from vaultkit.errors import VaultError
 from vaultkit.features.query.bases_expressions import BasesCompiler
 from vaultkit.features.query.bases_functions import SUMMARIES
-from vaultkit.features.query.evaluator import constant, nearest
-from vaultkit.features.query.files import Page as FilePage
+from vaultkit.features.query.evaluator import constant, did_you_mean
+from vaultkit.features.query.files import FilePage
 from vaultkit.features.query.run import Expression, Run
 from vaultkit.features.query.scopes import Bound
 from vaultkit.features.query.tables import distinct, result_rows
@@ -209,7 +209,9 @@ class _Plan:
             with self._compiler.binding(["values"]):
                 return self._compiler.expression(own[kind], f'the summary "{kind}"')
         if (summary := SUMMARIES.get(kind.capitalize())) is None:
-            raise VaultError("usage", f'There is no summary "{kind}".{nearest(kind, [*SUMMARIES, *own])}')
+            raise VaultError(
+                "usage", f'There is no summary "{kind}".{did_you_mean(kind, [*SUMMARIES, *own])}'
+            )
         return lambda scope, run: summary(run, scope.get("values"))
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from vaultkit.errors import VaultError
 from vaultkit.features.query.bases_functions import FUNCTIONS, ITEM_NAMES, METHODS, METHODS_OF_NULL
-from vaultkit.features.query.evaluator import Compiler, Tree, constant, nearest
+from vaultkit.features.query.evaluator import Compiler, Tree, constant, did_you_mean
 from vaultkit.features.query.files import File
 from vaultkit.features.query.grammars import BASES, parse
 from vaultkit.features.query.operators import member
@@ -53,7 +53,9 @@ class BasesCompiler(Compiler):
 
     def formula(self, name: str) -> Expression:
         if name not in self._formulas:
-            raise VaultError("usage", f'The base has no formula "{name}".{nearest(name, self._formulas)}')
+            raise VaultError(
+                "usage", f'The base has no formula "{name}".{did_you_mean(name, self._formulas)}'
+            )
         if name not in self._compiled:
             self._compiled[name] = None
             outer, self.bound = self.bound, set()
@@ -94,12 +96,12 @@ class BasesCompiler(Compiler):
             right = as_text(right)
         return super().calculate(run, sign, left, right)
 
-    def reads(self, path: list[str]) -> None:
+    def uses_path(self, path: list[str]) -> None:
         if path[0] == "note":
             if path[1:]:
                 self.uses_property(".".join(path[1:]))
         elif path[0] != "formula":
-            super().reads(path)
+            super().uses_path(path)
 
     def _name(self, tree: Tree, token: str) -> Expression:
         if token == "note":
@@ -128,13 +130,13 @@ class BasesCompiler(Compiler):
         if name != "if":
             return super()._call(tree, name, arguments)
         if len(arguments.children) not in (2, 3):
-            raise self.wrong(name, f"if() takes 2 or 3 arguments, not {len(arguments.children)}.")
+            raise self.error_at(name, f"if() takes 2 or 3 arguments, not {len(arguments.children)}.")
         test, then, otherwise, *_ = *map(self.compile, arguments.children), constant(None)
         return lambda scope, run: (then if is_truthy(test(scope, run)) else otherwise)(scope, run)
 
     def _method(self, tree: Tree, owner_tree: Tree, name: str, arguments: Tree) -> Expression:
         trees = arguments.children
-        method, owner = self.checked(name, METHODS, len(trees), given=2), self.compile(owner_tree)
+        method, owner = self.function_named(name, METHODS, len(trees), given=2), self.compile(owner_tree)
         if name == "hasProperty" and trees[0].data == "string":
             self.uses_property(self.unquoted(trees[0].children[0]))
         first = [self.function_of(ITEM_NAMES[name], trees[0])] if name in ITEM_NAMES else []

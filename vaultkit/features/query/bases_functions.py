@@ -8,18 +8,20 @@ import statistics
 from collections.abc import Callable
 from datetime import datetime
 
+from vaultkit.features.query.coercion import Mismatch, described, number_of, text_of, whole_number_of
 from vaultkit.features.query.date_formats import relative
 from vaultkit.features.query.evaluator import Function
 from vaultkit.features.query.files import File, start_of_day
 from vaultkit.features.query.operators import fixed_point, repeated, rounded
 from vaultkit.features.query.patterns import Pattern
-from vaultkit.features.query.run import Mismatch, Run, described, number_of, text_of, whole_number_of
+from vaultkit.features.query.run import Run
 from vaultkit.features.query.sequences import flat, joined, ordered, replaced, unique
-from vaultkit.notes.comparisons import equal, tag_key
+from vaultkit.notes.comparisons import equal
 from vaultkit.notes.durations import Duration, read_duration
 from vaultkit.notes.held import spelling_in
 from vaultkit.notes.moment_formats import format_moment
 from vaultkit.notes.names import fold
+from vaultkit.notes.tags import includes_tag
 from vaultkit.notes.values import (
     Link,
     Value,
@@ -140,8 +142,8 @@ def _has_link(run: Run, value: Value, other: Value) -> bool:
 
 
 def _has_tag(run: Run, value: Value, first: Value, *others: Value) -> bool:
-    wanted = [f"{tag_key(as_text(tag))}/" for tag in flat([first, *others])]
-    return any(f"{fold(tag)}/".startswith(tuple(wanted)) for tag in _file(run, value).page.record.tags)
+    tags = _file(run, value).page.record.tags
+    return any(includes_tag(tags, as_text(wanted)) for wanted in flat([first, *others]))
 
 
 def _in_folder(run: Run, value: Value, folder: Value) -> bool:

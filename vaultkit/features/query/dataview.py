@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from vaultkit.features.query.coercion import whole_number_of
 from vaultkit.features.query.dataview_expressions import DataviewCompiler, Source
 from vaultkit.features.query.evaluator import Tree
 from vaultkit.features.query.grammars import DATAVIEW, parse
 from vaultkit.features.query.limits import CELLS_PER_ROW
 from vaultkit.features.query.list_items import ITEM_FIELDS, TaskRow
-from vaultkit.features.query.run import Expression, Run, page_of, whole_number_of
+from vaultkit.features.query.run import Expression, Run, page_of
 from vaultkit.features.query.scopes import Bound, Scope
 from vaultkit.features.query.tables import Columns, distinct, result_rows
 from vaultkit.index.read.page import Page
@@ -57,7 +58,7 @@ class _Plan:
                 step = getattr(self, f"_{clause.data}")(*clause.children)
                 (self._filtering if is_filtering else self._steps).append(step)
             elif self._source:
-                raise compiler.wrong(clause, "a query has one FROM. Join sources with AND or OR.")
+                raise compiler.error_at(clause, "a query has one FROM. Join sources with AND or OR.")
             else:
                 self._source = compiler.source(clause.children[0])
         self._columns = self._columns_of(header)
@@ -103,7 +104,7 @@ class _Plan:
             return {"File": _file_link, "status": _field("status"), "text": _field("text")}
         _, without_id, *named = header.children
         if self._kind == "CALENDAR" and not named:
-            raise self._compiler.wrong(header, "CALENDAR needs a date, as in CALENDAR file.day.")
+            raise self._compiler.error_at(header, "CALENDAR needs a date, as in CALENDAR file.day.")
         columns = [self._named(each) for each in named]
         if not without_id or not columns:
             columns.insert(0, (self._first_title, _field("key") if self._groupings else _file_link))

@@ -4,18 +4,19 @@ import re
 from collections.abc import Callable
 from datetime import UTC
 
+from vaultkit.features.query.coercion import Mismatch, described
 from vaultkit.features.query.dataview_functions import FUNCTIONS, date_of, shown
 from vaultkit.features.query.evaluator import Compiler, Lambda, Tree, constant
-from vaultkit.features.query.files import Page
+from vaultkit.features.query.files import FilePage
 from vaultkit.features.query.operators import calculate, member
-from vaultkit.features.query.run import Expression, Mismatch, Run, described
+from vaultkit.features.query.run import Expression, Run
 from vaultkit.features.query.scopes import Scope
-from vaultkit.notes.comparisons import tag_key
 from vaultkit.notes.durations import read_duration
 from vaultkit.notes.names import fold
+from vaultkit.notes.tags import includes_tag
 from vaultkit.notes.values import Link, Value, as_date, read_link
 
-Source = Callable[[Run], set[Page]]
+Source = Callable[[Run], set[FilePage]]
 
 
 class DataviewCompiler(Compiler):
@@ -40,10 +41,10 @@ class DataviewCompiler(Compiler):
             return None
         return (left is not None) - (right is not None)
 
-    def reads(self, path: list[str]) -> None:
+    def uses_path(self, path: list[str]) -> None:
         if not self.is_grouped:
             if path[0] != "row":
-                super().reads(path)
+                super().uses_path(path)
         elif len(path) == 1 and path[0].lower() not in ("this", "row", "true", "false", "null"):
             self._notices.append(f'After GROUP BY, "{path[0]}" is empty. Use key, or rows.{path[0]}.')
 
@@ -67,7 +68,7 @@ class DataviewCompiler(Compiler):
                 run.say(notice)
             return holds
 
-        # With a test of its own, the query has seen to that.
+        # A query that tests for the missing value itself needs no notice.
         guard = rf"(?i)\b(?:where|and)\s+{re.escape(name)}\s*(?:$|and\b|sort\b|group\b|limit\b|flatten\b|!=)"
         return test if re.search(guard, self.text) else with_notice
 
@@ -86,12 +87,12 @@ class DataviewCompiler(Compiler):
     def _date(self, tree: Tree, token: str) -> Expression:
         written = token.removeprefix("date(")[:-1].strip()
         if written[0].isdigit() and as_date(written, UTC) is None:
-            raise self.wrong(tree, f"{written} is not a date.")
+            raise self.error_at(tree, f"{written} is not a date.")
         return lambda scope, run: date_of(run, written)
 
     def _duration(self, tree: Tree, token: str) -> Expression:
         if (duration := read_duration(token.removeprefix("dur(")[:-1])) is None:
-            raise self.wrong(tree, "expected a duration, such as dur(2 days 4 hours).")
+            raise self.error_at(tree, "expected a duration, such as dur(2 days 4 hours).")
         return constant(duration)
 
     def _function(self, tree: Tree, parameters: str, body: Tree) -> Expression:
@@ -132,18 +133,15 @@ class DataviewCompiler(Compiler):
         return lambda run: linked(run, link(Scope(), run))
 
 
-def _tagged(run: Run, tag: str) -> set[Page]:
+def _tagged(run: Run, tag: str) -> set[FilePage]:
     run.budget.seconds_left()
-    wanted = f"{tag_key(tag).rstrip('/')}/"
-    found = {
-        page for page in run.library.notes for each in page.record.tags if f"{fold(each)}/".startswith(wanted)
-    }
+    found = {page for page in run.library.notes if page.record.tags and includes_tag(page.record.tags, tag)}
     if not found:
         run.say(f"No note has the tag {tag}. properties lists those that exist.")
     return found
 
 
-def _in_folder(run: Run, folder: str) -> set[Page]:
+def _in_folder(run: Run, folder: str) -> set[FilePage]:
     """A folder comes before a note of the same path."""
     run.budget.seconds_left()
     wanted, notes = fold(folder.strip("/")), run.library.notes
@@ -155,12 +153,12 @@ def _in_folder(run: Run, folder: str) -> set[Page]:
     return found
 
 
-def _linking_to(run: Run, link: Link) -> set[Page]:
+def _linking_to(run: Run, link: Link) -> set[FilePage]:
     run.budget.seconds_left()
     return {page for page in run.library.notes if page.file.links_to(link)}
 
 
-def _linked_from(run: Run, link: Link) -> set[Page]:
+def _linked_from(run: Run, link: Link) -> set[FilePage]:
     if (page := run.library.page_of(link)) is None:
         run.say(f"{link} leads to no note.")
         return set()

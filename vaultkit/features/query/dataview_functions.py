@@ -9,12 +9,13 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
+from vaultkit.features.query.coercion import Mismatch, described, number_of, text_of, whole_number_of
 from vaultkit.features.query.date_formats import format_duration, format_luxon, read_luxon
 from vaultkit.features.query.evaluator import Function, Lambda
 from vaultkit.features.query.files import start_of_day
 from vaultkit.features.query.operators import calculate, fixed_point, member, repeated, rounded
 from vaultkit.features.query.patterns import Pattern
-from vaultkit.features.query.run import Mismatch, Run, described, number_of, text_of, whole_number_of
+from vaultkit.features.query.run import Run
 from vaultkit.features.query.scopes import Scope
 from vaultkit.features.query.sequences import flat, joined, ordered, replaced, unique
 from vaultkit.notes.comparisons import equal

@@ -4,14 +4,16 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from inspect import CO_VARARGS
 from typing import Any
 
 from vaultkit.errors import VaultError
+from vaultkit.features.query.coercion import Mismatch, described
 from vaultkit.features.query.files import FILE_FIELDS
-from vaultkit.features.query.grammars import wrong_at
+from vaultkit.features.query.grammars import error_in_text
 from vaultkit.features.query.limits import CELLS_PER_ROW, Budget, over_limit
 from vaultkit.features.query.operators import calculate
-from vaultkit.features.query.run import Expression, Mismatch, Run, described
+from vaultkit.features.query.run import Expression, Run
 from vaultkit.features.query.scopes import Bound, Scope
 from vaultkit.index.read.property_names import is_known_property, unknown_property_notices
 from vaultkit.notes.comparisons import compare, equal
@@ -25,11 +27,10 @@ DEEPEST_EXPRESSION = 150
 _WORDS = {"true": True, "false": False, "null": None}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _WRITTEN_DAY = re.compile(r"""date\(\s*["']?(\d{4}-\d\d-\d\d)["']?\s*\)""")
-_VARIADIC = 0x04  # of a code object's flags
 
 
 class Compiler:
-    """A language adds the rules that are its own, and says how its values behave."""
+    """The method `_x` compiles the grammar's rule `x`. Each language's subclass adds its own rules."""
 
     functions: Mapping[str, Function]
 
@@ -42,7 +43,7 @@ class Compiler:
         self._properties: dict[str, None] = {}
         self._notices: list[str] = []
 
-    # What a language says
+    # Where the languages differ
 
     def member(self, run: Run, value: Value, name: str) -> Value:
         raise NotImplementedError
@@ -64,7 +65,7 @@ class Compiler:
         self._budget.seconds_left()
         self._depth += 1
         try:
-            self._note_names(tree)
+            self._collect_path(tree)
             compiled: Expression = getattr(self, f"_{tree.data}")(tree, *tree.children)
             return compiled
         finally:
@@ -73,8 +74,8 @@ class Compiler:
     def source_of(self, tree: Tree) -> str:
         return self.text[tree.meta.start_pos : tree.meta.end_pos]
 
-    def wrong(self, tree: Tree, cause: str) -> VaultError:
-        return wrong_at(self.text, (tree.meta if hasattr(tree, "meta") else tree).start_pos, cause)
+    def error_at(self, tree: Tree, cause: str) -> VaultError:
+        return error_in_text(self.text, (tree.meta if hasattr(tree, "meta") else tree).start_pos, cause)
 
     @contextmanager
     def binding(self, names: Iterable[str]) -> Iterator[None]:
@@ -89,50 +90,52 @@ class Compiler:
 
     def uses_file_field(self, name: str) -> None:
         if name not in FILE_FIELDS:
-            self._notices.append(f'A file has no field "{name}" here.{nearest(name, FILE_FIELDS)}')
+            self._notices.append(f'A file has no field "{name}" here.{did_you_mean(name, FILE_FIELDS)}')
 
     def report_unknown_names(self, run: Run) -> None:
         def is_missing(path: str) -> bool:
             # `due.year` and `author.born` reach into a date and a link, not into a nested property.
             outer, dot, _ = path.rpartition(".")
-            return not dot or any(isinstance(self._at(run, page, outer), dict) for page in run.library.notes)
+            return not dot or any(isinstance(self._at(page, outer), dict) for page in run.library.notes)
 
         unknown = [path for path in self._properties if not is_known_property(run.view, path)]
         for notice in (*unknown_property_notices(run.view, filter(is_missing, unknown[:10])), *self._notices):
             run.say(notice)
 
-    def _at(self, run: Run, value: Value, path: str) -> Value:
+    def _at(self, value: Value, path: str) -> Value:
         for name in path.split("."):
             value = value.get(name) if isinstance(value, dict | Scope) else None
         return value
 
-    def _note_names(self, tree: Tree) -> None:
+    def _collect_path(self, tree: Tree) -> None:
         names: list[str] = []
         while tree.data == "member":
             names.insert(0, str(tree.children[1]))
             tree = tree.children[0]
         if tree.data == "name" and tree.children[0] not in self.bound:
-            self.reads([str(tree.children[0]), *names])
+            self.uses_path([str(tree.children[0]), *names])
 
-    def reads(self, path: list[str]) -> None:
-        """Hears of each chain of names, such as `wellbeing.mood`."""
+    def uses_path(self, path: list[str]) -> None:
+        """Records a path such as `wellbeing.mood`, so that one that no note has can be reported."""
         if path[0] == "file":
             if len(path) == 2:
                 self.uses_file_field(path[1])
         elif path[0] != "this" and path[0].lower() not in _WORDS:
             self.uses_property(".".join(path))
 
-    def checked(self, token: Tree, functions: Mapping[str, Function], count: int, given: int = 1) -> Function:
+    def function_named(
+        self, token: Tree, functions: Mapping[str, Function], count: int, given: int = 1
+    ) -> Function:
         """The function of that name, if it takes `count` arguments after the `given` ones."""
         if (function := functions.get(token)) is None:
-            raise self.wrong(token, f'there is no function "{token}".{nearest(token, functions)}')
+            raise self.error_at(token, f'there is no function "{token}".{did_you_mean(token, functions)}')
         code = (inner := getattr(function, "__wrapped__", function)).__code__
         most = code.co_argcount - given
         least = most - len(inner.__defaults__ or ())
-        if count < least or (count > most and not code.co_flags & _VARIADIC):
+        if count < least or (count > most and not code.co_flags & CO_VARARGS):
             takes = counted(most, "argument") if least == most else f"{least} to {most} arguments"
-            takes = f"at least {counted(least, 'argument')}" if code.co_flags & _VARIADIC else takes
-            raise self.wrong(token, f"{token}() takes {takes}, not {count}.")
+            takes = f"at least {counted(least, 'argument')}" if code.co_flags & CO_VARARGS else takes
+            raise self.error_at(token, f"{token}() takes {takes}, not {count}.")
         return function
 
     def calling(self, name: str, function: Function, arguments: list[Expression]) -> Expression:
@@ -159,7 +162,7 @@ class Compiler:
 
     def _number(self, tree: Tree, token: str) -> Expression:
         if len(token) > 100:
-            raise self.wrong(tree, "this number is too long.")
+            raise self.error_at(tree, "this number is too long.")
         return constant(int(token) if token.isdigit() and len(token) < 16 else float(token))
 
     def _string(self, tree: Tree, token: str) -> Expression:
@@ -176,7 +179,7 @@ class Compiler:
 
     def require_this(self, tree: Tree) -> None:
         if not self._has_this:
-            raise self.wrong(
+            raise self.error_at(
                 tree, "this means the note that the query stands in. Name it in the argument `this`."
             )
 
@@ -209,7 +212,7 @@ class Compiler:
         return index
 
     def _call(self, tree: Tree, name: str, arguments: Tree) -> Expression:
-        function = self.checked(name, self.functions, len(arguments.children))
+        function = self.function_named(name, self.functions, len(arguments.children))
         return self.calling(name, function, [self.compile(each) for each in arguments.children])
 
     def _negation(self, tree: Tree, inner_tree: Tree) -> Expression:
@@ -279,7 +282,7 @@ def constant(value: Value) -> Expression:
     return lambda scope, run: value
 
 
-def nearest(name: str, names: Iterable[str]) -> str:
+def did_you_mean(name: str, names: Iterable[str]) -> str:
     from rapidfuzz import fuzz, process
 
     found = process.extractOne(

@@ -12,6 +12,7 @@ from vaultkit.index.read.links import Links
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.records import FileStatus, Record, details, file_statuses, records
 from vaultkit.notes.held import look_up, property_key
+from vaultkit.notes.tags import with_parents
 from vaultkit.notes.values import Link, Tag, Value, as_date, as_list, as_text, typed
 
 _DAY_IN_NAME = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(?<!\d)(\d{4})(\d\d)(\d\d)")
@@ -22,18 +23,18 @@ class Library:
 
     def __init__(self, reader: Reader) -> None:
         self.reader, self.zone = reader, reader.zone
-        self.pages = [Page(self, record) for record in records(reader)]
+        self.pages = [FilePage(self, record) for record in records(reader)]
 
     @classmethod
     def of(cls, reader: Reader) -> "Library":
         return reader.remember("library", lambda: cls(reader.but(valid_at=None, initiative=None)))
 
     @cached_property
-    def notes(self) -> "list[Page]":
+    def notes(self) -> "list[FilePage]":
         return [page for page in self.pages if page.record.node.kind in ("note", "template")]
 
     @cached_property
-    def by_path(self) -> "dict[str, Page]":
+    def by_path(self) -> "dict[str, FilePage]":
         return {page.record.node.path: page for page in self.pages}
 
     @cached_property
@@ -53,11 +54,11 @@ class Library:
         node = self.reader.follow(target.encode(errors="replace").decode(), source_path)
         return node.path if node else None
 
-    def page_of(self, link: Link) -> "Page | None":
+    def page_of(self, link: Link) -> "FilePage | None":
         return self.by_path.get(link.path or "")
 
 
-class Page(Link, Scope):
+class FilePage(Link, Scope):
     """A file with its properties: a row, `this`, or where a link leads. It equals any link to it."""
 
     kind = "object"
@@ -105,7 +106,7 @@ class File(Link, Scope):
 
     kind = "file"
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: FilePage) -> None:
         self.page, self.path, self.node = page, page.path, page.record.node
 
     @property
@@ -132,10 +133,7 @@ class File(Link, Scope):
 
     @cached_property
     def tags_with_parents(self) -> list[Tag]:
-        paths = [tag.split("/", 64) for tag in self.tags]
-        return list(
-            dict.fromkeys(Tag("/".join(parts[: end + 1])) for parts in paths for end in range(len(parts)))
-        )
+        return list(map(Tag, with_parents(self.tags)))
 
     @cached_property
     def links_by_line(self) -> list[tuple[int, Link]]:
@@ -151,7 +149,7 @@ class File(Link, Scope):
         return [Link(link.target, link.path, link.subpath) for link in found.values()]
 
     @cached_property
-    def linked_from(self) -> dict[str, Page]:
+    def linked_from(self) -> dict[str, FilePage]:
         library = self.page.library
         paths = {link.source.path for link in library.links.naming(self.node.key, to=self.node)}
         return {path: library.by_path[path] for path in sorted(paths) if path in library.by_path}

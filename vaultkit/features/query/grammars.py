@@ -117,7 +117,7 @@ def parse(text: str, grammar: str, start: str) -> "Tree[Token]":
         raise _unexpected(text, error) from error
 
 
-def wrong_at(text: str, position: int, cause: str) -> VaultError:
+def error_in_text(text: str, position: int, cause: str) -> VaultError:
     start = text.rfind("\n", 0, position) + 1
     line, column = text.count("\n", 0, position) + 1, position - start + 1
     before, after = text[start:position][-40:], text[position:].partition("\n")[0][:30]
@@ -142,4 +142,4 @@ def _unexpected(text: str, error: "UnexpectedInput") -> VaultError:
         words -= {"a name", "text in quotes", "a [[link]]"}
     *others, last = sorted(filter(None, words), key=lambda word: (word.isupper(), word))
     expected = f"{', '.join(others)} or {last}" if others else last
-    return wrong_at(text, position, f"expected {expected}.")
+    return error_in_text(text, position, f"expected {expected}.")

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from vaultkit.features.query.scopes import Scope
 from vaultkit.notes.held import held_by, look_up
 from vaultkit.notes.note import InlineField, ListItem, Note
+from vaultkit.notes.syntax import final_block_id
 from vaultkit.notes.tags import TAG
 from vaultkit.notes.task_fields import DATE_SIGNS, task_fields
 from vaultkit.notes.values import Link, Tag, Value
 
-_BLOCK_ID = re.compile(r"\s\^([A-Za-z0-9-]++)\Z")
 _PUNCTUATION = re.compile(r"[!-,./:-@\[-^`{-~\u2010-\u2027]")
 _TAG = re.compile(rf"(?<!\S)#{TAG}")
 
@@ -37,7 +37,7 @@ class Item(Scope):
 
     @property
     def block_id(self) -> str | None:
-        return found[1] if (found := _BLOCK_ID.search(self.text)) else None
+        return final_block_id(self.text)
 
     @property
     def is_completed(self) -> bool:

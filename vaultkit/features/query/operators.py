@@ -5,7 +5,8 @@ from collections.abc import Callable
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from vaultkit.features.query.run import Mismatch, Run, described
+from vaultkit.features.query.coercion import Mismatch, described
+from vaultkit.features.query.run import Run
 from vaultkit.features.query.scopes import Scope
 from vaultkit.notes.durations import DAY, UNITS, Duration, read_duration
 from vaultkit.notes.held import look_up

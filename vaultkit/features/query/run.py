@@ -1,4 +1,4 @@
-"""One run of one query: its time, its budget, what it has to say, and how values become a result."""
+"""One run of one query: its time, its budget, its notices, and how values become a result."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
-from vaultkit.features.query.files import Library, Page
+from vaultkit.features.query.coercion import Mismatch, described, text_of
+from vaultkit.features.query.files import FilePage, Library
 from vaultkit.features.query.limits import CELLS_PER_ROW, Budget
 from vaultkit.features.query.list_items import TaskRow
 from vaultkit.features.query.scopes import Bound, Scope, innermost
@@ -16,19 +17,15 @@ from vaultkit.index.read.records import versions_meeting
 from vaultkit.notes.comparisons import identity, sort_key
 from vaultkit.notes.durations import Duration
 from vaultkit.notes.times import short_time
-from vaultkit.notes.values import Link, Value, as_date, as_number, as_text, is_number, kind_of, read_link
+from vaultkit.notes.values import Link, Value, as_date, as_text, read_link
 from vaultkit.results import counted
 
 RowT = TypeVar("RowT", bound=Scope)
 Expression = Callable[[Scope, "Run"], Value]
 
 
-class Mismatch(Exception):
-    """A value of the wrong kind. It spoils one row or cell, not the query."""
-
-
 class Run:
-    def __init__(self, view: View, this: Page | None, budget: Budget | None = None) -> None:
+    def __init__(self, view: View, this: FilePage | None, budget: Budget | None = None) -> None:
         self.view, self.zone, self.this = view, view.zone, this
         self.library = Library.of(view)
         self.budget = budget or Budget(len(self.library.pages))
@@ -40,7 +37,7 @@ class Run:
     def now(self) -> datetime:
         return datetime.fromtimestamp(round(self.view.moment, 3), self.zone)
 
-    def in_scope(self, pages: list[Page]) -> list[Page]:
+    def in_scope(self, pages: list[FilePage]) -> list[FilePage]:
         if self.view.initiative is None:
             return pages
         members = set(versions_meeting(self.view, self.view.in_initiative))
@@ -148,32 +145,9 @@ class Run:
         return self.budget.charge(str(value).encode(errors="replace").decode())
 
 
-def page_of(row: Scope) -> Page | None:
-    if type(row) is Page:
+def page_of(row: Scope) -> FilePage | None:
+    if type(row) is FilePage:
         return row
     inner = innermost(row)
     inner = inner.page if isinstance(inner, TaskRow) else inner
-    return inner if isinstance(inner, Page) else None
-
-
-def described(value: Value) -> str:
-    if value is None or isinstance(value, list | dict) or callable(value):
-        return "null" if value is None else f"this {kind_of(value)}"
-    return f'the {kind_of(value)} "{as_text(value)[:40].encode(errors="replace").decode()}"'
-
-
-def number_of(value: Value) -> float:
-    if (number := as_number(value)) is None:
-        raise Mismatch(f"{described(value)} is not a number")
-    return number
-
-
-def whole_number_of(value: Value) -> int:
-    return int(number_of(value))
-
-
-def text_of(value: Value) -> str:
-    """Dates, durations, links and numbers are text in their note, so they serve as text too."""
-    if isinstance(value, str | datetime | Duration | Link) or is_number(value):
-        return as_text(value)
-    raise Mismatch(f"{described(value)} is not text")
+    return inner if isinstance(inner, FilePage) else None

@@ -9,8 +9,8 @@ from vaultkit.core.lookup import ANY_FILE, lookup, resolve
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import Trait, verb
 from vaultkit.errors import VaultError
+from vaultkit.features.query.dispatch import queries_in, run_embedded
 from vaultkit.features.query.embeds import FENCE_LANGUAGES, Embedded, inline_language
-from vaultkit.features.query.running import queries_in, run_embedded
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.where import path_ends_with

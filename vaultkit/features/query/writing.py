@@ -2,7 +2,7 @@
 
 from vaultkit.core.transaction import Transaction
 from vaultkit.errors import VaultError
-from vaultkit.features.query.running import check_base
+from vaultkit.features.query.dispatch import check_base
 
 
 def create_base(tx: Transaction, name: str, text: str, folder: str | None) -> str:

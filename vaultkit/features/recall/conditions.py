@@ -10,9 +10,10 @@ from vaultkit.errors import VaultError
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.property_names import holding
 from vaultkit.index.read.where import EVERYTHING, Where
-from vaultkit.notes.comparisons import compare, equal, tag_key
+from vaultkit.notes.comparisons import compare, equal
 from vaultkit.notes.held import held_by_note, look_up
 from vaultkit.notes.names import fold
+from vaultkit.notes.tags import tag_key, with_parents
 from vaultkit.notes.times import parse_time
 from vaultkit.notes.values import Value, as_date, as_list, as_number, as_text, is_empty, typed
 
@@ -47,15 +48,14 @@ def compile_conditions(
         if name not in DERIVED and test != "exists" and wanted is not None:
             narrowing &= holding(name)
     return narrowing, lambda values: all(
-        _passes(_with_parents(values) if name == "tags" else look_up(values, name), test, to, view)
+        _passes(
+            with_parents(values.get("tags") or ()) if name == "tags" else look_up(values, name),
+            test,
+            to,
+            view,
+        )
         for name, test, to in tests
     )
-
-
-def _with_parents(values: Mapping[str, Any]) -> list[str]:
-    """The tag a/b answers to a, as in Obsidian."""
-    tags = [str(tag).split("/") for tag in values.get("tags") or ()]
-    return ["/".join(parts[:depth]) for parts in tags for depth in range(1, len(parts) + 1)]
 
 
 def _equals(value: Value, wanted: Value, view: View) -> bool:

@@ -11,12 +11,12 @@ from vaultkit.index.read.where import HAS_OPEN_TODOS
 from vaultkit.notes.body import CHECKBOX_PREFIX
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Checkbox
+from vaultkit.notes.syntax import without_block_id
 from vaultkit.notes.task_fields import (
     DATE_SIGNS,
     description,
     task_fields,
     with_date,
-    without_block_id,
     without_fields,
 )
 from vaultkit.notes.times import read_time

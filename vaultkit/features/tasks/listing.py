@@ -8,7 +8,7 @@ from datetime import UTC
 from vaultkit.core.view import View
 from vaultkit.features.tasks.todo_list import Task, Todo
 from vaultkit.index.read.node import Node
-from vaultkit.notes.names import fold
+from vaultkit.notes.tags import includes_tag
 from vaultkit.notes.task_fields import task_fields
 from vaultkit.results import Listing, counted
 
@@ -43,9 +43,8 @@ def has_tag(view: View, todo: Todo, tag: str) -> bool:
     """Whether the checkbox has it, or its note does other than on a checkbox. Nested tags count too."""
     if not todo.box:
         return True
-    wanted = fold(tag.removeprefix("#").strip("/")) + "/"
     tags = view.remember(("tags of a note", todo.node.content), lambda: _own_tags(view, todo.node))
-    return any(f"{fold(each)}/".startswith(wanted) for each in (*tags, *_tags_in(todo.box.text)))
+    return includes_tag((*tags, *_tags_in(todo.box.text)), tag)
 
 
 def _own_tags(view: View, node: Node) -> tuple[str, ...]:

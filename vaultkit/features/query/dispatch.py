@@ -1,4 +1,4 @@
-"""Runs a query of any language, wherever it stands."""
+"""Hands a query to its language, and runs those that a note embeds."""
 
 from msgspec.structs import replace
 
