@@ -49,8 +49,8 @@ def filled(
     view = tx.view
     now = datetime.fromtimestamp(view.moment, view.zone)
     day_format = period_settings(view, "day").format.rpartition("/")[2]
-    day, period = (periodic.day, periodic.period) if periodic else (None, "day")
-    note = NewNote(title, now, folder, day, day_format, calendar_of(view, period))
+    calendar = calendar_of(view, periodic.period if periodic else "day")
+    note = NewNote(title, now, folder, periodic.day if periodic else None, day_format, calendar)
     text, left_out = fill_template(view.text(template), note, view.config.obsidian.templates)
     if left_out:
         tx.notices.append(
