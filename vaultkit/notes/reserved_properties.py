@@ -1,20 +1,24 @@
 """Reads the properties that vaultkit reserves, such as `type`. An invalid value counts as absent."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from datetime import tzinfo
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from vaultkit.notes.frontmatter import Node
 from vaultkit.notes.identity import ID_PROPERTIES, is_uuid
 from vaultkit.notes.links import Mention, whole_link
 from vaultkit.notes.names import edge_key
 from vaultkit.notes.note import ARCHIVAL_TYPES, LAYERS, TIERS, Problem
 from vaultkit.notes.tags import tag_fault
 from vaultkit.notes.times import read_time
+
+if TYPE_CHECKING:
+    from vaultkit.notes.frontmatter import Node
 
 _TIMES = ("due", "valid_from", "valid_to")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

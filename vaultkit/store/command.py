@@ -1,15 +1,17 @@
-"""Running the `git` command, unattended."""
+"""Running the `git` command, unattended. Most reads run none, so `subprocess` is imported when one does."""
+
+from __future__ import annotations
 
 import os
-import signal
-import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from subprocess import DEVNULL, PIPE, CompletedProcess, Popen, TimeoutExpired
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vaultkit.errors import VaultError
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess, Popen
 
 Folder = str | os.PathLike[str]
 
@@ -49,13 +51,14 @@ def start_git(
     folder: Folder, *args: Folder, env: Mapping[str, str] | None = None, **streams: Any
 ) -> Popen[bytes]:
     """Starts git in a process group of its own, with no terminal and none of our streams."""
+    import subprocess
 
     inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     if _subcommand(args) not in _TRANSFERS:
         inherited |= _OFFLINE
-    streams = {"stdin": DEVNULL, "stdout": DEVNULL, "stderr": DEVNULL, **streams}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | streams
     try:
-        return Popen(
+        return subprocess.Popen(
             ["git", "-C", folder, *args],
             env={**inherited, **_NO_PROMPTS, **(env or {})},
             start_new_session=True,
@@ -76,6 +79,7 @@ def run_git(
     check: bool = True,
 ) -> CompletedProcess[bytes]:
     """`env` adds to the environment. A failure raises `git_state` with git's words, a time-out `io`."""
+    from subprocess import DEVNULL, PIPE, CompletedProcess, TimeoutExpired
 
     # Only the subcommand is named in errors: the other arguments can hold a password.
     name = _subcommand(args)
@@ -98,6 +102,8 @@ def run_git(
 
 
 def _kill_group(process: Popen[bytes]) -> None:
+    import signal
+    import subprocess
 
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
@@ -105,6 +111,6 @@ def _kill_group(process: Popen[bytes]) -> None:
     # SIGTERM comes first because git removes its lock files on it.
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGTERM)
-        with suppress(TimeoutExpired):
+        with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
         os.killpg(process.pid, signal.SIGKILL)

@@ -8,12 +8,15 @@ import os
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from subprocess import PIPE, Popen
+from typing import TYPE_CHECKING
 
 from vaultkit.errors import VaultError
 from vaultkit.store.command import start_git
 from vaultkit.store.files import read_file
 from vaultkit.store.repository import Repository
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 # Small enough that neither pipe fills while we write to the other.
 _BATCH_BYTES = 2048
@@ -88,6 +91,8 @@ class IgnoreRules:
         if not paths:
             return []
         if self._git is None or self._git.poll() is not None:
+            from subprocess import PIPE
+
             self.close()
             options = ("--stdin", "-z", "--verbose", "--non-matching", "--no-index")
             top, flush = self._repository.work_tree, {"GIT_FLUSH": "1"}

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, has_term
 from vaultkit.notes.held import property_key
-from vaultkit.notes.reserved_properties import RESERVED
 
 # The terms leave these out, since nearly every note has them.
 _TAKEN_AS_KNOWN = ("type", "id")
@@ -23,6 +22,8 @@ def unknown_property_notices(reader: Reader, names: Iterable[str]) -> Iterator[s
     if not unknown:
         return
     from rapidfuzz import fuzz, process
+
+    from vaultkit.notes.reserved_properties import RESERVED
 
     known = reader.remember("property names", lambda: _all_names(reader))
     for name in unknown[:5]:
