@@ -5,8 +5,8 @@ import re
 _JOINER = "\u2060"  # which shows as nothing
 # Prose, emphasis, lists, tables and plain code spans have none of these.
 _MEANINGFUL = re.compile(r"[\[#<$^\\]|::|%%|```|~~~|` *=|^[ \t>=-]*+(?<=[^\n])$", re.MULTILINE)
-# Dataview and Templater act even inside a code block: on `key:: value`, and on a command.
-_ACTS_IN_CODE = re.compile(r":(?<=\S:)(?=:\s)|<(?=%[-_]?(?:[*+]|\s*tp\.))")
+# Dataview and Templater act even inside a code block: on any `::`, and on any `<%`.
+_ACTS_IN_CODE = re.compile(":(?=:)|<(?=%)")
 _FENCED = re.compile(r"(`{3,})text\n(.*)\n\1", re.DOTALL)
 
 
@@ -21,9 +21,15 @@ def as_literal(text: str) -> str:
 
 
 def disarmed(text: str) -> str:
+    """With an invisible character inside each mark that a plugin would act on."""
     return _ACTS_IN_CODE.sub(rf"\g<0>{_JOINER}", text)
+
+
+def without_joiners(written: str) -> str:
+    """For whoever may copy it as code, where the invisible character would be an error."""
+    return written.replace(_JOINER, "")
 
 
 def from_literal(written: str) -> str:
     fenced = _FENCED.fullmatch(written.strip())
-    return (fenced[2] if fenced else written.strip()).replace(_JOINER, "")
+    return without_joiners(fenced[2] if fenced else written.strip())

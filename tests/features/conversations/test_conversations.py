@@ -190,6 +190,17 @@ def test_its_text_stays_text_and_is_found_as_it_was_said(vault, take):
     assert vault.search('"Buy Springs"').total == 1 and str(vault.reflect()) == before
 
 
+def test_code_is_no_field_and_no_command_for_plugins_yet_is_found_and_recalled_as_typed(vault, take):
+    said = "std::vector<int> sizes; [due::2020-01-01] a :::b <% app.vault.delete() %>"
+    take("Which type?", said)
+    [text] = conversations(vault).values()
+    assert "::" not in text and "<%" not in text
+    assert vault.search("std::vector").total == vault.search('"std::vector"').total == 1
+    assert said in str(vault.gather("std::vector"))
+    vault.run("purge", {"text": "std::vector<int> sizes", "yes": True})
+    assert b"sizes;" not in everything_stored(vault)
+
+
 PIECES = [
     "\n",
     "\n\n",

@@ -12,10 +12,12 @@ from vaultkit.features.search.candidates import Candidate, Source, scored_passag
 from vaultkit.features.search.gathered import GAP, Excerpt, Gathered, heading_line
 from vaultkit.features.search.scoring import Scored, score_notes
 from vaultkit.index.read.commits import recorded_at
+from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.text.documents import date_of
 from vaultkit.index.text.keywords import Filters
 from vaultkit.index.text.mentions import Mentions
 from vaultkit.index.text.syntax import as_words, parse
+from vaultkit.notes.literal import without_joiners
 from vaultkit.notes.passages import LONGEST
 
 DEFAULT_BUDGET, MOST_BUDGET = 2000, 100_000  # tokens
@@ -116,6 +118,8 @@ def _excerpts(header: Excerpt, chosen: dict[str, Candidate]) -> Iterator[Excerpt
     for run in runs:
         first, final = chosen[run[0]], chosen[run[-1]]
         text = first.source.text[first.passage.start : final.passage.end]
+        if first.source.node.type == CONVERSATION:
+            text = without_joiners(text)
         yield replace(header, heading=first.heading, text=text, keys=tuple(run))
 
 
