@@ -103,7 +103,8 @@ class Staging:
         self, conversation: Conversation, turns: list[Turn], paths: list[str], initiative: str | None
     ) -> None:
         tx = self._tx
-        parts = _in_parts(sections(turns, tx.view.zone), len(tx.text(paths[-1])) if paths else 0)
+        size = len(tx.text(paths[-1])) - tx.note(paths[-1]).body_start + 1 if paths else 0
+        parts = _in_parts(sections(turns, tx.view.zone), size)
         for number, part in enumerate(parts):
             if not part:
                 continue
@@ -185,7 +186,10 @@ class Staging:
 
 
 def _in_parts(every: Iterable[Section], size: int) -> list[list[Section]]:
-    """The first part continues a note that has `size` characters, and may be empty."""
+    """The first part continues a body that has `size` characters, and may be empty.
+
+    The cuts fall at the same turns however many imports it took, so two devices' parts can be merged.
+    """
     parts: list[list[Section]] = [[]]
     for section in every:
         is_full = size + len(section.markdown) > _LONGEST_NOTE
@@ -193,5 +197,5 @@ def _in_parts(every: Iterable[Section], size: int) -> list[list[Section]]:
             parts.append([])
             size = 0
         parts[-1].append(section)
-        size += len(section.markdown)
+        size += len(section.markdown) + 1  # with the blank line after it
     return parts

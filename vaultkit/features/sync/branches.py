@@ -3,12 +3,14 @@
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count
-from posixpath import splitext
+from posixpath import dirname, splitext
 
 from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.errors import VaultError
+from vaultkit.features.conversations import merge_conversation
 from vaultkit.features.sync.merged_links import Names, Origin, holds_links, relinked
 from vaultkit.features.sync.settings_merge import SettingsMerge, merge_patterns, with_rules_for_copies
+from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.notes.identity import id_property
 from vaultkit.notes.merge import Labels, Merged, merge_lines, merge_texts
 from vaultkit.notes.note import Note
@@ -103,12 +105,32 @@ class BranchMerge:
         for path in sorted(self.theirs.changed.keys() - self.theirs.added):
             self._follow(path)
         for path in sorted(self.theirs.added - self._followed):
-            self._arrivals[path] = self.theirs.read(path) or b""
+            self._arrive(path, self.theirs.read(path) or b"")
         for path, data in self._arrivals.items():
             self._place(path, data)
         if self.ours.changed:
             self._repair_links()
         self._protect_copies()
+
+    def _arrive(self, path: str, data: bytes) -> None:
+        """A conversation that both sides took stays one note, though its client retitled it in between."""
+        folder, twin = dirname(path), None
+        # A rule that the other device added may hide it by its name.
+        if folder in self._new_conversations and CONFIG_FILE not in self.theirs.changed:
+            twin = self._new_conversations[folder].get(_note(path, data).id or "")
+        if twin and twin not in self.theirs.paths and path not in self.ours.paths:
+            self.files[twin] = self._merged(twin, b"", self._present(twin) or b"", data, twin, path)
+        else:
+            self._arrivals[path] = data
+
+    @cached_property
+    def _new_conversations(self) -> dict[str, dict[str, str]]:
+        """The paths of those that ours added, by folder and id."""
+        found: dict[str, dict[str, str]] = {}
+        for path in sorted(path for path in self.ours.added if "/conversations/" in path):
+            if (note := _note(path, self.ours.read(path))).type == CONVERSATION and note.id:
+                found.setdefault(dirname(path), {})[note.id] = path
+        return found
 
     def _protect_copies(self) -> None:
         """A rule that names a file would miss the copy beside it."""
@@ -246,7 +268,8 @@ def _merged_text(path: str, labels: Labels, *versions: bytes) -> Merged | None:
     try:
         base, ours, theirs = map(decode, versions)
         if is_note:
-            return merge_texts(base, ours, theirs, labels)
+            is_conversation = all(_note(path, each).type == CONVERSATION for each in versions[1:])
+            return (merge_conversation if is_conversation else merge_texts)(base, ours, theirs, labels)
         merged = merge_lines(base, ours, theirs)
     except (UnicodeDecodeError, VaultError):
         return None
