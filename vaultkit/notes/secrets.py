@@ -97,7 +97,10 @@ _LINES_OF_KEY = r"\s*+[A-Za-z0-9+/=]*+(?:\s++[A-Za-z0-9+/=]{40,}+)++"
 _TELLING_LENGTH = 8  # A shorter password may also be an ordinary word.
 _TELLING_START = 12  # of a secret that was cut short, as in a title
 _NEXT_PIECE = r"(\n\s*+)([!-~]{0,2000}+)"
-_MOST_PIECES = 5
+_MOST_PIECES = 12
+_SHORT_PIECE = 4  # characters, of which random ones often read like a word
+# "Thanks", "fooBar", "API" or "x86", with at most four consonants in a row.
+_WORD = r"(?!.*(?i:[^aeiouy\d]{5}))(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]*)\d*"
 _URL_PASSWORD = r"://[^\s:/@?#\[\]]{0,100}+:([^\s/@]{3,200}+)@[\w\[]"
 # A random value without a format of its own counts when a label calls it a secret.
 _LABEL = (
@@ -185,19 +188,31 @@ def _continuing(head: str, pieces: list[str]) -> int:
         return 0
     taken, apart = 0, {value for *_, value in _hits("\n".join((head, *pieces)))}
     for number, (before, text) in enumerate(pairwise(joined), 1):
-        if _hits(pieces[number - 1]) or (number > 1 and _hits(text[len(head) :]) and not taken):
+        piece = pieces[number - 1]
+        if _hits(piece) or (number > 1 and _hits(text[len(head) :]) and not taken):
             break
-        begun = {position for position, *_ in _hits(before)}
-        for position, kind, value in _hits(text):
-            # What follows a whole secret is more often a word, and many short lines are more often a list.
-            if position in begun:
-                is_piece = _jumbled(text[len(before) : _span(text, position, kind, value)[1]])
-            else:
-                is_piece = value not in apart and (number == 1 or _jumbled(value))
-            taken = number if is_piece else taken
-        if 0 < taken < number:
+        # Where the secret is whole already, the piece is more of it unless it reads like a word or a name.
+        if begun := [hit for hit in _hits(before) if _span(before, *hit)[1] == len(before)]:
+            hit = next((each for each in _hits(text) if each[0] == begun[0][0]), None)
+            end = _span(text, *hit)[1] if hit else len(before)
+            more, is_name = text[len(before) : end], re.match(r"[:/.(]*\w", text[end:])
+            if _jumbled(more) or not (is_name or _is_words(more)):
+                taken = number
+            # One piece that happens to read like a word may yet have more of the secret behind it.
+            elif more != piece or (len(piece) > _SHORT_PIECE and (piece.istitle() or number > taken + 1)):
+                break
+        # Many lines of one word each are more often a list.
+        elif new := [value for *_, value in _hits(text) if value not in apart]:
+            is_random = any(_jumbled(value) or (value.isupper() and not value.isalpha()) for value in new)
+            if number == 1 or is_random or not all(map(_is_words, pieces[:number])):
+                taken = number
+        if taken and not any(_span(text, *hit)[1] == len(text) for hit in _hits(text)):
             break
     return taken
+
+
+def _is_words(text: str) -> bool:
+    return all(re.fullmatch(_WORD, part) for part in re.split(r"[\W_]", text))
 
 
 def _ends_of_keys(text: str) -> Iterator[Splice]:

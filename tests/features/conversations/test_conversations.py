@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from datetime import timedelta
 
@@ -157,11 +158,28 @@ def test_a_secret_in_pieces_or_in_a_title_is_masked_too(vault, tmp_path):
     assert all(word in text for word in ("Mine is ‹GitHub token removed›", "then", "Also", "Thanks", "Done"))
 
 
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["sk-" + "Zx8Cv7Bn6Mq5Wl4Ek3Rj2Th1Yg0Uf9Id8Os7", "Pa6Lz5"],
+        ["sk-" + "Zx8Cv7Bn6Mq5Wl4Ek3Rj2Th1Yg0Uf9Id8Os7", "putgl", "U4j6i7CJ"],
+        ["AK", "IAM3KAQW", "OPJNKX", "IQUT"],
+        [KEY[start : start + 5] for start in range(0, 40, 5)],
+    ],
+    ids=["a short tail", "a piece like a word", "capitals", "eight pieces"],
+)
+def test_no_piece_of_a_split_key_stays(vault, take, pieces):
+    take("Why?", "\n".join(["Mine:", *pieces, "Thanks"]))
+    [text] = conversations(vault).values()
+    assert re.search(r"Mine:\n‹[^›]+ removed›\s+Thanks\n", text)
+
+
 def test_lines_that_only_look_like_pieces_of_a_secret_stay(vault, take):
     listing = "hf_models\nbenchmarks\ndocumentation\nrequirements\nsrc"
-    take(listing, f"{KEY}\nNEXT_NAME=1")
+    after = ["NEXT_NAME=1", "K8S_NS=a", "src/main.py", "https://example.org", "Done\nThanks", "x86_64"]
+    take(listing, *(f"{KEY}\n{each}" for each in after))
     [text] = conversations(vault).values()
-    assert listing in text and "removed›\nNEXT_NAME=1" in text
+    assert listing in text and all(f"removed›\n{each}" in text for each in after)
 
 
 MARKUP = """---
