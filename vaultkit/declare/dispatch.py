@@ -57,6 +57,8 @@ def _prepared(context: Call, verb: Verb, args: Mapping[str, Any]) -> tuple[Call,
     initiative = values.get("initiative", context.initiative or "").strip()
     scope = None if initiative in ("", "*") else initiative
     call = replace(context, verb=verb.name, initiative=scope, why=values.get("why", ""), grounding=None)
+    if "initiative" in values:
+        call = replace(call, is_initiative_typed=True)
     if verb.for_people and call.caller.agent:
         raise VaultError("forbidden", f"{verb.name} is for people. Ask a person to run it.")
     if verb.writes:

@@ -98,6 +98,23 @@ def test_the_next_start_records_what_a_crash_cut_off_and_nothing_from_before_or_
     assert [path[-12:] for path in conversations(vault)] == [" Unhooked.md", "03-01 Why.md"]
 
 
+def test_a_renamed_initiative_is_followed_without_connecting_again(client, vault):
+    client.connect(record=True)
+    vault.rename_initiative("shop", "kiosk")
+    vault.rename_initiative("kiosk", "store")
+    client.talk("s1", "Why?", ANSWER)
+    client.fire("SessionEnd")
+    assert ANSWER in client.fire("UserPromptSubmit", "s2", prompt="Why does the receipt printer jam?")
+    assert ANSWER in client.fire("SessionStart", "s2")
+    client.talk("s3", "Imported?")
+    vault.import_(str(client.transcript("s3")))
+    assert [path.split("/")[1] for path in conversations(vault)] == ["store", "store"]
+    with Vault.open(vault.root, initiative="shop") as server:
+        assert server.cite("Till", "It sticks.").path.startswith("memory/store/")
+        assert client.connect("codex").initiative == "store"
+        assert server.cite("Sign", "It is new.", initiative="shop").path.startswith("memory/shop/")
+
+
 def test_codex_is_recorded_too(client, vault):
     client.connect("codex", record=True)
     prompt = "event_msg", {"type": "user_message", "message": "Why?"}

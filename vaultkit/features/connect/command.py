@@ -72,6 +72,8 @@ def connect(
         if is_unnamed and in_project and (known.hooks or known.rule)
         else named
     )
+    if initiative is None:
+        here, named = (replace(call, initiative=each).present_initiative() for each in (here, named))
     entry = replace(entry, launch=launch_of(call, here if place.base == "project" else named))
     if print_:
         return Connected(file=str(file), initiative=here, text=entry.added("").rstrip())

@@ -10,6 +10,7 @@ from vaultkit.features.conversations.sources import Source
 from vaultkit.features.conversations.staging import Staging, Tally
 from vaultkit.features.conversations.taken import Taken
 from vaultkit.features.conversations.turns import Conversation
+from vaultkit.index.read.initiatives import present_name
 from vaultkit.results import Written, counted
 
 _BATCH_CHARACTERS = 8_000_000
@@ -24,7 +25,8 @@ def import_conversations(call: Call, sources: list[Source], *, dry_run: bool) ->
         with call.transaction() as tx:
             staging = Staging(tx, taken, tally)
             for conversation in chain([first], waiting):
-                staging.add(conversation, call.initiative or initiative_of(conversation.folder))
+                name = initiative_of(conversation.folder) if not call.initiative else None
+                staging.add(conversation, present_name(tx.view, name) if name else tx.view.initiative)
                 if staging.size > _BATCH_CHARACTERS:
                     break
             subject = f"import: {counted(len(staging.trailers), 'conversation')} ({first.client})"

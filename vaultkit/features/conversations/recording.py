@@ -40,7 +40,7 @@ def record(
                 if file in files or (
                     conversation.folder and Path(conversation.folder).resolve() == project.folder
                 ):
-                    staging.add(conversation, call.initiative)
+                    staging.add(conversation, tx.view.initiative)
                 else:
                     sizes.pop(file, None)
         subject = f"record: {counted(tally.turns, 'turn')} of {counted(tally.conversations, 'conversation')}"

@@ -28,6 +28,7 @@ def hook_start(
     call: Call, compacted: Annotated[bool, "Also ask for a handoff"] = False, record: Recording = False
 ) -> Report:
     """For a client, when a session starts: records what a crash cut off, then prints `awake hook`."""
+    call = _from_settings(call)
     with Deadline(call.workspace) as deadline:
         deadline.reply = _NOT_READY
         if record:
@@ -55,7 +56,7 @@ def hook_prompt(call: Call, record: Recording = False) -> Report:
             from vaultkit.features.conversations import Project
 
             Project.around(call.workspace, Path(event.cwd)).watch(event.transcript)
-        deadline.reply = recalled(_as_agent(call), event)
+        deadline.reply = recalled(_as_agent(_from_settings(call)), event)
     return Report()
 
 
@@ -67,7 +68,7 @@ def hook_record(call: Call) -> Report:
         if not (event.transcript or event.session_id):
             raise VaultError("format", "Its input named no session and no transcript.")
         catch_up = event.hook_event_name == "SessionStart"
-        _record(call, event, deadline, catch_up=catch_up, patience=deadline.seconds)
+        _record(_from_settings(call), event, deadline, catch_up=catch_up, patience=deadline.seconds)
     return Report()
 
 
@@ -101,6 +102,11 @@ def _record(call: Call, event: Event, deadline: Deadline, *, catch_up: bool, pat
         raise
     finally:
         timer.cancel()
+
+
+def _from_settings(call: Call) -> Call:
+    """A hook's --initiative was written by `connect`, perhaps before a rename."""
+    return replace(call, is_initiative_typed=False)
 
 
 def _as_agent(call: Call) -> Call:

@@ -80,6 +80,7 @@ class StepCall(Call, frozen=True, kw_only=True):
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        step = Step(self.whole.tx.view.but(initiative=self.initiative), self.caller, self.verb, self.why)
+        view = self._following_renames(self.whole.tx.view.but(initiative=self.initiative))
+        step = Step(view, self.caller, self.verb, self.why)
         step.whole, step.grounding = self.whole, self.grounding
         yield step

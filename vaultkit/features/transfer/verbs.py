@@ -114,7 +114,7 @@ def import_(
     source = _source(call, path)
     if conversations := find_sources(source):
         return _conversations(call, source, conversations, dry_run)
-    bundle = read_source(source, call.initiative)
+    bundle = read_source(source, call.present_initiative())
     with call.transaction() as tx:
         tx.notices += bundle.notices
         placement = place(tx, bundle, source.name if source.is_dir() else source.stem)

@@ -22,6 +22,20 @@ def is_known(reader: Reader) -> bool:
     )
 
 
+def present_name(reader: Reader, name: str) -> str:
+    """What the initiative is called now, if its hub was renamed and nothing has taken the old name."""
+    reader = reader.at_present().but(initiative=name)
+    if is_known(reader):
+        return name
+
+    def followed() -> str:
+        former = reader.versions(one_of("key", initiative_key(name)) & NOTES)
+        hub = reader.counterpart(former[-1]) if former else None
+        return hub.name if hub and hub.name in initiative_names(reader) else name
+
+    return reader.remember(("present name", name), followed)
+
+
 def initiative_names(reader: Reader) -> list[str]:
     """Every initiative, in order of name."""
 
