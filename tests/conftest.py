@@ -69,6 +69,7 @@ def own_home(tmp_path_factory):
         for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
             patch.setenv(name, str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("VAULTKIT_HOOK_SECONDS", "25")  # or a busy machine would silence the hooks
         yield home
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -204,11 +205,19 @@ def test_a_missing_vault_is_not_made_anew(client, vault):
     assert "no vault" in client.doctor()[0].detail
 
 
-def test_a_held_lock_holds_up_no_hook_and_the_next_start_makes_up_for_it(client, vault):
+def test_a_held_lock_holds_up_no_hook_and_the_next_start_makes_up_for_it(client, vault, monkeypatch):
     client.connect(record=True)
     client.talk("s1", "Why?", "A roller.")
     save(vault, "Unindexed.md", "New.")
-    with vault.workspace.store.lock():
+    with vault.workspace.store.lock(), monkeypatch.context() as patch:
+        patch.delenv("VAULTKIT_HOOK_SECONDS")
         assert client.fire("UserPromptSubmit", prompt="Why does it jam?") == client.fire("SessionEnd") == ""
     assert ["lock" in each.detail for each in client.doctor()] == [True, True]
     assert "Agent: A roller." in client.fire("SessionStart", "s2")
+
+
+def test_the_time_that_python_takes_to_start_counts_against_the_deadline(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(1)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    code = "from vaultkit.features.hooks.deadline import Deadline; print(Deadline(None, 'prompt').seconds)"
+    assert 0 < float(subprocess.check_output([sys.executable, "-c", code])) < 24

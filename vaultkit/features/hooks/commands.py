@@ -29,8 +29,7 @@ def hook_start(
 ) -> Report:
     """For a client, when a session starts: records what a crash cut off, then prints `awake hook`."""
     call = _from_settings(call)
-    with Deadline(call.workspace) as deadline:
-        deadline.reply = _NOT_READY
+    with Deadline(call.workspace, "start", _NOT_READY) as deadline:
         if record:
             with deadline.attempt("record"):
                 _record(call, read_event(), deadline, catch_up=True, patience=deadline.seconds / 2)
@@ -45,7 +44,7 @@ def hook_start(
 @command(lasting=True, quiet=True, reaches_out=True)
 def hook_prompt(call: Call, record: Recording = False) -> Report:
     """For a client, at each prompt: prints up to 500 tokens of notes that fit it, or nothing."""
-    with Deadline(call.workspace) as deadline, deadline.attempt("prompt"):
+    with Deadline(call.workspace, "prompt") as deadline, deadline.attempt("prompt"):
         from vaultkit.features.hooks.recall import recalled
 
         # Loading the model for search by meaning would take all the time that there is.
@@ -63,7 +62,7 @@ def hook_prompt(call: Call, record: Recording = False) -> Report:
 @command(lasting=True, quiet=True, writes=True)
 def hook_record(call: Call) -> Report:
     """For a client, at the end of a session and before a compaction: records the turns that are new."""
-    with Deadline(call.workspace) as deadline, deadline.attempt("record"):
+    with Deadline(call.workspace, "record") as deadline, deadline.attempt("record"):
         event = read_event()
         if not (event.transcript or event.session_id):
             raise VaultError("format", "Its input named no session and no transcript.")

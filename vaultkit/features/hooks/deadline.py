@@ -11,21 +11,22 @@ from vaultkit.core.workspace import Workspace
 from vaultkit.errors import VaultError
 from vaultkit.features.hooks.failure_log import note_failure, note_success
 
-# From the start of the process. The rest of two seconds is for a slow start and for the exit.
+# By the clock, from the start of the process. The rest of two seconds is for the exit.
 _SECONDS = 1.5
-_LEAST_SECONDS = 0.5  # however slow the start was
+_SECONDS_AFTER_WRITING = 0.5
 
 
 class Deadline:
     """As a context, it prints `reply` when the block ends or the time is up, whichever comes first."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.reply = ""
+    def __init__(self, workspace: Workspace, hook: str, reply: str = "") -> None:
+        self.reply = reply
         self._workspace = workspace
-        self._hook, self._doing = "", ""
+        self._hook, self._doing = hook, ""
         self._ending = threading.Lock()  # held by the thread that replies, and during a write
         self._is_writing = False
-        self.seconds = max(_SECONDS - time.process_time(), _LEAST_SECONDS)
+        self._limit = _limit()
+        self.seconds = max(self._limit - _age_of_process(), 0)  # that are left
         self._timer = threading.Timer(self.seconds, self._expire)
         self._timer.daemon = True
 
@@ -70,10 +71,11 @@ class Deadline:
         with self._ending:
             if was_writing:
                 self._ending.release()
-                time.sleep(_LEAST_SECONDS)
+                time.sleep(_SECONDS_AFTER_WRITING)
                 self._ending.acquire()
             try:
-                note_failure(self._workspace, self._hook, f"It gave up after {_SECONDS} s: {self._holdup()}.")
+                cause = f"It gave up after {self._limit:g} s: {self._holdup()}."
+                note_failure(self._workspace, self._hook, cause)
                 self._print_reply()
                 _end_children()
             finally:
@@ -90,6 +92,23 @@ class Deadline:
             if self.reply:
                 sys.stdout.write(f"{self.reply}\n")
                 sys.stdout.flush()
+
+
+def _limit() -> float:
+    with suppress(KeyError, ValueError):
+        if 0 < (seconds := float(os.environ["VAULTKIT_HOOK_SECONDS"])) < threading.TIMEOUT_MAX:
+            return seconds
+    return _SECONDS
+
+
+def _age_of_process() -> float:
+    import psutil
+
+    now = time.time()
+    if sys.platform == "linux":
+        # There psutil counts from the time of boot, which it knows only to the second.
+        now = psutil.boot_time() + time.clock_gettime(time.CLOCK_BOOTTIME)
+    return now - psutil.Process().create_time()
 
 
 def _end_children() -> None:

@@ -11,7 +11,6 @@ from vaultkit.results import Report
 
 def only_reply(call: Call, reply: str) -> Report:
     """It reads its input all the same, since a client may report a broken pipe as the hook's failure."""
-    with Deadline(call.workspace) as deadline, suppress(VaultError):
-        deadline.reply = reply
+    with Deadline(call.workspace, "plugin", reply), suppress(VaultError):
         read_event()
     return Report()
