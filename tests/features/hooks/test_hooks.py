@@ -183,6 +183,8 @@ def test_recall_answers_short_and_chatty_prompts_and_marks_changed_code(client, 
     vault.cite("Tempo", "Paper moves at one inch a second.", files=["feed.py"], initiative="shop")
     code.write_text("SPEED = 2\n")
     assert "code CHANGED" in client.fire("UserPromptSubmit", "s2", prompt="What is Tempo?")
+    by_file = str(vault.gather("feed.py"))
+    assert "one inch a second" in by_file and not re.search("check_|id:|feed.py @", by_file)
     chatty = "Hey, remind me what we decided about the receipt printer last week? I need to buy something."
     assert ANSWER in client.fire("UserPromptSubmit", "s2", prompt=chatty)
     assert "client:" not in client.fire("UserPromptSubmit", "s2", prompt="Is Claude Code a client?")

@@ -13,7 +13,7 @@ from vaultkit.features.search.scoring import Scored, standing
 from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.search import searched_text
-from vaultkit.index.text.documents import date_of, without_bookkeeping
+from vaultkit.index.text.documents import date_of, readable_properties, without_bookkeeping
 from vaultkit.index.text.keywords import NAMED
 from vaultkit.index.text.mentions import Counts, Mentions
 from vaultkit.index.text.pieces import spans_of
@@ -174,7 +174,9 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
 def _properties(source: Source, mentions: Mentions) -> list[Candidate]:
     """The matching parts of the frontmatter, which have no neighbours."""
     frontmatter = source.text[: source.note.body_start].rstrip()
-    inside = passages(Note(), frontmatter, frontmatter.find("\n") + 1, frontmatter.rfind("\n"))
+    inside = [
+        each for run in readable_properties(frontmatter) for each in passages(Note(), frontmatter, *run)
+    ]
     counts = mentions.in_each([frontmatter[each.start : each.end] for each in inside])
     return [
         Candidate(source, passage, -number * REACH, own)

@@ -30,9 +30,14 @@ TEXT_SCHEMA = 7
 LONG_NOTE, LONG_PAST_NOTE = 16_000, 2_000
 MAX_VALUE = 300
 # Bookkeeping lines, and the names that nearly every note has, are no words of the note.
-_NOT_WORDS = re.compile(
-    r"\n(?:(?:layer|tier|valid_from|valid_to|visibility|initiatives|superseded_by):.*(?:\n[ -].*)*"
-    rf"""|(?:vaultkit_)?id: *["']?{UUID_PATTERN}.*|(?:id|type|tags|aliases):)"""
+_BOOKKEEPING = (
+    r"(?:layer|tier|valid_from|valid_to|visibility|initiatives|superseded_by):.*(?:\n[ -].*)*"
+    rf"""|(?:vaultkit_)?id: *["']?{UUID_PATTERN}.*"""
+)
+_NOT_WORDS = re.compile(rf"\n(?:{_BOOKKEEPING}|(?:id|type|tags|aliases):)")
+# A check is searched, so that a file's name finds the notes about it. But it says nothing to a reader.
+_NOT_PASSAGES = re.compile(
+    rf"\n(?:{_BOOKKEEPING}|check_(?:domain|filter|expect|files|repo|commit|source):.*(?:\n[ -].*)*)"
 )
 
 
@@ -156,6 +161,13 @@ def document_of(entry: Entry) -> Document:
 
 def without_bookkeeping(frontmatter: str) -> str:
     return _NOT_WORDS.sub("\n", frontmatter)
+
+
+def readable_properties(frontmatter: str) -> list[tuple[int, int]]:
+    """The start and end of each run of lines between the fences, the bookkeeping and the check."""
+    gaps = (edge for found in _NOT_PASSAGES.finditer(frontmatter) for edge in found.span())
+    edges = [frontmatter.find("\n"), *gaps, frontmatter.rstrip().rfind("\n")]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def piece_prefix(owner: int) -> str:
