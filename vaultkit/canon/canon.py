@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
-from vaultkit.canon.code.joining import installed_files
+from vaultkit.canon.code.connecting import installed_files
 from vaultkit.canon.providers import Opened
 from vaultkit.canon.providers.notes import open_notes
 from vaultkit.canon.settings import Declaration, read_settings

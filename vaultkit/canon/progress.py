@@ -1,6 +1,7 @@
 """Where the code stood when a handoff was written, and what has happened to it since."""
 
 from collections.abc import Mapping
+from enum import IntEnum
 from typing import Any
 
 from vaultkit.canon.checks import check_of
@@ -16,6 +17,15 @@ from vaultkit.results import counted
 _MOST_NAMED = 5
 
 
+class Distance(IntEnum):
+    """From where a handoff was written to where this call is made."""
+
+    THIS_BRANCH = 0
+    UNKNOWN = 1  # one of the two is in no project
+    OTHER_BRANCH = 2
+    OTHER_PROJECT = 3
+
+
 class Progress:
     """`stated` is always a handoff's properties, of which `repo`, `branch` and `commit` are read."""
 
@@ -29,17 +39,18 @@ class Progress:
         checkout = project.checkout
         return {"repo": str(checkout.identity), "branch": checkout.branch, "commit": checkout.commit or None}
 
-    def distance(self, stated: Mapping[str, Any]) -> int:
-        """0: this branch. 1: it or this call has no branch. 2: another branch. 3: another project."""
+    def distance(self, stated: Mapping[str, Any]) -> Distance:
         if not stated.get("repo") or not stated.get("branch") or not (project := self._projects.current):
-            return 1
+            return Distance.UNKNOWN
         if not self._projects.is_of(project, str(stated["repo"])):
-            return 3
-        return 0 if str(stated["branch"]) == project.checkout.branch else 2
+            return Distance.OTHER_PROJECT
+        is_here = str(stated["branch"]) == project.checkout.branch
+        return Distance.THIS_BRANCH if is_here else Distance.OTHER_BRANCH
 
     def replaces(self, stated: Mapping[str, Any]) -> bool:
         """Whether a handoff written now takes over from this one."""
-        return not (stated.get("repo") and stated.get("branch")) or self.distance(stated) == 0
+        has_branch = stated.get("repo") and stated.get("branch")
+        return not has_branch or self.distance(stated) == Distance.THIS_BRANCH
 
     def account(self, stated: Mapping[str, Any], written: float) -> str | None:
         """Its place and, for this branch's, the commits since and the remembered files that have changed."""
@@ -48,9 +59,9 @@ class Progress:
             return None
         place = " ".join(f"on {stated['branch']}".split())[:100] + (f" at {commit[:7]}" if commit else "")
         project = self._projects.current
-        if distance == 3 or not project:
+        if distance == Distance.OTHER_PROJECT or not project:
             return f"{place} of {' '.join(Identity.read(str(stated['repo'])).name.split())[:100]}"
-        if distance == 2:
+        if distance == Distance.OTHER_BRANCH:
             return f"{place}, not this branch"
         if not commit or not self._view.grounding or project.checkout.root in project.off_limits:
             return place

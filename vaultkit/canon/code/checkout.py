@@ -45,7 +45,7 @@ class Checkout:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        folders = self._text("rev-parse", "--git-dir", "--git-common-dir", check=True).split("\n")
+        folders = self._git("rev-parse", "--git-dir", "--git-common-dir", check=True).split("\n")
         self._git_dir, self._common_dir = ((root / each).resolve() for each in folders)
         self._state: object = None
         self._remembered: dict[Hashable, Any] = {}
@@ -84,28 +84,28 @@ class Checkout:
 
     @property
     def commit(self) -> str:
-        return self._asked("rev-parse", "--quiet", "--verify", "HEAD")[:COMMIT_LENGTH]
+        return self._cached_git("rev-parse", "--quiet", "--verify", "HEAD")[:COMMIT_LENGTH]
 
     @property
     def branch(self) -> str:
         """Detached worktrees are told apart by their folders."""
-        return self._asked("branch", "--show-current") or f"detached in {self.root.name}"
+        return self._cached_git("branch", "--show-current") or f"detached in {self.root.name}"
 
     def has(self, commit: str) -> bool:
         return is_commit(commit) and bool(
-            self._asked("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}")
+            self._cached_git("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}")
         )
 
     def distance_from(self, commit: str, apart_from: str | None = None) -> tuple[int, int]:
         """How many commits HEAD is behind this one, and ahead of it, ignoring those within one folder."""
         paths = (f":(top,literal,exclude){apart_from}",) if apart_from else ()
-        counts = self._asked("rev-list", "--left-right", "--count", f"{commit}...HEAD", "--", *paths)
+        counts = self._cached_git("rev-list", "--left-right", "--count", f"{commit}...HEAD", "--", *paths)
         behind, ahead = map(int, counts.split() or (0, 0))
         return behind, ahead
 
     def is_ignored(self, path: str) -> bool:
         """Whether or not the file exists. All of another repository in this tree counts, submodules aside."""
-        tracked = self.remember("tracked", lambda: frozenset(self._text("ls-files", "-z").split("\0")))
+        tracked = self.remember("tracked", lambda: frozenset(self._git("ls-files", "-z").split("\0")))
         if path in tracked:
             return False
         inner = repository_of((self.root / path).parent)
@@ -121,14 +121,14 @@ class Checkout:
 
     def uncommitted(self) -> dict[str, str]:
         """Each path that differs from HEAD, with git's two letters for how."""
-        listed = self._text(
-            "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", check=True
-        )
+        listed = self._git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", check=True)
         return {entry[3:]: entry[:2] for entry in listed.split("\0") if entry}
 
     def changed_since(self, commit: str) -> dict[str, str | None]:
         """The commit's paths that differ in HEAD, and new ones; each with its new name, if it was renamed."""
-        return _changes(self._asked("diff-tree", "-r", "-z", "-M", "--name-status", commit, "HEAD", "--"))
+        return _changes(
+            self._cached_git("diff-tree", "-r", "-z", "-M", "--name-status", commit, "HEAD", "--")
+        )
 
     def last_rename(self, path: str) -> str | None:
         """Where the last commit that touched this path moved it."""
@@ -155,7 +155,7 @@ class Checkout:
         return found
 
     def _identity(self) -> Identity:
-        origin = self._text("config", "--get", "remote.origin.url")
+        origin = self._git("config", "--get", "remote.origin.url")
         address = _ADDRESS.fullmatch(origin)
         if origin and not address and (self._common_dir / "shallow").exists():
             source = self.root / origin.removeprefix("file://")
@@ -164,18 +164,18 @@ class Checkout:
         name = self.main_folder.name
         if address:
             name = f"{address[1] or address[2]}/{address[3].strip('/').removesuffix('.git')}".lower()
-        first = self._text(
+        first = self._git(
             "rev-list", "--max-parents=0", "--first-parent", "--ignore-missing", "HEAD", "--", check=True
         )
         return Identity(name, first[:COMMIT_LENGTH])
 
     def _log(self, *words: str) -> str:
-        return self._asked("--literal-pathspecs", "log", "--no-show-signature", *words)
+        return self._cached_git("--literal-pathspecs", "log", "--no-show-signature", *words)
 
-    def _asked(self, *words: str) -> str:
-        return self.remember(words, lambda: self._text(*words))
+    def _cached_git(self, *words: str) -> str:
+        return self.remember(words, lambda: self._git(*words))
 
-    def _text(self, *words: str, check: bool = False) -> str:
+    def _git(self, *words: str, check: bool = False) -> str:
         done = run_git(
             self.root, *words, timeout=_TIMEOUT_SECONDS, env={"GIT_OPTIONAL_LOCKS": "0"}, check=check
         )

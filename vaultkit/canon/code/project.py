@@ -16,7 +16,8 @@ class Project:
     ) -> None:
         """Only what lies in `folder` is read. `off_limits` is a vault with hidden notes, and its copy."""
         self.checkout, self.folder, self.off_limits, self._agent = checkout, folder, off_limits, agent
-        self.rights = repr((folder, off_limits, agent))  # what is remembered for one caller is not another's
+        # A key for caches, so that no caller gets what was read with another's rights.
+        self.rights = repr((folder, off_limits, agent))
         self._root = str(checkout.root)
         self._stamps: dict[str, Stamp] = {}
         self._is_ignored = cache(checkout.is_ignored)

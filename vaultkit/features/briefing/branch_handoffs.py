@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from vaultkit.canon import Progress
+from vaultkit.canon import Distance, Progress
 from vaultkit.core.call import Call
 from vaultkit.core.view import View
 from vaultkit.features.briefing.sections import as_handoff
@@ -23,8 +23,8 @@ class BranchHandoffs:
             node.path: self._progress.distance(self._view.note(node).properties) for node in handoffs
         }
         ordered = sorted(handoffs, key=lambda node: distances[node.path])
-        near = [node for node in ordered if distances[node.path] < 2]
-        others = [node for node in ordered if distances[node.path] == 2]
+        near = [node for node in ordered if distances[node.path] < Distance.OTHER_BRANCH]
+        others = [node for node in ordered if distances[node.path] == Distance.OTHER_BRANCH]
         return near + others[:_MOST_FROM_ELSEWHERE]
 
     def entry(self, node: Node) -> Entry:

@@ -7,7 +7,7 @@ from vaultkit.features.connect.clients import CLIENTS, Client
 from vaultkit.features.connect.launch import Launch
 from vaultkit.features.connect.parts import Hooks, habit_of
 from vaultkit.features.connect.plan import contents
-from vaultkit.features.conversations import Project, folder_for
+from vaultkit.features.conversations import RecordedProject, folder_for
 from vaultkit.notes.text import decode
 
 
@@ -22,7 +22,7 @@ def is_recording(client: Client, project: Path, launch: Launch) -> bool:
 def follow_hooks(call: Call, launch: Launch) -> None:
     """Starts or stops the project's recording, as its clients' hooks now say."""
     recorded = [name for name, client in CLIENTS.items() if is_recording(client, Path.cwd(), launch)]
-    Project(call.workspace, Path.cwd()).set_recorded(recorded)
+    RecordedProject(call.workspace, Path.cwd()).set_recorded(recorded)
 
 
 def what_is_recorded(call: Call) -> str:

@@ -15,7 +15,7 @@ _BETWEEN_TURNS = "\n\x1e"  # white space that no valid text has
 
 
 def cleaned(conversation: Conversation) -> tuple[Conversation, list[int]]:
-    """With the number of secrets that each turn held."""
+    """Also gives the number of secrets that each turn held."""
     said = [_valid(_relative(turn, conversation.folder)) for turn in conversation.turns]
     # A client may write each block of a message as a turn.
     said = with_whole_secrets(_BETWEEN_TURNS.join(said)).split(_BETWEEN_TURNS)

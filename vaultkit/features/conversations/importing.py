@@ -1,25 +1,31 @@
 """Imports conversations, a few megabytes to a commit, so that the source need not fit in memory."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain
+from pathlib import Path
 
+from vaultkit.canon import project_name
 from vaultkit.core.call import Call
-from vaultkit.features.conversations.projects import initiative_at
+from vaultkit.core.workspace import Workspace
+from vaultkit.errors import VaultError
 from vaultkit.features.conversations.sources import Source
 from vaultkit.features.conversations.staging import Staging, Tally
 from vaultkit.features.conversations.taken import Taken
 from vaultkit.features.conversations.turns import Conversation
 from vaultkit.index.read.initiatives import present_name
+from vaultkit.notes.names import legal_name
+from vaultkit.notes.secrets import find_secrets
 from vaultkit.results import Written, counted
 
 _BATCH_CHARACTERS = 8_000_000
 
 
 def import_conversations(call: Call, sources: list[Source], *, dry_run: bool) -> tuple[list[Written], Tally]:
-    """Gives the outcome of each commit. One that is cut short goes on where it stopped when run again."""
+    """Gives the outcome of each commit. An import that was cut short goes on when it is run again."""
     taken, tally, batches = Taken(), Tally(), list[Written]()
-    initiative_of = cache(partial(initiative_at, call.workspace))
+    initiative_of = cache(partial(_initiative_at, call.workspace))
     waiting = _conversations(call, sources, tally)
     for first in waiting:
         with call.transaction() as tx:
@@ -44,3 +50,16 @@ def _conversations(call: Call, sources: list[Source], tally: Tally) -> Iterator[
         advance(0)
         yield from source.read(tally.skipped, advance)
         done += source.size
+
+
+def _initiative_at(workspace: Workspace, folder: str) -> str | None:
+    """The one that `connect` would give this folder, which may be gone or on another machine."""
+    if not folder.strip("/\\") or not folder.isprintable() or find_secrets(folder):
+        return None
+    path = Path(folder)
+    with suppress(VaultError):
+        if path not in (Path.home(), workspace.root):
+            if path.is_absolute() and path.is_dir():
+                return legal_name(project_name(workspace, path))
+            return legal_name(folder.replace("\\", "/").rstrip("/").rpartition("/")[2])
+    return None

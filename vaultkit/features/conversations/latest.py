@@ -42,6 +42,6 @@ def last_exchange(view: View, node: Node, size: int) -> str:
 
 
 def _end(view: View, node: Node) -> float:
-    """No later than its commit, or a client's wrong clock would keep it the last one."""
+    """When it ended: no later than its commit, or a client's wrong clock would keep it the last."""
     recorded = recorded_at(view, view.changed_at(node))
     return min(moment(view.note(node).properties.get("ended")) or node.valid_from or recorded, recorded)

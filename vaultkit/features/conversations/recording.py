@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
 from vaultkit.errors import VaultError
-from vaultkit.features.conversations.projects import Project
+from vaultkit.features.conversations.recorded_project import RecordedProject
 from vaultkit.features.conversations.sources import transcript
 from vaultkit.features.conversations.staging import Staging, Tally
 from vaultkit.features.conversations.taken import Taken
@@ -17,16 +17,16 @@ from vaultkit.results import counted
 
 
 def record(
-    call: Call, project: Project, own: Path | None, *, catch_up: bool, begun: Callable[[], None]
+    call: Call, project: RecordedProject, own: Path | None, *, catch_up: bool, begun: Callable[[], None]
 ) -> None:
     """`own` is the hook's transcript. `begun` is called once there is nothing more to wait for."""
     files = [file for file in project.grown() if catch_up or file == own]
-    strangers = project.unwatched_beside(own) if catch_up and own else []
-    if not (files or strangers):
+    unwatched = project.unwatched_beside(own) if catch_up and own else []
+    if not (files or unwatched):
         return
     # It is the person who asked for this, so the rules for agents do not apply, as with an import.
     recorder = replace(call, verb=RECORD, caller=Caller(agent=False, actor="recorder"))
-    sizes, tally = {file: file.stat().st_size for file in (*files, *strangers)}, Tally()
+    sizes, tally = {file: file.stat().st_size for file in (*files, *unwatched)}, Tally()
     with recorder.transaction() as tx:
         staging = Staging(tx, Taken(), tally)
         begun()

@@ -67,6 +67,7 @@ def find_sources(path: Path) -> list[Source]:
 
 
 def transcript(file: Path) -> Source | None:
+    """None unless its first rows are Claude Code's or Codex's."""
     with closing(_rows(file, Counter())) as rows:
         for row in islice(rows, _ROWS_TO_TELL):
             for reader in (codex, claude_code):

@@ -74,7 +74,7 @@ class Staging:
         tally.secrets += sum(secrets[place] for place in new.values())
 
     def _paths(self, conversation: Conversation) -> list[str] | None:
-        """Of its notes, wherever they have been moved. None if any of them was removed."""
+        """The paths of its notes, wherever they have been moved. None if any of them was removed."""
         uuid, paths = conversation.uuid, list[str]()
         for part in count(1):
             id = note_id(uuid, part)
@@ -86,7 +86,7 @@ class Staging:
         return paths if len(paths) >= self._taken.parts.get(uuid, 0) else None
 
     def _new_turns(self, conversation: Conversation, paths: list[str]) -> dict[str, int]:
-        """Their places, by key."""
+        """The index of each turn that was never taken, by its key."""
         places: dict[str, int] = {}
         for place, turn in enumerate(conversation.turns):
             if (key := turn_key(conversation, turn)) not in self._taken.keys:

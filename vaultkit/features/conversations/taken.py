@@ -55,14 +55,14 @@ class Taken:
                         self.add(UUID(name), int(parts), keys)
 
     def add(self, conversation: UUID, parts: int, keys: list[str]) -> tuple[str, str]:
-        """Gives the trailer that says so."""
+        """Marks these turns as taken, and gives the commit trailer that records it."""
         self.keys.update(keys)
         self.parts[conversation] = max(parts, self.parts.get(conversation, 0))
         return _TRAILER, f"{conversation} {parts} {' '.join(keys)}"
 
 
 def _undone_imports(view: View) -> set[int]:
-    """These can be made again, unless a purge came later: it may have been meant for their text."""
+    """The positions of the imports that can be made again. A later purge may have meant their text."""
     last_purge = max(find_commits(view, verbs=["purge"]), default=0)
     return undone(view).keys() & find_commits(view, verbs=["import"], after=last_purge)
 

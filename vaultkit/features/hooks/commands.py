@@ -52,9 +52,9 @@ def hook_prompt(call: Call, record: Recording = False) -> Report:
         event = read_event()
         _require_vault(call)
         if record and event.transcript:
-            from vaultkit.features.conversations import Project
+            from vaultkit.features.conversations import RecordedProject
 
-            Project.around(call.workspace, Path(event.cwd)).watch(event.transcript)
+            RecordedProject.around(call.workspace, Path(event.cwd)).watch(event.transcript)
         deadline.reply = recalled(_as_agent(_from_settings(call)), event)
     return Report()
 
@@ -73,10 +73,10 @@ def hook_record(call: Call) -> Report:
 
 def _record(call: Call, event: Event, deadline: Deadline, *, catch_up: bool, patience: float) -> None:
     """It waits `patience` seconds for the lock, which can leave the time for a read that needs none."""
-    from vaultkit.features.conversations import Project, record
+    from vaultkit.features.conversations import RecordedProject, record
 
     call.require_writer()
-    project = Project.around(call.workspace, Path(event.cwd))
+    project = RecordedProject.around(call.workspace, Path(event.cwd))
     # First, so that a later start makes up for whatever goes wrong now.
     if event.transcript:
         project.watch(event.transcript)

@@ -65,10 +65,10 @@ def _settings(call: Call, folder: Path, *, record: bool, anew: bool) -> _Setting
     if kept and kept.record == record and not anew:
         return kept
     if kept and kept.record and not record:
-        from vaultkit.features.conversations import Project
+        from vaultkit.features.conversations import RecordedProject
 
         # Or what is said from now on would be caught up on, once recording is on again.
-        Project(call.workspace, folder).unwatch_all()
+        RecordedProject(call.workspace, folder).unwatch_all()
     settings = _Settings(initiative_for(call, folder), record)
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)

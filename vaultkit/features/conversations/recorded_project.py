@@ -4,28 +4,23 @@ import os
 import shutil
 import time
 from collections.abc import Collection
-from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
 
-from vaultkit.canon import project_name
 from vaultkit.core.workspace import Workspace
-from vaultkit.errors import VaultError
-from vaultkit.notes.names import legal_name
-from vaultkit.notes.secrets import find_secrets
 
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Claude Code keeps a transcript
 _RECORDED, _STOPPED = b"recorded", b"stopped"
 
 
-class Project:
+class RecordedProject:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self.folder = folder.resolve()
         self._state = _state_of(workspace, self.folder)
         self._watched = self._state / "transcripts"
 
     @classmethod
-    def around(cls, workspace: Workspace, folder: Path) -> "Project":
+    def around(cls, workspace: Workspace, folder: Path) -> "RecordedProject":
         """The nearest one that `connect` has set up, since an agent may have gone into a subfolder."""
         folder = folder.resolve()
         known = (
@@ -43,28 +38,28 @@ class Project:
             (self._state / f"client-{client}").write_bytes(_RECORDED if client in clients else _STOPPED)
 
     def _recorded(self) -> dict[str, float]:
-        """Since when, by client."""
+        """The clients that are recorded, each with the time since when."""
         marks = (mark for mark in self._state.glob("client-*") if mark.read_bytes() == _RECORDED)
         return {mark.name.removeprefix("client-"): mark.stat().st_mtime for mark in marks}
 
     def has_stopped(self, client: str) -> bool:
-        """A running client keeps the hooks that it started with. A plugin's have a switch of their own."""
-        if "CLAUDE_PLUGIN_ROOT" in os.environ:
+        """Whether --no-record was given, since a running client keeps the hooks that it started with."""
+        if "CLAUDE_PLUGIN_ROOT" in os.environ:  # The plugin has a switch of its own.
             return False
         mark = self._state / f"client-{client}"
         return mark.exists() and mark.read_bytes() == _STOPPED
 
     def watch(self, transcript: Path) -> None:
         """From now on, the next start records whatever this transcript has gained."""
-        if not (self._watched / _digest(transcript)).exists():
+        if not (self._watched / _hash_of(transcript)).exists():
             self.mark_recorded(transcript, 0)
 
     def mark_recorded(self, transcript: Path, size: int) -> None:
         self._watched.mkdir(parents=True, exist_ok=True)
-        (self._watched / _digest(transcript)).write_bytes(b"%d %s" % (size, os.fsencode(transcript)))
+        (self._watched / _hash_of(transcript)).write_bytes(b"%d %s" % (size, os.fsencode(transcript)))
 
     def unwatch(self, transcript: Path) -> None:
-        (self._watched / _digest(transcript)).unlink(missing_ok=True)
+        (self._watched / _hash_of(transcript)).unlink(missing_ok=True)
 
     def unwatch_all(self) -> None:
         shutil.rmtree(self._watched, ignore_errors=True)
@@ -82,33 +77,23 @@ class Project:
         return found
 
     def unwatched_beside(self, transcript: Path) -> list[Path]:
-        """Those written since recording began, in which no hook ran. They may be another project's."""
+        """Transcripts in the same folder, written since recording began, in which no hook ran.
+
+        They may be another project's.
+        """
         if not (recorded := self._recorded()):
             return []
         since = max(*recorded.values(), time.time() - _KEPT_SECONDS)
         return [
             other
             for other in transcript.parent.glob("*.jsonl")
-            if other.stat().st_mtime > since and not (self._watched / _digest(other)).exists()
+            if other.stat().st_mtime > since and not (self._watched / _hash_of(other)).exists()
         ]
 
 
-def initiative_at(workspace: Workspace, folder: str) -> str | None:
-    """As `connect` names it. The folder may be gone, or on another machine."""
-    if not folder.strip("/\\") or not folder.isprintable() or find_secrets(folder):
-        return None
-    path = Path(folder)
-    with suppress(VaultError):
-        if path not in (Path.home(), workspace.root):
-            if path.is_absolute() and path.is_dir():
-                return legal_name(project_name(workspace, path))
-            return legal_name(folder.replace("\\", "/").rstrip("/").rpartition("/")[2])
-    return None
-
-
 def _state_of(workspace: Workspace, folder: Path) -> Path:
-    return workspace.local_state / "projects" / _digest(folder)
+    return workspace.local_state / "projects" / _hash_of(folder)
 
 
-def _digest(path: Path) -> str:
+def _hash_of(path: Path) -> str:
     return sha1(os.fsencode(path)).hexdigest()

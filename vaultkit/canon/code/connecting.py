@@ -29,10 +29,10 @@ def project_name(workspace: Workspace, folder: Path) -> str:
 
 def register_project(
     workspace: Workspace, folder: Path, initiative: str | None, installed: Iterable[Path] = ()
-) -> Path | None:
-    """Gives the repository's folder, if there is one. `installed` are files that are no drift."""
+) -> None:
+    """`installed` are the files that connect wrote, which are not to be reported as drift."""
     if not (checkout := _checkout_of(folder)):
-        return None
+        return
     root = checkout.root
     hashes = {
         file.relative_to(root).as_posix(): hash_of(file.read_bytes())
@@ -42,7 +42,6 @@ def register_project(
     Registry(workspace).add(
         folder, folder.relative_to(root).as_posix(), str(checkout.identity), initiative, hashes
     )
-    return root
 
 
 def unregister_project(workspace: Workspace, folder: Path) -> None:
