@@ -100,7 +100,7 @@ def _scope_notice(verb: Verb, call: Call, result: Result) -> str | None:
         and View in verb.needs
         and not any(each.names_note for each in verb.parameters.values())
     ):
-        return f'Only the initiative "{call.initiative}" was read; initiative=* reads all.'
+        return f'Only the initiative "{call.present_initiative()}" was read; initiative=* reads all.'
     return None
 
 
