@@ -90,6 +90,7 @@ def test_a_search_imports_nothing_heavy(vault):
     assert "The kiln is hot." in done.stdout
     assert "tantivy" in imported
     assert not imported & {"mcp", "rich", "pygit2", "yaml", "markdown_it", "asyncio", "httpx"}
+    assert not imported & {"regex", "psutil", "logging", "vaultkit.notes.body", "vaultkit.notes.repeats"}
 
 
 def test_batch_answers_each_line_as_it_comes_in_one_session(vault):

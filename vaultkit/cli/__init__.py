@@ -1,5 +1,10 @@
 """The command line. Its arguments, help and output all derive from the verbs' declarations."""
 
-from vaultkit.cli.program import main
+from vaultkit.uncollected import uncollected
 
-__all__ = ["main"]
+
+def main() -> int:
+    with uncollected():
+        from vaultkit.cli.program import run_program
+
+    return run_program()

@@ -1,6 +1,5 @@
 """One run of `vaultkit`: read the words, call the verb, print the outcome, choose the exit status."""
 
-import gc
 import io
 import os
 import sys
@@ -17,15 +16,14 @@ from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Command, Verb
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Result
+from vaultkit.uncollected import uncollected
 from vaultkit.vault import Vault
 
 # As a shell reports a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _READER_GONE = 130, 141
 
 
-def main() -> int:
-    # What is imported by now lives to the end, so no collection need look at it, not even the last.
-    gc.freeze()
+def run_program() -> int:
     _use_utf8()
     try:
         status = _answer(Invocation(sys.argv[1:]))
@@ -51,7 +49,8 @@ def _use_utf8() -> None:
 def _answer(invocation: Invocation) -> int:
     as_json, understood = "json" in invocation.switches, False
     try:
-        invocation.read()
+        with uncollected():  # This imports the verb.
+            invocation.read()
         verb = invocation.verb
         if invocation.switches & {"help", "version"} or not (verb or as_json):
             return _explain(invocation)

@@ -1,6 +1,5 @@
 """Turns a folder into a vault."""
 
-import json
 from contextlib import closing
 from pathlib import Path
 
@@ -26,6 +25,8 @@ def is_blank(root: Path) -> bool:
 
 def make_vault(root: Path, *, own_repo: bool = False, use_parent: bool = False) -> bool:
     """Adds the repository and vaultkit.toml where they are missing. Says whether it added either."""
+    import json
+
     from tzlocal import get_localzone_name
 
     missing = not root.exists()

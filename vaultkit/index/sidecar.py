@@ -5,7 +5,6 @@ Each build gets a folder of its own, and the file `current` names the one in use
 
 import os
 import re
-import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -107,6 +106,8 @@ class Sidecar:
 
     def start_anew(self) -> str:
         """Makes an empty build the current one. The caller holds the lock."""
+        import shutil
+
         self.home.mkdir(parents=True, exist_ok=True)
         # Tantivy's files are for their owner alone, so other users must keep a sidecar of their own.
         with suppress(OSError):
@@ -153,6 +154,8 @@ def remember_home(store: Store, home: Path) -> None:
 
 def delete_sidecars(store: Store) -> list[Path]:
     """Catalogs, text indexes and vectors. Gives the builds that stay, as on Windows those that are open."""
+    import shutil
+
     homes = {Path(os.fsdecode(each.read_bytes())) for each in store.own_dir.glob("sidecars/*")}
     homes |= {sidecar_home(store.root), store.root / ".vaultkit"}
     builds: list[Path] = []

@@ -1,10 +1,7 @@
 """The `serve` command. Importing mcp takes a second, so it waits until the indexer has been started."""
 
-import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,6 +11,7 @@ from vaultkit.errors import VaultError
 from vaultkit.features.watching import watching_until_stopped
 from vaultkit.results import Report
 from vaultkit.server.admission import admission
+from vaultkit.uncollected import uncollected
 
 _REPLY, _SMALLEST_REPLY = 8192, 1024
 
@@ -37,7 +35,7 @@ def serve(
         raise VaultError("usage", "--host, --port, --tokens and --allow-host need --http.")
     admitted = admission(call.workspace.root, host, port, tokens, allow_host or []) if http else None
     with watching_until_stopped(call.workspace, autocommit=not read_only):
-        with _uncollected():
+        with uncollected():
             from vaultkit.server.handlers import Handlers
             from vaultkit.server.stdio import serve_stdio
 
@@ -72,7 +70,7 @@ def serve_packaged(
     except (VaultError, OSError) as error:
         return _serve_idle(next_step(error))
     with watching_until_stopped(call.workspace, autocommit=True):
-        with _uncollected():
+        with uncollected():
             from vaultkit.server.packaged import PackagedHandlers
             from vaultkit.server.stdio import serve_stdio
 
@@ -91,14 +89,3 @@ def _serve_idle(next_step: str | None) -> Report:
         print(next_step, file=sys.stderr)
     serve_stdio(idle_server(next_step))
     return Report()
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """What is made here lives as long as the server, so looking for garbage in it only costs time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

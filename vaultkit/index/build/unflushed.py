@@ -14,7 +14,6 @@ from vaultkit.index.build.pdf.extract import Extract, is_pdf
 from vaultkit.index.schema import NOW
 from vaultkit.index.sidecar import Catalog
 from vaultkit.index.text import TextDoc
-from vaultkit.notes.canvas import canvas_words
 from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Note
 from vaultkit.notes.text import decode
@@ -59,7 +58,11 @@ def unflushed_documents(db: Catalog, store: Store) -> Iterator[tuple[int, TextDo
 
 def shown_words(kind: str, note: Note, text: str) -> tuple[Note, str]:
     """What a person reads in a note or a canvas, without a program's data."""
-    return (note, canvas_words(text)) if kind == "canvas" else without_drawing_data(note, text)
+    if kind != "canvas":
+        return without_drawing_data(note, text)
+    from vaultkit.notes.canvas import canvas_words  # It brings the parser, which a search does not need.
+
+    return note, canvas_words(text)
 
 
 def _with_text(doc: TextDoc, note: Note, data: bytes) -> TextDoc:

@@ -1,6 +1,5 @@
 """Keeps a vector for each passage that a reader can see: in the background under `serve`, else at once."""
 
-import logging
 import os
 import sqlite3
 import threading
@@ -41,7 +40,6 @@ UNRELATED = 0.15  # the cosine of texts that have nothing to do with each other
 BATCH = 16
 MOST_PASSAGES = 200  # of one note: half from its start, half from its end
 RETRY_SECONDS = 600
-log = logging.getLogger("vaultkit")
 
 
 class Nearest(Struct, frozen=True):
@@ -161,7 +159,9 @@ class Embedder:
                             return
                         embedded[number] = model.embed(text)
         except (VaultError, OSError, sqlite3.Error) as error:
-            log.warning("Search by meaning has paused: %s", error)
+            import logging
+
+            logging.getLogger("vaultkit").warning("Search by meaning has paused: %s", error)
         finally:
             self._worker = None
 
