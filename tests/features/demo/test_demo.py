@@ -46,23 +46,28 @@ def test_it_makes_one_clean_vault_and_leaves_the_default_alone(place, demo):
     assert (demo.root / "dashboards" / "Open tasks.base").is_file()
 
 
-def test_the_tour_shows_belief_truth_provenance_and_a_false_claim(tour):
-    changed, same, search, believed, true, history, trace, claim, verdict = (
+def test_the_tour_shows_changed_code_a_conversation_a_past_base_and_a_false_claim(tour):
+    changed, same, recalled, base, past_base, believed, true, claim = (
         stop["output"] for stop in tour["stops"]
     )
     assert "code CHANGED (booking.py#hold_expires +1 -1 lines since" in changed
     assert "code as it was" in same
-    assert "overbooked" in search
-    assert ("21:30" in believed, "20:45" in true, "nine days late" in history) == (True, True, True)
-    assert "Replay one callback twice" in trace
+    assert "conversation" in recalled and "milk tanker" in recalled
+    assert ("quay timetable" in base, "stranded drivers" in base) == (True, False)
+    assert ("quay timetable" in past_base, "stranded drivers" in past_base) == (False, True)
+    assert "21:30" in believed and "20:45" in true
     assert "check FAILS" in claim
-    assert "state=stopped" in verdict
+
+
+def test_the_prompt_hook_recalls_the_conversation_as_the_tour_says(tour):
+    prompt = json.dumps({"prompt": shlex.split(tour["stops"][2]["command"])[2]})
+    assert "milk tanker" in cli(tour["vault"], "hook", "prompt", input=prompt).stdout
 
 
 def test_the_commands_shown_give_what_is_shown(tour):
     for stop in tour["stops"]:
         done = cli(None, *shlex.split(stop["command"])[1:], cwd=tour["vault"])
-        assert done.returncode == ("state_verify" in stop["command"]), done.stderr
+        assert done.returncode == 0, done.stderr
         assert set(stop["output"].splitlines()[1].split()) <= set(done.stdout.split())
 
 
@@ -83,12 +88,12 @@ def test_only_what_is_planted_needs_attention(demo):
 
 def test_a_second_run_gives_the_tour_again_and_keeps_changes(tour, tmp_path):
     with Vault.open(shutil.copytree(tour["vault"], tmp_path / "copy")) as copy:
-        copy.forget("One booking per payment")
+        copy.forget("Gap between vehicles")
         before = on_disk(copy)
         again = cli(None, "demo", copy.root)
         assert (again.returncode, on_disk(copy)) == (0, before)
     assert "20:45" in again.stdout
-    assert 'No note is called "One booking per payment"' in again.stdout
+    assert 'No note is called "Gap between vehicles"' in again.stdout
 
 
 def test_another_vault_is_refused(vault):

@@ -19,6 +19,7 @@ from vaultkit.declare.declaration import command
 from vaultkit.declare.dispatch import dispatch
 from vaultkit.declare.registry import find_verb
 from vaultkit.errors import VaultError
+from vaultkit.features.demo.conversation import add_conversation
 from vaultkit.features.demo.project import add_project
 from vaultkit.features.demo.story import Visit, play, story_ending
 from vaultkit.features.transfer import filling
@@ -32,7 +33,9 @@ _WIDTH = 105
 _NEXT = {
     'vaultkit awake --initiative "Ferry booking"': "what an agent reads first",
     'vaultkit jot "The gate needs oil."': "remember something",
-    "vaultkit state_reconcile": "find what else has drifted",
+    'vaultkit history "Last sailing"': "who changed it, when and why",
+    'vaultkit trace "One booking per payment"': "where a conclusion came from",
+    "vaultkit state_reconcile": "where else the live system differs from the plan",
     "git log --oneline": "every change is a commit",
     "vaultkit ui": "browse it; or open the folder in Obsidian",
     "vaultkit connect claude-code": "give it to an agent",
@@ -84,6 +87,7 @@ def _make(root: Path) -> None:
     with filling(root), closing(Workspace(root)) as workspace:
         story = story_ending(today)
         play(story, workspace)
+        add_conversation(story.conversation, workspace)
         add_project(story.code, workspace)
         dispatch(Call(workspace, Caller(agent=False), "demo"), "trust", {"yes": True})
         (root / _MARK).write_text(str(today), encoding="utf-8")

@@ -61,10 +61,17 @@ class Code(Struct, frozen=True, forbid_unknown_fields=True):
     subject: str
 
 
+class Conversation(Struct, frozen=True, forbid_unknown_fields=True):
+    by: str
+    initiative: str
+    transcript: str
+
+
 class Story(Struct, frozen=True, forbid_unknown_fields=True):
     today: date
     agents: tuple[str, ...]
     steps: tuple[Step, ...]
+    conversation: Conversation
     code: Code
     tour: tuple[Visit, ...]
 
