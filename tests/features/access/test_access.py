@@ -196,6 +196,7 @@ PLAIN = {
     "cloud": ["crew"],
     "edge_type": ["derived_from", "supersedes"],
     "item": ["Tar"],
+    **{name: [["fresh"]] for name in ("add_tags", "remove_tags")},
     "folder": ["elsewhere"],
     "initiative": ["boat"],
     "properties": [{"protected": None}, {"supersedes": "[[Hull]]"}],

@@ -100,7 +100,7 @@ def test_a_hidden_note_stays_hidden_wherever_it_moves(vault, tmp_path, how, seen
     assert not leaks(vault)
     with cloned(vault, tmp_path) as clone:
         assert not leaks(clone)
-        assert clone.search("quokka").total == 3
+        assert clone.search("quokka", type="note").total == 2
         assert clone.status().restricted == vault.status().restricted
 
 
@@ -446,6 +446,19 @@ def test_a_new_entry_in_a_moved_folder_stays_hidden_when_another_device_wrote_in
         assert not leaks(vault)
         if by == "git":
             commit_all(vault, at=f"@{time.time() + 1:.0f} +0000")
-        vault.run("snapshot")
+        else:
+            vault.run("snapshot")
         git(other, "-c", "merge.directoryRenames=false", "pull", "-q", "--no-rebase", "--no-edit")
+        save(other, "Journal/Monday.md", "A later quokka.\n")
+        assert not leaks(other)
+
+
+def test_a_new_entry_in_a_moved_folder_stays_hidden_when_the_move_is_rebased(vault, tmp_path):
+    with cloned(vault, tmp_path) as other:
+        vault.note("Sunday", "Written elsewhere.", folder="Diary")
+        save(other, "Diary/Friday.md", "Yet another quokka, never committed there.\n")
+        move(other, "Diary", "Journal")
+        commit_all(other)
+        git(other, "-c", "merge.directoryRenames=false", "pull", "-q", "--rebase")
+        assert (other.root / "Diary/Sunday.md").exists()
         assert not leaks(other)

@@ -2,10 +2,10 @@
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
-from vaultkit.index.access.versions import Versions
+from vaultkit.index.access.versions import Version, Versions
 from vaultkit.index.schema import NOW
 
 
@@ -35,27 +35,38 @@ class MovedFolders:
         insort(self._moves, (position, new, old), key=itemgetter(0))
         self._versions.db.execute("INSERT INTO moved_folders VALUES (?,?,?)", (position, new, old))
 
-    def notice(self, position: int, moves: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
-        """Records each folder that these moves empty into one that held nothing else. Gives (old, new)."""
+    def notice(
+        self, position: int, moves: Sequence[tuple[str, str]], is_in_commit: Callable[[str], bool]
+    ) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+        """Records each folder that these moves empty into one that held nothing else.
+
+        Gives (old, new) of those, and of the folders that half or more of their files have left in that way.
+        """
         counts = Counter(pair for old, new in moves for pair in folder_pairs(old, new))
         # A few files may be renamed on the way, as an initiative's hub is.
         for old, new in moves:
             (old_folder, _, old_name), (new_folder, _, new_name) = old.rpartition("/"), new.rpartition("/")
             if old_name != new_name and (old_folder, new_folder) in counts:
                 counts[old_folder, new_folder] += 1
-        noticed: list[tuple[str, str]] = []
+        whole: list[tuple[str, str]] = []
+        in_part: list[tuple[str, str]] = []
         for (old, new), moved in sorted(counts.items(), key=lambda item: len(item[0][1])):
-            is_covered = any(new.startswith(f"{above}/") for _, above in noticed)
-            if not is_covered and self._has_moved(old, new, moved, position):
+            if any(new.startswith(f"{above}/") for _, above in whole):
+                continue
+            ever = self._versions.under(old, position - 1)
+            if not self._held_nothing_else(new, ever, position):
+                continue
+            left = sum(version.last == position - 1 for version in ever)
+            stayed = [version.path for version in ever if version.last >= position]
+            # What another device wrote there meanwhile may come earlier, yet not be in this commit.
+            if 2 * moved > left and not any(map(is_in_commit, stayed)):
                 self.record(position, new, old)
-                noticed.append((old, new))
-        return noticed
+                whole.append((old, new))
+            elif 2 * moved >= left + len(stayed):
+                in_part.append((old, new))
+        return whole, in_part
 
-    def _has_moved(self, old: str, new: str, moved: int, position: int) -> bool:
-        ever = self._versions.under(old, position - 1)
-        held = [version for version in ever if version.last >= position - 1]
-        if 2 * moved <= len(held) or any(version.last >= position for version in held):
-            return False
+    def _held_nothing_else(self, new: str, ever: list[Version], position: int) -> bool:
         # A slow sync moves a folder in several steps.
         lineages = {version.lineage for version in ever}
         there = self._versions.under(new, position - 1)

@@ -1,6 +1,7 @@
 """Follows restricted notes through the history, one position at a time, and gives each version its origin."""
 
 from collections.abc import Collection
+from functools import partial
 
 from vaultkit.index.access.folders import MovedFolders
 from vaultkit.index.access.rules import STRICTNESS
@@ -8,6 +9,7 @@ from vaultkit.index.access.texts import Departed, Text, Texts
 from vaultkit.index.access.versions import OPENED, Version, Versions
 from vaultkit.index.schema import NOW
 from vaultkit.notes.resemblance import TELLING_PAIRS
+from vaultkit.store import Store
 
 HIDDEN = STRICTNESS["hidden"]
 # A move can be split over commits, as by `git commit -a`. So many commits' removals are kept in mind.
@@ -15,8 +17,8 @@ _REMOVALS_REMEMBERED = 20
 
 
 class Following:
-    def __init__(self, versions: Versions, texts: Texts) -> None:
-        self._versions, self._texts, self._db = versions, texts, versions.db
+    def __init__(self, versions: Versions, texts: Texts, store: Store) -> None:
+        self._versions, self._texts, self._store, self._db = versions, texts, store, versions.db
         self._folders = MovedFolders(versions)
         self.changed: set[str] = set()  # paths at which an earlier version's origin changed
         self.left_behind: list[tuple[Version, str]] = []  # their text is in an uncommitted hidden file
@@ -66,7 +68,9 @@ class Following:
             (attachments[new.key], new) for new in arrived if new.lineage is None and new.key in attachments
         ]
         restricted = [(old.path, new.path) for old, new in moves if self._was_restricted(old, position)]
-        moved_folders = self._folders.notice(position, restricted)
+        moved_folders, moved_in_part = self._folders.notice(
+            position, restricted, partial(self._is_in_commit, position)
+        )
         for new, old in before.items():
             if old and old.path == new.path:
                 if (carried := versions.carried(old, position - 1)) is not None:
@@ -83,6 +87,10 @@ class Following:
         born = [new for new, old in before.items() if old is None]
         for new in born:
             self._follow_twins(position, new)
+            # After a rebase, a whole folder's move leaves behind what another device wrote there.
+            for old_folder, new_folder in moved_in_part:
+                if new.path.startswith(f"{new_folder}/") and versions.is_by_hand(position):
+                    versions.tighten(new, position, old_folder + new.path[len(new_folder) :])
         if versions.is_by_hand(position):
             self._guess(position, before, ended)
         for new, old in before.items():
@@ -260,6 +268,10 @@ class Following:
 
     def _level(self, version: Version, position: int) -> int:
         return self._versions.strictness(self._versions.origin(version, position))
+
+    def _is_in_commit(self, position: int, path: str) -> bool:
+        commit = self._db.one("SELECT id FROM commits WHERE position = ?", position)
+        return commit is None or self._store.file_at(commit, path) is not None
 
     def _is_agents(self, position: int) -> bool:
         return bool(self._db.one("SELECT role = 'agent' FROM commits WHERE position = ?", position))

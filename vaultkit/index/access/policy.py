@@ -185,7 +185,7 @@ class AccessPolicy:
             return
         versions = self._versions
         texts = Texts(versions, self._store)
-        following = Following(versions, texts)
+        following = Following(versions, texts, self._store)
         for position in range(start + 1, end + 1):
             following.follow_commit(position)
         revealed = set() if followed is None else {path for path, origin in stated if origin is None}
