@@ -18,8 +18,8 @@ from vaultkit.features.query.run import Run
 from vaultkit.features.query.sequences import flat, joined, ordered, replaced, unique
 from vaultkit.notes.comparisons import equal
 from vaultkit.notes.durations import Duration, read_duration
-from vaultkit.notes.held import spelling_in
 from vaultkit.notes.moment_formats import format_moment
+from vaultkit.notes.named_values import spelling_in
 from vaultkit.notes.names import fold
 from vaultkit.notes.tags import includes_tag
 from vaultkit.notes.values import (

@@ -11,7 +11,7 @@ from vaultkit.features.query.scopes import Scope
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.records import FileStatus, Record, details, file_statuses, records
-from vaultkit.notes.held import look_up, property_key
+from vaultkit.notes.named_values import look_up, property_key
 from vaultkit.notes.tags import with_parents
 from vaultkit.notes.values import Link, Tag, Value, as_date, as_list, as_text, typed
 

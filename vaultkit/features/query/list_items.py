@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from vaultkit.features.query.scopes import Scope
-from vaultkit.notes.held import held_by, look_up
+from vaultkit.notes.named_values import held_by, look_up
 from vaultkit.notes.note import InlineField, ListItem, Note
 from vaultkit.notes.syntax import final_block_id
 from vaultkit.notes.tags import TAG

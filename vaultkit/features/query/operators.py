@@ -9,7 +9,7 @@ from vaultkit.features.query.coercion import Mismatch, described
 from vaultkit.features.query.run import Run
 from vaultkit.features.query.scopes import Scope
 from vaultkit.notes.durations import DAY, UNITS, Duration, read_duration
-from vaultkit.notes.held import look_up
+from vaultkit.notes.named_values import look_up
 from vaultkit.notes.values import Link, Value, as_date, as_number, is_number
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {

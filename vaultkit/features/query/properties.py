@@ -11,7 +11,7 @@ from vaultkit.index.read.property_names import unknown_property_notices
 from vaultkit.index.read.records import Record, records, versions_meeting
 from vaultkit.index.read.where import NOTES
 from vaultkit.notes.comparisons import alphabetical
-from vaultkit.notes.held import property_key, with_nested
+from vaultkit.notes.named_values import property_key, with_nested
 from vaultkit.notes.values import as_list, as_text, is_empty, kind_of, typed
 from vaultkit.results import Item, Listing, clip
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from vaultkit.notes.held import spelling_in
+from vaultkit.notes.named_values import spelling_in
 from vaultkit.notes.values import Value
 
 

@@ -11,7 +11,7 @@ from vaultkit.index.read.node import Node
 from vaultkit.index.read.property_names import holding
 from vaultkit.index.read.where import EVERYTHING, Where
 from vaultkit.notes.comparisons import compare, equal
-from vaultkit.notes.held import held_by_note, look_up
+from vaultkit.notes.named_values import held_by_note, look_up
 from vaultkit.notes.names import fold
 from vaultkit.notes.tags import tag_key, with_parents
 from vaultkit.notes.times import parse_time

@@ -13,7 +13,7 @@ from vaultkit.index.read.property_names import unknown_property_notices
 from vaultkit.index.read.reader import Selection
 from vaultkit.index.read.where import EVERYTHING, Where, in_folder, one_of
 from vaultkit.notes.comparisons import sort_key
-from vaultkit.notes.held import look_up
+from vaultkit.notes.named_values import look_up
 from vaultkit.notes.names import fold
 from vaultkit.notes.values import as_list, is_empty, typed
 from vaultkit.results import Listing, NoteRef, clip

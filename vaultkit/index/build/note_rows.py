@@ -11,8 +11,8 @@ from msgspec import Struct
 from vaultkit.config import Config
 from vaultkit.index.schema import CANVAS_PREFIX, CHECKED, PULLED, SEVERAL, SUPERSEDES
 from vaultkit.notes.canvas import parse_canvas
-from vaultkit.notes.held import property_key, with_nested
 from vaultkit.notes.identity import is_uuid
+from vaultkit.notes.named_values import property_key, with_nested
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import IN_QUERY, ListItem, Note, Problem
 from vaultkit.notes.parse import parse_note

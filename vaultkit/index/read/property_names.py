@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, has_term
-from vaultkit.notes.held import property_key
+from vaultkit.notes.named_values import property_key
 
 # The terms leave these out, since nearly every note has them.
 _TAKEN_AS_KNOWN = ("type", "id")

@@ -13,7 +13,7 @@ from vaultkit.index.read.node import COLUMNS, Node
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, with_versions
 from vaultkit.index.schema import NOW
-from vaultkit.notes.held import held_by_note
+from vaultkit.notes.named_values import held_by_note
 from vaultkit.notes.note import InlineField
 
 

@@ -17,8 +17,8 @@ from vaultkit.index.text.forms import language_of
 from vaultkit.index.text.pieces import Cutter, Piece, number_of
 from vaultkit.index.text.spellings import other_spellings
 from vaultkit.index.text.words import prepared, tokens
-from vaultkit.notes.held import held_by_note, property_key, with_nested
 from vaultkit.notes.identity import UUID_PATTERN
+from vaultkit.notes.named_values import held_by_note, property_key, with_nested
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
