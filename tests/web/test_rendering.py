@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.by_hand import save
+from tests.pdfs import pdf
 from vaultkit import Vault
 from vaultkit.web.note_reads import page_note
 
@@ -176,3 +177,7 @@ def test_a_canvas_shows_its_cards(vault):
     cards = [{"type": "text", "text": "**Plan**"}, {"type": "file", "file": "Guide.md", "subpath": "#One"}]
     html = rendered(vault, json.dumps({"nodes": cards}), path="Board.canvas")
     assert "<strong>Plan</strong>" in html and "First." in html
+
+
+def test_a_pdf_opens_as_its_text(vault):
+    assert "Rent &lt; 900" in rendered(vault, pdf("Rent < 900"), path="lease.pdf")
