@@ -187,32 +187,6 @@ def test_bad_input_is_refused_with_its_code(vault, code, verb, args):
         vault.call(verb, args)
 
 
-def test_frontmatter_in_the_body_of_a_note_describes_it(vault):
-    body = "---\r\ntype: idea\r\nversion: 1.10 # why\r\ntags: [a]\r\nby: Ann\r\n---\r\nText."
-    path = vault.note("Plain", body, tags=["b"], properties={"by": "Bo"}).path
-    assert "version: 1.10 # why\n" in read(vault, path)
-    save(vault, "templates/Card.md", "---\ntags: [b]\nby:\n---\n")
-    vault.note("Templated", body, type="concept", template="Card", properties={"by": "Bo"})
-    for name, type in (("Plain", "idea"), ("Templated", "concept")):
-        note = vault.at(name)
-        assert (note.type, note.body, note.properties["by"]) == (type, "Text.\n", "Bo")
-        assert sorted(note.properties["tags"]) == ["a", "b"]
-
-
-def test_frontmatter_that_would_act_or_is_none_stays_text(vault):
-    lines = (
-        'supersedes: "[[A]]"',
-        "Visibility: shared",
-        "check-domain: x",
-        "type: [Rule]",
-        "a: [",
-        "# Title",
-    )
-    for number, line in enumerate(lines):
-        vault.note(f"Pasted {number}", body := f"---\n{line}\n---\nText.\n")
-        assert vault.at(f"Pasted {number}").body == body
-
-
 def test_text_that_looks_like_yaml_stays_text(vault):
     vault.note(
         "Odd", "---\ntype: rule\n---\nBody.", properties={"answer": "no", "code": "007", "a: b": "# c"}

@@ -10,7 +10,6 @@ from vaultkit.editing.new_notes import create_note
 from vaultkit.editing.superseding import create_successor
 from vaultkit.editing.templates import filled, find_template, folder_template, named_template
 from vaultkit.errors import VaultError
-from vaultkit.features.capture.body_properties import split_body
 from vaultkit.features.capture.hints import supersede_hints
 from vaultkit.features.query import create_base
 from vaultkit.index.kinds import ending_of
@@ -58,16 +57,9 @@ def note(
         path = create_base(tx, name, body, folder)
         return tx.commit(f"note: {name_of(path)}", path)
     view = tx.view
-    given, block, body = split_body(body)
-    if isinstance(own := given.get("type"), str) and own.islower():
-        type = type or own
     chosen = named_template(view, template) if template else find_template(view, type) if type else None
     chosen = chosen or (folder_template(view, folder) if folder is not None else None)
-    start = filled(tx, chosen, name, folder and folder.strip("/")) if chosen else block
-    if chosen:
-        properties = {key: value for key, value in given.items() if key != "type" or not type} | (
-            properties or {}
-        )
+    start = filled(tx, chosen, name, folder and folder.strip("/")) if chosen else ""
     # A template that is merely read-only is there to make notes from.
     made_from = [chosen.path] if chosen and chosen.hidden else []
     path = create_note(
