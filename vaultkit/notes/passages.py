@@ -27,7 +27,7 @@ class Passage(Struct, frozen=True, gc=False):
 
 def passages(note: Note, text: str, start: int, end: int) -> list[Passage]:
     """Those between two offsets of the body. Headings belong to none."""
-    section, found = bisect_right(note.headings, start, key=lambda heading: heading.start), []
+    section, found = bisect_right(note.headings, start, key=lambda heading: heading.start), list[Passage]()
     while start < end:
         stop = min(note.headings[section].start, end) if section < len(note.headings) else end
         if section and note.headings[section - 1].start == start:
