@@ -45,16 +45,18 @@ class Imported(Written, frozen=True, kw_only=True):
         if self.guide:
             yield self.guide
             return
-        what = f"{_amount(self.notes, self.attachments)} into {self.folder}/"
+        yield from self._opening(f"{_amount(self.notes, self.attachments)} into {self.folder}/")
+        if self.already_there:
+            yield f"already in the vault: {counted(self.already_there, 'file')}"
+        yield from _listed("renamed", (f"{old} -> {new}" for old, new in self.renamed.items()))
+        yield from _listed("skipped", (f"{path}: {why}" for path, why in self.skipped.items()))
+
+    def _opening(self, what: str) -> Iterator[str]:
         if self.commit:
             yield f"Imported {what} · commit {self.commit[:10]}"
         else:
             yield f"Dry run, nothing changed. Would import {what}" if self.paths else "Nothing new to import."
         yield f"format: {self.format}"
-        if self.already_there:
-            yield f"already in the vault: {counted(self.already_there, 'file')}"
-        yield from _listed("renamed", (f"{old} -> {new}" for old, new in self.renamed.items()))
-        yield from _listed("skipped", (f"{path}: {why}" for path, why in self.skipped.items()))
 
 
 class ImportedConversations(Imported, frozen=True, kw_only=True):
@@ -66,12 +68,7 @@ class ImportedConversations(Imported, frozen=True, kw_only=True):
 
     def _lines(self) -> Iterator[str]:
         what = f"{counted(self.turns, 'turn')} of {counted(self.conversations, 'conversation')}"
-        what += f" into {self.folder}/" if self.folder else ""
-        if self.commit:
-            yield f"Imported {what} · commit {self.commit[:10]}"
-        else:
-            yield f"Dry run, nothing changed. Would import {what}" if self.paths else "Nothing new to import."
-        yield f"format: {self.format}"
+        yield from self._opening(f"{what} into {self.folder}/" if self.folder else what)
         if self.already_there:
             yield f"already in the vault: {counted(self.already_there, 'conversation')}"
         if self.forgotten:
