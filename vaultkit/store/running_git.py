@@ -29,6 +29,7 @@ class RunningGit:
         self._work_tree = work_tree
         self._first_seen: dict[psutil.Process, float] = {}
         self._bystanders: set[int] = set()
+        self._young: dict[int, psutil.Process] = {}  # kept, since making one costs more than asking it
         self._listed_at = 0.0
 
     def any_changing(self) -> bool:
@@ -71,11 +72,13 @@ class RunningGit:
 
     def _list(self) -> dict[psutil.Process, str]:
         ids, running = set(psutil.pids()), {}
-        self._bystanders &= ids if time.monotonic() - self._listed_at < _SAME_ID_SECONDS else set()
-        self._listed_at = time.monotonic()
+        if time.monotonic() - self._listed_at >= _SAME_ID_SECONDS:
+            self._bystanders, self._young = set(), {}
+        self._bystanders &= ids
+        known, self._young, self._listed_at = self._young, {}, time.monotonic()
         for process_id in ids - self._bystanders:
             with suppress(psutil.Error, OSError):
-                process = psutil.Process(process_id)
+                process = known.get(process_id) or psutil.Process(process_id)
                 if process.name().lower().removesuffix(".exe") == "git":
                     # git moves to the top of the work tree before it reads anything.
                     if os.path.samefile(process.cwd(), self._work_tree):
@@ -83,6 +86,8 @@ class RunningGit:
                 # A young process may be a shell that is about to become git.
                 elif process.create_time() < time.time() - 60:
                     self._bystanders.add(process_id)
+                else:
+                    self._young[process_id] = process
         return running
 
 
