@@ -166,14 +166,15 @@ class Workspace:
             self._services.clear()
 
     def _refresh(self, index: Index, *, in_background: bool = False) -> None:
+        # git, Obsidian and most sync tools leave both folders alone.
+        barrier_folders = index.store.own_dir, index.sidecar.home
         if not self.watcher:
             places = None
         elif in_background:
-            places = self.watcher.changes_reported()
+            places = self.watcher.changes_reported(barrier_folders)
         else:
             self.last_call = time.monotonic()
-            # git, Obsidian and most sync tools leave both folders alone.
-            places = self.watcher.changes_until_now([index.store.own_dir, index.sidecar.home])
+            places = self.watcher.changes_until_now(barrier_folders)
         try:
             index.refresh(places)
         except BaseException:

@@ -7,7 +7,7 @@ with a new name, and wait for its event: by then the events of all earlier saves
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
@@ -19,8 +19,6 @@ from watchdog.observers.api import BaseObserver
 from vaultkit.index.kinds import is_dotted
 
 _BARRIER_SECONDS = 0.05  # after that a sweep is likely to be quicker
-_MOVE_PAIRING_SECONDS = 0.002
-_starting = threading.Lock()
 # watchdog does not tell us when it fails to watch a folder that appears later, as at the system's limit on
 # watches. It does when it starts, so these events make us start it again.
 _RESTARTING = (events.DirCreatedEvent, events.DirMovedEvent, events.DirAttribEvent, events.EventsLostEvent)
@@ -39,26 +37,26 @@ class Watcher(events.FileSystemEventHandler):
         self._prefix = os.path.join(self._root, "")
         self._on_change = on_change
         self._observer: BaseObserver | None = None
-        self._watched: tuple[int, int] | None = None  # the root's device and inode
+        self._watched: object = None  # the root's device and inode, and the barrier's folders
         self._barrier = ""
         self._barrier_seen = threading.Event()
         self._events_lock = threading.Lock()  # for `_barrier` and these two, shared with watchdog's thread
         self._changed: set[str] = set()
         self._must_restart = False
 
-    def changes_until_now(self, barrier_folders: Iterable[Path]) -> set[str] | None:
+    def changes_until_now(self, barrier_folders: Sequence[Path]) -> set[str] | None:
         """Every path changed since the last answer. The barrier goes in the first folder that takes it."""
         if not self.sweep_wanted and not self._pass_barrier(barrier_folders):
             self.sweep_wanted = True
-        return self.changes_reported()
+        return self.changes_reported(barrier_folders)
 
-    def changes_reported(self) -> set[str] | None:
+    def changes_reported(self, barrier_folders: Sequence[Path]) -> set[str] | None:
         """The paths whose events have arrived since the last answer. It writes nothing and never waits."""
         with self._events_lock:
             changed, self._changed = self._changed, set()
             restart, self._must_restart = self._must_restart, False
-        if restart or self._watched != _identity(self._root):
-            self._restart()
+        if restart or self._watched != (_identity(self._root), barrier_folders):
+            self._restart(barrier_folders)
             self._on_change(None)
         elif changed:
             self._on_change(changed)
@@ -84,7 +82,7 @@ class Watcher(events.FileSystemEventHandler):
                     self._changed.add(inside)
                     self._must_restart |= isinstance(event, _RESTARTING)
 
-    def _pass_barrier(self, folders: Iterable[Path]) -> bool:
+    def _pass_barrier(self, folders: Sequence[Path]) -> bool:
         for folder in folders:
             if self._observer and folder.is_relative_to(self._root):
                 barrier = folder / f"barrier-{os.urandom(8).hex()}"
@@ -103,33 +101,24 @@ class Watcher(events.FileSystemEventHandler):
                 return self._barrier_seen.wait(0 if overdue else _BARRIER_SECONDS)
         return False
 
-    def _restart(self) -> None:
+    def _restart(self, barrier_folders: Sequence[Path]) -> None:
         self.close()
-        self.sweep_wanted, self._barrier, self._watched = True, "", _identity(self._root)
-        self._observer = Observer()
+        self.sweep_wanted, self._barrier = True, ""
+        self._watched = _identity(self._root), barrier_folders
         try:
+            self._observer = _observer_of(self._root, barrier_folders)
             self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
-            _start(self._observer)
+            self._observer.start()
         except OSError:  # no folder, or too few watches: every call sweeps
             self.close()
 
 
-def _start(observer: BaseObserver) -> None:
-    """On Linux watchdog holds all events for half a second when it has seen only one end of a rename.
-
-    Most commits cause that, and we need no pairs. The delay is a class attribute that is read at the start,
-    so we put it back for the program's other observers.
-    """
+def _observer_of(root: Path, barrier_folders: Sequence[Path]) -> BaseObserver:
     if sys.platform != "linux":
-        return observer.start()
-    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper as Grouper
+        return Observer()
+    from vaultkit.index.inotify import VaultObserver
 
-    with _starting:
-        usual, Grouper.delay = Grouper.delay, _MOVE_PAIRING_SECONDS
-        try:
-            observer.start()
-        finally:
-            Grouper.delay = usual
+    return VaultObserver(root, barrier_folders)
 
 
 def _identity(folder: Path) -> tuple[int, int] | None:

@@ -14,6 +14,7 @@ from watchdog.observers import Observer
 from tests.by_hand import git, names, save
 from tests.features.watching.test_background import eventually
 from vaultkit import Vault
+from vaultkit.index.watcher import Watcher
 from vaultkit.store import Store
 
 
@@ -139,6 +140,27 @@ def test_a_folder_beyond_the_limit_on_watches_is_still_read(watched, monkeypatch
     for number in range(3):
         save(watched, f"beyond/Note {number}.md", "gorse\n")
         assert found(watched) == on_disk(watched)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux watches each folder by itself")
+def test_a_write_is_not_slowed_by_events_from_gits_objects_or_the_text_index(watched, monkeypatch):
+    dispatch, heard = Watcher.dispatch, set()
+    monkeypatch.setattr(
+        Watcher, "dispatch", lambda it, event: heard.add(event.src_path) or dispatch(it, event)
+    )
+    written = watched.cite("Heath", "gorse").path
+    assert found(watched) == [written]
+    eventually(lambda: str(watched.root / written) in heard)
+    assert not [path for path in heard if "/.git/objects/" in path or "/text/" in path]
+
+
+def test_a_dot_folder_that_loses_its_dot_is_watched(watched):
+    save(watched, ".drafts/inner/Heath.md", "bracken\n")
+    assert found(watched) == []
+    (watched.root / ".drafts").rename(watched.root / "drafts")
+    assert found(watched) == []
+    save(watched, "drafts/inner/Heath.md", "gorse\n")
+    assert found(watched) == ["drafts/inner/Heath.md"]
 
 
 def test_a_vault_replaced_by_a_copy_is_watched_anew(watched, tmp_path):

@@ -208,7 +208,10 @@ def _access(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _watcher(workspace: Workspace) -> Iterator[Finding]:
-    folders = sum(1 for _ in os.walk(workspace.root))  # watchdog watches .git and other dot folders too
+    folders = 0
+    for _, inner, _ in os.walk(workspace.root):
+        inner[:] = [name for name in inner if not name.startswith(".")]
+        folders += 1
     limit = None
     if sys.platform == "linux":
         with suppress(OSError):
