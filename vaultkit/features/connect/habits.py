@@ -13,7 +13,7 @@ Your memory is the MCP server vaultkit. People read it too.
 
 - Start each session with `awake()`. If the tool state_onboard is listed, call `state_onboard()` too.
 - After the conversation is compacted or summarised, do that again, then call `handoff(body)`.
-- Call `search(query)` before you answer from memory. Keep what you learn with `jot(body)` or
+- Call `gather(question)` before you answer from memory. Keep what you learn with `jot(body)` or
   `cite(name, body)`; when a fact changes, call `supersede(old, body)`.
 - Give a fact about code its `files`. A note marked `code CHANGED` needs checking again.
 - Before you stop, call `handoff(body)`: what is done, what is open and the next step.
