@@ -15,7 +15,6 @@ from vaultkit.cli.words import Invocation
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page, *languages):
@@ -69,11 +68,23 @@ def test_commands_that_cannot_run_here_are_at_least_well_formed():
         assert invocation.arguments(invocation.verb) is not None
 
 
-@each_page
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def without_blocks(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)$", without_blocks(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    prose = re.sub(r"`[^`\n]*`", "", without_blocks(page))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_readme_names_every_page_and_the_command_that_ci_runs():
