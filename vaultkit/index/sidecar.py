@@ -102,6 +102,8 @@ class Sidecar:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -48000")
         db.execute("PRAGMA journal_size_limit = 4000000")
+        # Or each new version, with its many indexes, would write an undo log to a temporary file.
+        db.execute("PRAGMA temp_store = MEMORY")
         return db
 
     def start_anew(self) -> str:

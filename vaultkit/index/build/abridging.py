@@ -37,7 +37,7 @@ def add_abridged(db: Catalog, key: str, data: bytes, config: Config) -> None:
     from vaultkit.index.build.note_rows import rows_of
 
     parsed = _needed_at_all_times(data)
-    if content := add_rows(db, rows_of(key, parsed, config.zone, config.obsidian.tasks)):
+    if content := add_rows(db, rows_of((key, parsed), config.zone, config.obsidian.tasks)):
         db.execute("UPDATE contents SET size = ? WHERE id = ?", (len(data), content))
         _abridge(db, content, _ABRIDGED if parsed is data else _BODY_UNPARSED)
 
@@ -103,7 +103,7 @@ def _restore(db: Catalog, store: Store, config: Config, content: int) -> None:
     drop_terms(db, content, _facts(db, content))
     db.execute("DELETE FROM links WHERE content = ?", (content,))
     db.execute("DELETE FROM contents WHERE id = ?", (content,))
-    add_rows(db, rows_of(blob, data, config.zone, config.obsidian.tasks), content)
+    add_rows(db, rows_of((blob, data), config.zone, config.obsidian.tasks), content)
     _pass_on_to_versions(db, content)
 
 

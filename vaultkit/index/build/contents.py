@@ -1,6 +1,7 @@
 """Parse results, cached by blob id."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -49,9 +50,11 @@ def add_contents(db: Catalog, jobs: Iterable["Job"], config: Config) -> None:
     jobs = iter(jobs)
     if (first := next(jobs, None)) is None:
         return
-    from vaultkit.index.build.parsing import parse_all
+    from vaultkit.index.build.note_rows import rows_of
+    from vaultkit.index.workers import map_on_cores
 
-    for parsed in parse_all(chain([first], jobs), config):
+    parse = partial(rows_of, zone=config.zone, tasks=config.obsidian.tasks)
+    for parsed in map_on_cores(parse, chain([first], jobs)):
         add_rows(db, parsed)
 
 

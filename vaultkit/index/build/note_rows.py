@@ -1,14 +1,11 @@
-"""A file's bytes as catalog rows. Run as a program, this is a parsing worker."""
+"""A file's bytes as catalog rows."""
 
-import sys
 from datetime import tzinfo
 from math import inf
-from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
-from vaultkit.config import Config
 from vaultkit.index.schema import CANVAS_PREFIX, CHECKED, PULLED, SEVERAL, SUPERSEDES
 from vaultkit.notes.canvas import parse_canvas
 from vaultkit.notes.identity import is_uuid
@@ -42,7 +39,8 @@ class NoteRows(Struct, frozen=True, array_like=True):
     terms: list[tuple[str, str]]
 
 
-def rows_of(key: str, data: bytes | Problem, zone: tzinfo, tasks: Tasks) -> NoteRows:
+def rows_of(job: Job, zone: tzinfo, tasks: Tasks) -> NoteRows:
+    key, data = job
     note = Note(problems=(data,)) if isinstance(data, Problem) else _parsed(key, data, zone)
     first_lines: dict[tuple[str, str, float, float | None, float | None], int] = {}
     for link in note.links:
@@ -127,24 +125,3 @@ def _parsed(key: str, data: bytes, zone: tzinfo) -> Note:
     except UnicodeDecodeError as error:
         return Note(problems=(Problem("not_utf8", f"is not UTF-8 (byte {error.start}); save it as UTF-8"),))
     return parse_canvas(text) if key.startswith(CANVAS_PREFIX) else parse_note(text, zone)
-
-
-def send(pipe: BinaryIO, value: object) -> None:
-    data = msgspec.msgpack.encode(value)
-    pipe.write(len(data).to_bytes(4))
-    pipe.write(data)
-    pipe.flush()
-
-
-def receive(pipe: BinaryIO) -> bytes:
-    return pipe.read(int.from_bytes(pipe.read(4)))
-
-
-def _work(zone: tzinfo, tasks: Tasks) -> None:
-    while batch := receive(sys.stdin.buffer):
-        jobs = msgspec.msgpack.decode(batch, type=list[Job])
-        send(sys.stdout.buffer, [rows_of(key, data, zone, tasks) for key, data in jobs])
-
-
-if __name__ == "__main__":
-    _work(Config(timezone=sys.argv[1]).zone, msgspec.msgpack.decode(receive(sys.stdin.buffer), type=Tasks))

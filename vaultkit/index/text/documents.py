@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 from tantivy import Document, Schema, SchemaBuilder
 
 from vaultkit.index.schema import NOW
@@ -101,7 +102,7 @@ def schema() -> Schema:
 
 
 def entries_of(doc: TextDoc, cutter: Cutter, is_new: Callable[[str], bool]) -> Iterator[Entry]:
-    """The version, then those of its pieces whose ids are new."""
+    """The version, then those of its pieces whose ids are new. Each must yet be made `searchable`."""
     note, text, is_present = doc.note, doc.text, doc.last == NOW
     name = re.sub(r"(?i)\.md$", "", doc.path.rpartition("/")[2])
     names = (name, *note.aliases) if doc.kind == "note" else (name, name.rpartition(".")[0] or name)
@@ -124,15 +125,21 @@ def entries_of(doc: TextDoc, cutter: Cutter, is_new: Callable[[str], bool]) -> I
         first=doc.first,
         last=doc.last,
         times={field: time for field, time in times.items() if time is not None},
-        keys=[*_keys(doc), *name_keys, *_property_keys(note), language_of(body)],
-        title=_searchable("\n".join((*names, *note.tags))),
-        body=_searchable(body),
+        keys=[*_keys(doc), *name_keys, *_property_keys(note)],
+        title="\n".join((*names, *note.tags)),
+        body=body,
         pieces=list(pieces),
     )
     for id in filter(is_new, pieces):
         piece = pieces[id]
-        keys = ["piece", language_of(piece.text), *(["present piece"] if is_present else [])]
-        yield PieceEntry(id, owner, piece.number, keys, _searchable(piece.text))
+        keys = ["piece", *(["present piece"] if is_present else [])]
+        yield PieceEntry(id, owner, piece.number, keys, piece.text)
+
+
+def searchable(entry: Entry) -> Entry:
+    """With its language, and its words as Tantivy takes them. This is most of the work of indexing."""
+    entry = replace(entry, keys=[*entry.keys, language_of(entry.body)], body=_in_all_spellings(entry.body))
+    return replace(entry, title=_in_all_spellings(entry.title)) if isinstance(entry, NoteEntry) else entry
 
 
 def document_of(entry: Entry) -> Document:
@@ -188,7 +195,7 @@ def property_prefix(name: str) -> str:
     return f"property:{property_key(name)}\0"
 
 
-def _searchable(text: str) -> str:
+def _in_all_spellings(text: str) -> str:
     return prepared(f"{text}\n{other_spellings(text)}")
 
 

@@ -8,7 +8,15 @@ from pathlib import Path
 import msgspec
 from tantivy import Index, IndexWriter, Occur
 
-from vaultkit.index.text.documents import Entry, PieceEntry, TextDoc, document_of, entries_of, schema
+from vaultkit.index.text.documents import (
+    Entry,
+    PieceEntry,
+    TextDoc,
+    document_of,
+    entries_of,
+    schema,
+    searchable,
+)
 from vaultkit.index.text.pieces import Cutter
 from vaultkit.index.text.queries import keyed, one_of, required
 from vaultkit.index.text.reader import TextReader
@@ -39,6 +47,8 @@ class TextIndex:
 
     def update(self, remove: Iterable[int], add: Iterable[TextDoc]) -> None:
         """Remove versions, then add, in one commit. The caller holds the lock between processes."""
+        from vaultkit.index.workers import map_on_cores
+
         self.reload()
         removed, cutter, used = list(remove), Cutter(), set[str]()
 
@@ -48,7 +58,7 @@ class TextIndex:
             used.add(piece)
             return not self.reader.has_piece(piece)
 
-        rest = (entry for doc in add for entry in entries_of(doc, cutter, is_new))
+        rest = map_on_cores(searchable, (entry for doc in add for entry in entries_of(doc, cutter, is_new)))
         entries = _until_too_many(rest)
         if not removed and not entries:
             return

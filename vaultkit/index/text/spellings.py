@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from vaultkit.index.text.words import MAX_TOKEN_BYTES, symbol_token, tokens
 
@@ -21,8 +22,7 @@ _IN_CODE = [
     )
 ]  # fmt: skip
 # As a whole, "3.1" is not in "2.3.1"; and "v20" is how people ask for "v20.11".
-_DOTTED_NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)+")
-_DOT_IN_NUMBER = re.compile(r"\.\d")
+_FROM_FIRST_DOT = re.compile(r"\.(?<=\d\.)\d+(?:\.\d+)*")
 _MAJOR_VERSION = re.compile(r"v(?<!\wv)\d+(?=\.\d)")
 # Currencies, arrows, mathematics and emoji, but neither box drawing nor skin tones. A flag is two signs.
 _SIGN = re.compile(
@@ -50,8 +50,7 @@ def in_parts(name: str) -> str:
 def symbols(text: str) -> list[str]:
     """Tokens for the emoji, the signs, the operators, versions, and names such as ".NET"."""
     found = [each for pattern in _IN_CODE for each in pattern.findall(text)]
-    # The pattern for a whole number is slow, and most texts have none.
-    found += _DOTTED_NUMBER.findall(text) if _DOT_IN_NUMBER.search(text) else []
+    found += _dotted_numbers(text)
     return [symbol_token(each.lower()) for each in (found if text.isascii() else found + _SIGN.findall(text))]
 
 
@@ -78,6 +77,15 @@ def with_tones(text: str) -> list[str]:
 
 def indexed_tokens(text: str) -> list[str]:
     return tokens(f"{text}\n{other_spellings(text)}")
+
+
+def _dotted_numbers(text: str) -> Iterator[str]:
+    for found in _FROM_FIRST_DOT.finditer(text):
+        start = found.start()
+        while text[start - 1 : start].isdecimal():
+            start -= 1
+        if text[start - 1 : start] != ".":
+            yield text[start : found.end()]
 
 
 def _names_in_code(text: str) -> list[str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from vaultkit.index.build.note_rows import receive, send
 from vaultkit.index.build.pdf import worker
 from vaultkit.index.build.pdf.extract import Extract
+from vaultkit.index.build.pdf.worker import receive, send
 
 
 class Extraction(threading.Thread):

@@ -7,10 +7,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import BinaryIO
 
 import msgspec
 
-from vaultkit.index.build.note_rows import receive, send
 from vaultkit.index.build.pdf.extract import Extract
 from vaultkit.notes.note import Problem
 
@@ -20,6 +20,17 @@ MOST_CHARACTERS = 20_000_000
 _TOO_SLOW, _TOO_MUCH_MEMORY = 10, 11  # exit codes
 # PDFium marks a hyphen at the end of a line with U+0002 or U+FFFE. Without it, the word is whole.
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+def send(pipe: BinaryIO, value: object) -> None:
+    data = msgspec.msgpack.encode(value)
+    pipe.write(len(data).to_bytes(4))
+    pipe.write(data)
+    pipe.flush()
+
+
+def receive(pipe: BinaryIO) -> bytes:
+    return pipe.read(int.from_bytes(pipe.read(4)))
 
 
 def problem_of(exit_code: int) -> Problem:
