@@ -12,17 +12,16 @@ from tests.surfaces import cli, served
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PAGE = (CHECKOUT / "docs/contributing.md").read_text("utf-8")
-EXAMPLE = re.search(
-    r"(?s)```python\n# (\S+)\n(.*?)```", (CHECKOUT / "docs/contributing.md").read_text("utf-8")
-)
+EXAMPLE = re.search(r"(?s)```python\n# (\S+)\n(.*?)```", PAGE)
 
 
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
     """Processes started from now on run this copy."""
     root = tmp_path / "copy"
-    for folder in ("vaultkit", "docs"):
+    for folder in ("vaultkit", "docs", "templates", "install", ".claude-plugin"):
         shutil.copytree(CHECKOUT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(CHECKOUT / "pyproject.toml", root)
     monkeypatch.setenv("PYTHONPATH", str(root))
     monkeypatch.chdir(root)
     return root
