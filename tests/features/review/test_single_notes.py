@@ -215,3 +215,23 @@ def test_no_change_is_shown_as_nothing(vault, path, before, after, shown):
     start = commit_all(vault)
     save(vault, path, after)
     assert shown in str(vault.diff(start, until=commit_all(vault)))
+
+
+def test_only_links_that_followed_a_rename_go_back_with_it(vault, agent):
+    for name in ("Pantry", "Baker", "Butcher"):
+        save(vault, f"{name}.md", name)
+    save(vault, "Menu.md", "Pay [[Baker]].\n\nSoon.\n")
+    save(vault, "Stock.base", base := 'filters: file.hasLink("Pantry")\n')
+    commit_all(vault)
+    rename = {"verb": "revise", "args": {"name": "Pantry", "rename": "Larder"}}
+    edit = {"verb": "edit", "args": {"name": "Menu", "old": "[[Baker]]", "new": "[[Butcher]]"}}
+    commit = agent.together([rename, edit]).commit
+
+    undone = vault.undo("Larder")
+    assert ([each.path for each in undone.kept], waiting(vault)) == (["Menu.md"], ["Menu"])
+    assert (read(vault, "Menu.md"), read(vault, "Stock.base")) == ("Pay [[Butcher]].\n\nSoon.\n", base)
+
+    vault.undo(undone.commit)
+    vault.edit("Menu", old="Soon", new="Today")
+    vault.undo(commit)
+    assert (read(vault, "Menu.md"), read(vault, "Stock.base")) == ("Pay [[Baker]].\n\nToday.\n", base)

@@ -41,7 +41,7 @@ def _read(view: View, ref: str, commit_id: str) -> Proposed | None:
     position = position_of(view, parent) or view.at_present().position
     then = view.but(position=position, hide=False)
     recorded = store.recorded(commit)
-    moved = {each.previous for each in recorded if each.previous}
+    moved = {each.previous: each.path for each in recorded if each.previous}
 
     def file(commit: str | None, path: str) -> File | None:
         data = store.file_at(commit, path) if commit else None
@@ -58,7 +58,7 @@ def _read(view: View, ref: str, commit_id: str) -> Proposed | None:
             partial = True
             continue
         goal = file(commit.id, each.path)
-        patches.append(Patch(node.lineage if node else None, base, goal, position, position, bool(moved)))
+        patches.append(Patch(node.lineage if node else None, base, goal, position, position, moved))
     if view.hide and not patches:
         return None
     return Proposed(ref.removeprefix(PROPOSALS), commit, patches, partial)

@@ -3,7 +3,7 @@
 An undo replays commits backwards; an approval replays a proposal.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
 from vaultkit.editing.renaming import move_notes
-from vaultkit.index.kinds import PARSED_KINDS
+from vaultkit.index.kinds import PARSED_KINDS, ending_of
 from vaultkit.index.read.commits import commit_id
 from vaultkit.index.read.history import first_named, version_of
 from vaultkit.index.read.node import Node
 from vaultkit.notes.note import Link
-from vaultkit.notes.resolution import is_relative, name_key
+from vaultkit.notes.resolution import is_relative, name_key, resolve_link
 from vaultkit.notes.text import decode, encode
 from vaultkit.store import File
 
@@ -29,7 +29,7 @@ class Patch(Struct, frozen=True):
     goal: File | None
     base_position: int  # whose names the links in `base` use
     goal_position: int
-    beside_rename: bool  # its commit renamed a note, so this may be no more than link repair
+    moves: Mapping[str, str]  # the renames that go with it, from path to path; it may only follow them
     needs_repair: bool = False  # `goal` may link to a name that another of the patches takes away
 
 
@@ -96,6 +96,24 @@ def file_of(view: View, node: Node) -> File:
     return File(node.path, view.index.store.file_at(commit_id(view, node.first), node.path) or b"")
 
 
+def is_link_repair(view: View, patch: Patch) -> bool:
+    """Whether it changes only links, and each so that it leads where it led once the moves are made."""
+    base, goal, moves = patch.base, patch.goal, patch.moves
+    if not (moves and base and goal):
+        return False
+    rest, old_targets = _split_at_targets(view, base)
+    new_rest, new_targets = _split_at_targets(view, goal)
+    then = view.but(position=patch.base_position, hide=False)
+
+    def follows(old: str, new: str) -> bool:
+        if old == new or not (meant := then.follow(old, base.path)):
+            return old == new
+        candidates = {*(then.named(name_key(new)).keys() - moves.keys()), *moves.values()}
+        return resolve_link(new, goal.path, list(candidates)) == moves.get(meant.path, meant.path)
+
+    return rest == new_rest and all(map(follows, old_targets, new_targets))
+
+
 def _today(view: View, patch: Patch, read: Callable[[str], bytes | None]) -> File | None:
     node = version_of(view, patch.lineage) if patch.lineage else patch.goal and view.file(patch.goal.path)
     data = read(node.path) if node else None
@@ -115,7 +133,7 @@ def _applied(view: View, so_far: Outcome, patch: Patch, renamed: Collection[int 
         raise Conflict(f"{path} has been {'changed' if now else 'removed'} since")
     # A later rename stands.
     path = goal.path if now.path == base.path else now.path
-    repair = patch.beside_rename and _without_targets(view, base) == _without_targets(view, goal)
+    repair = is_link_repair(view, patch)
     if untouched := _same(now, base) or _same(now, patch.base):
         data = goal.data if now.data in (base.data, patch.base and patch.base.data) else _like(goal, now)
     else:
@@ -172,17 +190,25 @@ def _with_todays_names(
     return File(file.path, _retargeted(view, file, new_target))
 
 
-def _without_targets(view: View, file: File) -> bytes:
-    return _retargeted(view, file, lambda _: "any")
+def _split_at_targets(view: View, file: File) -> tuple[bytes, list[str]]:
+    """The file with one stand-in for every link's target, and the targets."""
+    targets = []
+
+    def stand_in(link: Link) -> str:
+        targets.append(link.target)
+        return "any"
+
+    return _retargeted(view, file, stand_in), targets
 
 
 def _retargeted(view: View, file: File, new_target: Callable[[Link], str | None]) -> bytes:
-    from vaultkit.notes.relink import retarget, retarget_canvas
+    from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas
 
-    kind = view.index.rules.kind(file.path)
-    if kind not in PARSED_KINDS or (text := _text(file)) is None:
+    kind, is_base = view.index.rules.kind(file.path), ending_of(file.path) == ".base"
+    if not (kind in PARSED_KINDS or is_base) or (text := _text(file)) is None:
         return file.data
-    changed = (retarget_canvas if kind == "canvas" else retarget)(text, new_target)
+    change = retarget_base if is_base else retarget_canvas if kind == "canvas" else retarget
+    changed = change(text, new_target)
     return file.data if changed == text else encode(changed, file.data)
 
 

@@ -63,10 +63,19 @@ def undone(view: View) -> dict[int, int]:
     return Undos(view).commits
 
 
+def moves_back(steps: Sequence[Step]) -> dict[int, dict[str, str]]:
+    """By position, the renames among these changes, from the new path to the old."""
+    moves: dict[int, dict[str, str]] = {}
+    for step in steps:
+        if step.before and step.change == "renamed":
+            moves.setdefault(step.position, {})[step.path] = step.before.path
+    return moves
+
+
 def reversals(view: View, steps: Sequence[Step]) -> list[Patch]:
     """Newest first."""
-    renaming = {step.position for step in steps if step.change == "renamed"}
-    first_rename = min(renaming, default=inf)
+    moves = moves_back(steps)
+    first_rename = min(moves, default=inf)
     return [
         Patch(
             step.node.lineage,
@@ -74,7 +83,7 @@ def reversals(view: View, steps: Sequence[Step]) -> list[Patch]:
             goal=file_of(view, step.before) if step.before else None,
             base_position=step.position,
             goal_position=step.since,
-            beside_rename=step.position in renaming,
+            moves=moves.get(step.position, {}),
             needs_repair=bool(step.before and step.before.first >= first_rename),
         )
         for step in reversed(steps)

@@ -72,13 +72,14 @@ def undo(
 
 def _reversed(tx: Transaction, target: Target, *, dry_run: bool) -> Undone:
     view, positions = tx.view, target.positions
-    planned = plan(tx, [step for step in target.steps if step not in target.moot])
+    planned = plan(tx, [step for step in target.steps if step not in target.of_removed_notes])
     stage(tx, planned, since=min(positions, default=1) - 1)
     others = others_of(view, target.steps)
     partly = {step.position for step in others}
     whole = [position for position in positions if position not in partly]
-    closing = [pair for position in whole for pair in view.index.access.before_reveal(position)]
-    for origin, path in closing:
+    # A note that these commits opened to agents takes its old rule again.
+    hidden_again = [pair for position in whole for pair in view.index.access.before_reveal(position)]
+    for origin, path in hidden_again:
         tx.derive(path, origin)
     kept = _kept(tx, others)
     if others:
@@ -97,7 +98,7 @@ def _reversed(tx: Transaction, target: Target, *, dry_run: bool) -> Undone:
         f"undo: {what}",
         only.path if only else None,
         dry_run=dry_run,
-        allow_empty=bool(closing),
+        allow_empty=bool(hidden_again),
         trailers=(
             *((UNDOES, value) for value in (*(commit_id(view, position) for position in whole), *parts)),
             *(

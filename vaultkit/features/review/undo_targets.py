@@ -16,8 +16,8 @@ from vaultkit.features.review.choosing import (
     position_named,
     steps_with_ids,
 )
-from vaultkit.features.review.replaying import Conflict, Outcome, outcomes
-from vaultkit.features.review.reversals import Undos, reversals
+from vaultkit.features.review.replaying import Conflict, Outcome, is_link_repair, outcomes
+from vaultkit.features.review.reversals import Undos, moves_back, reversals
 from vaultkit.index.read.commits import find_commits, record_of
 from vaultkit.index.read.conversations import RECORD
 from vaultkit.index.read.history import Step, in_initiative, steps_at, steps_of_lineage, version_of
@@ -29,7 +29,7 @@ class Target(Struct, frozen=True):
     steps: list[Step]  # oldest first
     positions: list[int]  # newest first: their commits, and any that changed no file
     skipped: list[Step] = []  # later changes with nothing left to reverse
-    moot: frozenset[Step] = frozenset()  # those of `steps` whose note has been removed since
+    of_removed_notes: frozenset[Step] = frozenset()  # those of `steps` that are only marked as undone
 
 
 def plan(tx: Transaction, steps: Sequence[Step]) -> list[Outcome]:
@@ -55,7 +55,7 @@ def of_commits(
 ) -> Target:
     """Of a session, only what review would show: nothing accepted, and nothing outside the initiative."""
     view = tx.view
-    positions = _named(view, commit, session, since)
+    positions = _commits_named(view, commit, session, since)
     steps = steps_at(view, *positions)
     fileless = set(positions).difference(step.position for step in steps)
     if name is not None:
@@ -102,8 +102,9 @@ def latest_write(tx: Transaction) -> Target:
 
 
 def _writes(view: View) -> list[int]:
-    own_kind = set(find_commits(view, verbs=["undo", RECORD]))
-    return [position for position in find_commits(view, writes_of_verbs=True) if position not in own_kind]
+    """Newest first. An undo or a recorded conversation is reversed only when it is named."""
+    passed_over = set(find_commits(view, verbs=["undo", RECORD]))
+    return [position for position in find_commits(view, writes_of_verbs=True) if position not in passed_over]
 
 
 def _latest(tx: Transaction, writes: Iterable[tuple[int, list[Step]]]) -> Target | None:
@@ -150,22 +151,19 @@ def _standing(tx: Transaction, named: list[Step], fileless: Iterable[int] = ()) 
 
 def _link_repairs(tx: Transaction, named: list[Step]) -> list[Step]:
     """Links that followed a rename go back with it. While another rename stays, they are repaired anew."""
-    renaming = {step.position for step in named if step.change == "renamed"}
-    others = others_of(tx.view, [step for step in named if step.position in renaming])
-    still_renaming = {step.position for step in others if step.change == "renamed"}
-    edits = (step for step in others if step.change == "edited" and step.position not in still_renaming)
-    return [step for step in edits if _is_repair(tx, step)]
+    view, moves = tx.view, moves_back(named)
+    others = others_of(view, [step for step in named if step.position in moves])
+    still_renaming = moves_back(others)
+    return [
+        step
+        for step in others
+        if step.change == "edited" and step.position not in still_renaming
+        for patch in reversals(view, [step])
+        if is_link_repair(view, replace(patch, moves=moves[step.position]))
+    ]
 
 
-def _is_repair(tx: Transaction, step: Step) -> bool:
-    patches = [replace(patch, beside_rename=True) for patch in reversals(tx.view, [step])]
-    try:
-        return all(each.repair for each in outcomes(tx.view, patches, tx.read))
-    except Conflict:
-        return False
-
-
-def _named(view: View, commit: str | None, session: str | None, since: str | None) -> list[int]:
+def _commits_named(view: View, commit: str | None, session: str | None, since: str | None) -> list[int]:
     if commit is not None:
         if session is not None or since is not None:
             raise VaultError("usage", "undo takes a commit alone, or a session, since or both.")
