@@ -1,16 +1,19 @@
 """PDFs, canvases and attachments in search."""
 
 import json
+import shutil
 import sqlite3
 import time
 from contextlib import closing
 
 import psutil
+import pytest
 
 from tests.by_hand import commit_all, git, refused, save
 from tests.pdfs import locked_pdf, pdf
 from tests.surfaces import cli, served
 from vaultkit import Vault
+from vaultkit.config import MAX_FILE_BYTES
 
 LEASE = pdf("Terms of the boathouse", "", "The deposit is 900 euros.\nPets need permis-\nsion from the Café.")
 
@@ -79,6 +82,26 @@ def test_a_changed_pdf_is_noticed_and_the_past_keeps_the_old_text(vault):
     with Vault.open(vault.root) as again:
         again.workspace.discard_sidecar()
         assert found(again, "deposit", when=first) == [("lease.pdf", "page 1")]
+
+
+@pytest.mark.parametrize("name", ["lfs", "git-crypt"])
+def test_a_pdf_under_a_git_filter_is_read_as_the_file_is(vault, name):
+    if not shutil.which(program := "git-lfs" if name == "lfs" else name):
+        pytest.skip(f"needs {program}")
+    git(vault, *(("lfs", "install", "--local") if name == "lfs" else ("crypt", "init")))
+    save(vault, ".gitattributes", f"*.pdf filter={name} -text\n")
+    save(vault, "lease.pdf", pdf("The deposit"))
+    first = commit_all(vault)
+    save(vault, "lease.pdf", pdf("The guarantee"))
+    commit_all(vault)
+    assert found(vault, "guarantee") == found(vault, "deposit", when=first) == [("lease.pdf", "page 1")]
+    assert (vault.at("lease.pdf", when=first).body, vault.status().uncommitted) == ("The deposit", [])
+
+
+def test_an_encrypted_pdf_of_any_size_is_called_locked_and_not_broken(vault):
+    for name, size in (("large", MAX_FILE_BYTES), ("small", 100)):
+        save(vault, f"{name}.pdf", b"\0GITCRYPT\0" + bytes(size))
+    assert [each.kind for each in vault.status().problems] == ["locked", "locked"]
 
 
 def test_a_pdf_that_cannot_be_read_is_named_and_stops_nothing(vault):

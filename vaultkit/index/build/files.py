@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from vaultkit.config import MAX_FILE_BYTES, Config
 from vaultkit.index.build.contents import UNREAD, add_contents, content_key, is_parsed
 from vaultkit.index.build.pdf.extract import is_pdf
-from vaultkit.index.kinds import PARSED_KINDS, PathRules
+from vaultkit.index.kinds import PARSED_KINDS, PathRules, ending_of
 from vaultkit.index.sidecar import Catalog
 from vaultkit.notes.note import Problem
 from vaultkit.store import Stamp, Store, blob_id
@@ -94,7 +94,7 @@ def record_files(
 ) -> list[str]:
     """Updates `files` and parses new texts. Gives the paths whose content did change.
 
-    Without a `store`, the files are only supposed.
+    Without a `store`, they are a write's staged files, which are not on disk.
     """
     changed: list[str] = []
     is_locked = _lock_test(store) if store else None
@@ -104,7 +104,8 @@ def record_files(
             progress("Reading notes", done, len(stamps))
             kind = rules.kind(path)
             is_extracted = kind == "attachment" and is_pdf(path)
-            wanted = kind in PARSED_KINDS or is_extracted or path.endswith(".gitignore")
+            is_base = kind == "attachment" and ending_of(path) == ".base"
+            wanted = kind in PARSED_KINDS or is_extracted or is_base or path.endswith(".gitignore")
             fresh = bool(wanted and stamp and _is_fresh(stamp))
             blob, data = _look(read, path, stamp) if stamp and wanted else ("" if stamp else None, None)
             if blob == "too_large" and is_extracted and store:
@@ -127,8 +128,13 @@ def record_files(
 
 
 def _blob_of_large(store: Store, path: str) -> str:
+    """A blob id, or a key of UNREAD, without holding the file in memory."""
+    from vaultkit.store.filters import is_placeholder
+
     try:
         with open(store.root / path, "rb") as file:
+            if is_placeholder(file.peek()):
+                return "locked"
             header = b"blob %d\0" % os.fstat(file.fileno()).st_size
             return file_digest(file, lambda: sha1(header, usedforsecurity=False)).hexdigest()
     except OSError:

@@ -95,7 +95,7 @@ def _spans(db: Catalog, path: str, start: int, converted: bool) -> list[Span]:
     changes = db.execute(later, (path, start)).fetchall()
     file = db.execute("SELECT blob, plain FROM files WHERE path = ?", (path,)).fetchone()
     _, committed, lineage = changes[-1] if changes else (0, None, None)
-    # Of attachments only a PDF's bytes are looked at. Any other file stands for whatever was committed.
+    # Of attachments only PDFs and bases are hashed. Any other file stands for whatever was committed.
     unchanged = bool(file and committed and (committed in file or not file[0] or converted))
     ends = [position - 1 for position, _, _ in changes[1:]] + [NOW if unchanged else NOW - 1]
     spans: list[Span] = [
