@@ -215,3 +215,17 @@ def test_no_broken_link_of_a_real_vault_names_a_file_that_is_there(request, tmp_
     assert broken
     for target in {re.search(r"\[\[(.*)\]\] leads", detail)[1].lower() for detail in broken}:
         assert not any(ending.endswith((f"/{target}", f"/{target}.md")) for ending in endings)
+
+
+def test_a_base_that_is_mended_by_hand_is_no_longer_reported(vault):
+    save(vault, "Stock.base", 'filters: file.hasLink("Pantry")\n')
+    assert vault.lint().counts == {"broken_link": 1}
+    save(vault, "Stock.base", "views: []\n")
+    assert vault.lint().counts == {}
+
+
+def test_no_fix_makes_a_daily_or_weekly_note_outside_its_folder(vault):
+    save(vault, ".obsidian/daily-notes.json", '{"folder": "Daily"}')
+    save(vault, "Plan.md", "[[2024-03-04]], [[2024-W10]] and [[Room 12]]")
+    fixes = [each.fix.args["name"] for each in vault.lint().items if each.fix.verb == "note"]
+    assert fixes == ["Room 12"]

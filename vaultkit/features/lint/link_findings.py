@@ -21,6 +21,7 @@ _DATE_PART = (
     r"\d+(?:st|nd|rd|th)?"
     r"|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 )
+_PERIODS = ("@today", "@week", "@month", "@quarter")  # a year's name could be any number
 _CONTEXT = 20  # characters either side of a link, which tell it from its repeats
 
 
@@ -46,21 +47,27 @@ def link_flaws(view: View) -> Iterator[Flaw]:
 def _orphans(view: View, unlinked: Iterable[Node]) -> Iterator[Flaw]:
     """Notes of an initiative, daily notes, conversations and records of state are found without a link."""
     hubs = {hub.path for name in initiative_names(view) if (hub := view.hub(name))}
-    today = daily.path if (daily := periodic_note(view, "@today")) else ""
+    daily = _name_patterns(view, "@today")
     for node in unlinked:
         stands_alone = (
             node.type in ("handoff", "drift", "conversation")
             or node.path in hubs
-            or _is_daily(node.path, today)
+            or _name_pattern(node.path) in daily
         )
         if node.kind == "note" and not stands_alone and not initiatives_of(view, node):
             yield Flaw("orphan", node, "no edge leads to it or from it", look_at(node))
 
 
-def _is_daily(path: str, today: str) -> bool:
-    """Whether it is named as today's note is, but for the numbers and the words of a day or a month."""
-    ours, theirs = (re.sub(_DATE_PART, "0", name_of(each)) for each in (path, today))
-    return ours == theirs and any(map(str.isdigit, name_of(path)))
+def _name_patterns(view: View, *periods: str) -> set[str]:
+    """Of the notes for these periods, such as "@today"."""
+    notes = filter(None, (periodic_note(view, period) for period in periods))
+    return {_name_pattern(note.path) for note in notes} - {""}
+
+
+def _name_pattern(path: str) -> str:
+    """Its name with 0 for each number and for each word for a day or a month. Empty if it has no number."""
+    name = name_of(path)
+    return re.sub(_DATE_PART, "0", name) if any(map(str.isdigit, name)) else ""
 
 
 def _ambiguous(node: Node, line: int, target: str, found: Node, paths: list[str]) -> Flaw:
@@ -90,7 +97,9 @@ def _broken(view: View, node: Node, line: int, target: str, edge_type: str) -> F
         detail += f"; {near[0].path} has that name or alias"
         relink = partial(_relinking, node, line, target, near[0].path)
         return Flaw("broken_link", node, detail, relink, line or None)
-    fix = look_at(node) if near else _creating(node, target, edge_type)
+    # A plain note of that name would miss the period's folder and template, and stand beside the real one.
+    periodic = view.remember("periodic names", lambda: _name_patterns(view, *_PERIODS))
+    fix = look_at(node) if near or _name_pattern(target) in periodic else _creating(node, target, edge_type)
     return Flaw("broken_link", node, detail, fix, line or None)
 
 

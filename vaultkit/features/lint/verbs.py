@@ -6,8 +6,9 @@ from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.features.lint.anchor_findings import anchor_flaws
 from vaultkit.features.lint.base_findings import base_flaws
-from vaultkit.features.lint.findings import Findings, Flaw, findings, note_flaws, open_reviews
+from vaultkit.features.lint.findings import Findings, Flaw, findings
 from vaultkit.features.lint.link_findings import link_flaws
+from vaultkit.features.lint.note_findings import note_flaws, open_reviews
 from vaultkit.features.lint.reflection import due_upkeep
 from vaultkit.index.read.page import Page
 
