@@ -1,6 +1,8 @@
 """Stages a move, and keeps every link leading where it led."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC
 
 from vaultkit.core.transaction import Transaction
 from vaultkit.editing.linking import BY_NAME, link_to
@@ -11,6 +13,7 @@ from vaultkit.index.read.node import name_of
 from vaultkit.index.read.where import has_term, one_of, path_ends_with
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Link
+from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import set_properties
 from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
 from vaultkit.notes.resolution import is_relative, name_key, resolve_link
@@ -113,11 +116,20 @@ def _require_no_leak(tx: Transaction, link: Link, source: str, target: str) -> N
 
 
 def _repair_plain_initiative(tx: Transaction, member: str, old: str, new: str) -> None:
-    def renamed(value: object) -> object:
-        return name_of(new) if isinstance(value, str) and name_key(value) == name_key(old) else value
+    text = tx.text(member)
+    if (repaired := with_initiatives_renamed(text, {name_key(old): name_of(new)})) != text:
+        tx.repair(member, repaired)
 
-    for key, value in tx.note(member).properties.items():
+
+def with_initiatives_renamed(text: str, names: Mapping[str, str]) -> str:
+    """For initiatives that a note names without a link. `names` has the new ones by name key."""
+
+    def renamed(value: object) -> object:
+        return names.get(name_key(value), value) if isinstance(value, str) else value
+
+    for key, value in parse_note(text, UTC).properties.items():
         if key.lower() == "initiatives":
             wanted = [renamed(each) for each in value] if isinstance(value, list) else renamed(value)
             if wanted != value:
-                tx.repair(member, set_properties(tx.text(member), {key: wanted}))
+                text = set_properties(text, {key: wanted})
+    return text

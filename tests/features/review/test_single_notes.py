@@ -235,3 +235,11 @@ def test_only_links_that_followed_a_rename_go_back_with_it(vault, agent):
     vault.edit("Menu", old="Soon", new="Today")
     vault.undo(commit)
     assert (read(vault, "Menu.md"), read(vault, "Stock.base")) == ("Pay [[Baker]].\n\nToday.\n", base)
+
+
+def test_an_initiatives_plain_name_goes_back_with_its_hub(vault, agent):
+    save(vault, "Boat.md", "---\ntype: initiative\n---\n")
+    save(vault, "Mast.md", before := "---\ninitiatives: boat\n---\n")
+    commit_all(vault)
+    agent.revise("Boat", rename="Ship")
+    assert (vault.undo("Ship").kept, read(vault, "Mast.md"), waiting(vault)) == ([], before, [])

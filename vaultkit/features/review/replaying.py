@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from vaultkit.core.transaction import Transaction
 from vaultkit.core.view import View
-from vaultkit.editing.renaming import move_notes
+from vaultkit.editing.renaming import move_notes, with_initiatives_renamed
 from vaultkit.index.kinds import PARSED_KINDS, ending_of
 from vaultkit.index.read.commits import commit_id
 from vaultkit.index.read.history import first_named, version_of
-from vaultkit.index.read.node import Node
+from vaultkit.index.read.node import Node, name_of
 from vaultkit.notes.note import Link
 from vaultkit.notes.resolution import is_relative, name_key, resolve_link
 from vaultkit.notes.text import decode, encode
@@ -101,8 +101,8 @@ def is_link_repair(view: View, patch: Patch) -> bool:
     base, goal, moves = patch.base, patch.goal, patch.moves
     if not (moves and base and goal):
         return False
-    rest, old_targets = _split_at_targets(view, base)
-    new_rest, new_targets = _split_at_targets(view, goal)
+    rest, old_targets = _split_at_targets(view, _with_moved_hubs(view, base, moves))
+    new_rest, new_targets = _split_at_targets(view, _with_moved_hubs(view, goal, moves))
     then = view.but(position=patch.base_position, hide=False)
 
     def follows(old: str, new: str) -> bool:
@@ -188,6 +188,14 @@ def _with_todays_names(
         return target_after_move(link, today.path, file.path, candidates, needs_path=False, relative=relative)
 
     return File(file.path, _retargeted(view, file, new_target))
+
+
+def _with_moved_hubs(view: View, file: File, moves: Mapping[str, str]) -> File:
+    """A plain name under `initiatives` follows its hub as a link does."""
+    if view.index.rules.kind(file.path) != "note" or (text := _text(file)) is None:
+        return file
+    names = {name_key(path): name_of(new) for old, new in moves.items() for path in (new, old)}
+    return File(file.path, encode(with_initiatives_renamed(text, names), file.data))
 
 
 def _split_at_targets(view: View, file: File) -> tuple[bytes, list[str]]:
