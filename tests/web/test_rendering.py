@@ -181,3 +181,11 @@ def test_a_canvas_shows_its_cards(vault):
 
 def test_a_pdf_opens_as_its_text(vault):
     assert "Rent &lt; 900" in rendered(vault, pdf("Rent < 900"), path="lease.pdf")
+
+
+def test_an_embed_shows_no_drawing_data_and_says_why_a_note_is_unread(vault):
+    drawing = "---\nexcalidraw-plugin: parsed\n---\nMast ^abcdefgh\n\n# Drawing\n```json\n[12345]\n```\n"
+    save(vault, "Rig.excalidraw.md", drawing)
+    save(vault, "Sealed.md", b"\0GITCRYPT\0")
+    html = rendered(vault, "![[Rig.excalidraw]] ![[Sealed]]")
+    assert "Mast" in html and "12345" not in html and "git-crypt unlock" in html

@@ -9,6 +9,7 @@ import msgspec
 from vaultkit.config import CONFIG_FILE, MAX_FILE_BYTES
 from vaultkit.core.view import View
 from vaultkit.errors import VaultError
+from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.history import steps_at
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.pdfs import is_extracted, whole_extract
@@ -21,11 +22,11 @@ from vaultkit.showing.events import Event, event, summary
 from vaultkit.showing.tables import Embed
 
 IMAGES = {
-    "png": "image/png",
-    "jpg": "image/jpeg",
-    "jpeg": "image/jpeg",
-    "gif": "image/gif",
-    "webp": "image/webp",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
 }
 # The first line of a reply says these already.
 _IN_THE_MARKS = frozenset({"type", "layer", "status", "valid_from", "valid_to"})
@@ -94,17 +95,14 @@ def property_text(value: object) -> str:
 def read_file(view: View, node: Node, heading: str | None = None, offset: int = 0) -> Reading:
     if view.hide and node.path == CONFIG_FILE:
         raise VaultError("forbidden", f"{CONFIG_FILE} is for people. config shows what an agent needs.")
-    note, ending = view.note(node), node.path.rpartition(".")[2].lower()
+    note, ending = view.note(node), ending_of(node.path)
     if view.is_unread(node):
         raise _unreadable(node, note.problems[0])
     if is_extracted(node):
         note, text = _pdf_text(view, node)
-    elif view.is_present and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
-        raise VaultError(
-            "limit", f"{node.path} is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only."
-        )
-    data = view.data(node)
-    if not is_extracted(node):
+        data = view.data(node)
+    else:
+        data = data_within_limit(view, node)
         text = "" if ending in IMAGES else _text(node, data)
     whole = note.body_start if node.kind == "note" else 0, len(text)
     start, end = whole if heading is None else section_span(text, note, heading)
@@ -121,6 +119,14 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
         image=data if ending in IMAGES else None,
         notices=tuple(f"{problem.kind}: {problem.detail}" for problem in note.problems[:3]),
     )
+
+
+def data_within_limit(view: View, node: Node) -> bytes:
+    if view.is_present and (view.index.store.stamp(node.path) or (0,))[0] > MAX_FILE_BYTES:
+        raise VaultError(
+            "limit", f"{node.path} is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only."
+        )
+    return view.data(node)
 
 
 def read_commit(view: View, position: int, offset: int = 0) -> Reading:

@@ -7,18 +7,19 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from vaultkit.config import MAX_FILE_BYTES
 from vaultkit.core.view import View
 from vaultkit.declare.declaration import verb
 from vaultkit.errors import VaultError
+from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.history import steps_of
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.succession import span_of
 from vaultkit.notes.identity import is_identity
 from vaultkit.results import NoteRef, Report
 from vaultkit.showing.events import Event, event, summary
-from vaultkit.web.finding import Sought, holding_instead
+from vaultkit.showing.reading import data_within_limit
 from vaultkit.web.rendering import PICTURES, Rendering, TableChoice, file_html, property_html, revision
+from vaultkit.web.tracking import TrackedNote, holding_instead
 
 _MOST_IN_LINE = 30
 _MOST_VERSIONS = 50
@@ -80,9 +81,9 @@ def page_note(
     `blob` tells it from others that had its path, and `committed_as` is its path in the last commit.
     With `follow`, a note that is not true gives way to the one of its line that is.
     """
-    sought = Sought(view, path, blob, committed_as)
-    if not (node := sought.node):
-        return _missing(view, sought)
+    tracked = TrackedNote(view, path, blob, committed_as)
+    if not (node := tracked.node):
+        return _missing(view, tracked)
     instead = None if view.is_valid(node) else holding_instead(view, node)
     if follow and instead:
         node, instead = instead, None
@@ -119,17 +120,15 @@ def page_note(
 @verb
 def page_picture(view: View, path: str) -> Picture:
     """The bytes of a picture."""
-    node, media_type = view.file(path), PICTURES.get(path.rpartition(".")[2].lower())
+    node, media_type = view.file(path), PICTURES.get(ending_of(path))
     if not node or node.kind == "ignored" or not media_type:
         raise VaultError("not_found", f"There is no picture {path[:200]}.")
-    if view.is_present and (view.index.store.stamp(path) or (0,))[0] > MAX_FILE_BYTES:
-        raise VaultError("limit", f"{path} is over {MAX_FILE_BYTES >> 20} MB, so it is known by name only.")
-    return Picture(media_type=media_type, data=view.data(node))
+    return Picture(media_type=media_type, data=data_within_limit(view, node))
 
 
 @verb
 def page_revisions(view: View, paths: list[str]) -> Revisions:
-    """Those of the attachments that a note shows, to tell when one has been saved."""
+    """The revisions of these attachments, by which the page tells that one has been saved."""
     return Revisions(attachments={path: revision(view, node) for path in paths if (node := view.file(path))})
 
 
@@ -146,11 +145,11 @@ def _choices(tables: dict[str, Any] | None) -> dict[str, TableChoice]:
         raise VaultError("usage", f"tables: {error}.") from error
 
 
-def _missing(view: View, sought: Sought) -> ShownNote:
-    if not (nearest := sought.nearest):
+def _missing(view: View, tracked: TrackedNote) -> ShownNote:
+    if not (nearest := tracked.nearest):
         return ShownNote()
     versions, count = _versions(view, nearest)
-    believed = sought.believed_instead()
+    believed = tracked.believed_instead()
     return ShownNote(
         instead=view.ref(believed) if believed else None,
         versions=versions,

@@ -8,6 +8,7 @@ from html import escape
 from vaultkit.errors import VaultError
 from vaultkit.features.conversations import speaker_of
 from vaultkit.features.query import Embedded
+from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.node import Node
 from vaultkit.notes.canvas import linking_nodes, node_links
 from vaultkit.notes.drawings import without_drawing_data
@@ -25,17 +26,17 @@ _LABEL = re.compile(r"\[\[[^|]*\|(.*)\]\]|\[(?!\[)(.*)\]\(.*\)")
 
 def file_html(rendering: Rendering, node: Node, part: str = "") -> str:
     """`part` is as in a link, such as "#Heading" or "#^id". Its start is marked with `data-target`."""
-    view, ending = rendering.view, links.ending(node.path)
+    view, ending = rendering.view, ending_of(node.path)
     source = Source(rendering, node, ((node.path, ""),))
     if node.kind == "attachment":
         rendering.shows(node)
     if ending in links.PICTURES:
         return links.picture(source, node, "")
-    if ending == "base":
+    if ending == ".base":
         return cleaned(result_html(source, Embedded("base file", f"/{node.path}", view=part[1:] or None)))
-    if ending not in ("md", "canvas") or view.is_unread(node):
+    if ending not in (".md", ".canvas") or view.is_unread(node):
         return f'<pre class="plain">{escape(rendering.take(read_file(view, node).body))}</pre>'
-    if ending == "canvas":
+    if ending == ".canvas":
         return cleaned("".join(_cards(source)))
     note, text = without_drawing_data(view.note(node), view.text(node))
     target = None

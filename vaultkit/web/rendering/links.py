@@ -10,15 +10,11 @@ from vaultkit.showing.reading import IMAGES
 from vaultkit.web.rendering.source import Source
 
 # An SVG file is only ever shown by an <img>, in which a browser runs and fetches nothing.
-PICTURES = IMAGES | {"svg": "image/svg+xml", "avif": "image/avif", "bmp": "image/bmp"}
+PICTURES = IMAGES | {".svg": "image/svg+xml", ".avif": "image/avif", ".bmp": "image/bmp"}
 OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _SIZE = re.compile(r"(?:^|\|)\s*([0-9]{1,5})(?:x([0-9]{1,5}))?\s*$")
-
-
-def ending(path: str) -> str:
-    return path.rpartition(".")[2].lower()
 
 
 def link_at(address: str) -> Link | None:

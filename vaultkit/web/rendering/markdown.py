@@ -22,7 +22,9 @@ from pygments.util import ClassNotFound
 
 from vaultkit.errors import VaultError
 from vaultkit.features.query import FENCE_LANGUAGES, Embedded, inline_language
+from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.node import Node
+from vaultkit.notes.drawings import without_drawing_data
 from vaultkit.notes.note import Link
 from vaultkit.notes.sections import section_span
 from vaultkit.notes.values import as_text
@@ -71,16 +73,17 @@ def result_html(source: Source, query: Embedded) -> str:
 
 def embed_html(source: Source, link: Link, label: str) -> str:
     node = links.target(source, link)
-    if node and node.kind != "ignored" and links.ending(node.path) in links.PICTURES:
+    ending = ending_of(node.path) if node and node.kind != "ignored" else ""
+    if node and ending in links.PICTURES:
         return links.picture(source, node, label)
-    if not node or node.kind == "ignored" or links.ending(node.path) not in ("md", "base"):
+    if not node or ending not in (".md", ".base"):
         return links.absent(links.anchor(source, Link(link.target)))
     place = node.path, link.subpath
     if source.is_value or place in source.within or source.within[_DEEPEST_EMBED:]:
         return links.anchor(source, link, label)
     if not source.rendering.take_embed():
         return links.anchor(source, link, label)
-    if links.ending(node.path) == "base":
+    if ending == ".base":
         source.rendering.shows(node)
         return result_html(source, Embedded("base file", f"/{node.path}", view=link.subpath[1:] or None))
     return _embedded_note(source, node, link, label)
@@ -88,7 +91,11 @@ def embed_html(source: Source, link: Link, label: str) -> str:
 
 def _embedded_note(source: Source, node: Node, link: Link, label: str) -> str:
     view, title = source.view, links.anchor(source, link, label)
+    if view.is_unread(node):
+        return links.absent(f"{title} {escape(view.note(node).problems[0].detail)}")
     note, text = view.note(node), view.text(node)
+    # A drawing's own ids stand in its data, so the part is looked for first.
+    words = without_drawing_data(note, text)[1]
     try:
         start, end = section_span(text, note, link.subpath) if link.subpath else (note.body_start, len(text))
     except VaultError:
@@ -96,11 +103,11 @@ def _embedded_note(source: Source, node: Node, link: Link, label: str) -> str:
     if not view.with_validity().is_valid(node):
         title += ' <span class="badge bad">not true at this time</span>'
     inner = Source(source.rendering, node, (*source.within, (node.path, link.subpath)))
-    html = markdown_html(inner, _flush(text[start:end]))
+    html = markdown_html(inner, _unindented(words[start:end]))
     return f'<div class="embed"><div class="embed-title">{title}</div>{html}</div>'
 
 
-def _flush(text: str) -> str:
+def _unindented(text: str) -> str:
     """An inner list item, taken out of its list, would read as code."""
     indent = text[: len(text) - len(text.lstrip(" \t"))]
     return "".join(line.removeprefix(indent) for line in text.splitlines(keepends=True))

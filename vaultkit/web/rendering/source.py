@@ -18,7 +18,7 @@ class TableChoice(Struct, frozen=True):
 
 
 def revision(view: View, attachment: Node) -> str:
-    """Another one whenever its bytes may be others. The index does not notice when an attachment is saved."""
+    """Changes whenever its bytes may have. The index does not notice when a picture is saved."""
     return str(view.index.store.stamp(attachment.path)) if view.is_present else attachment.blob
 
 

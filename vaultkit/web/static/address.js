@@ -3,9 +3,8 @@
 import { call } from "./api.js";
 import { byId, toast } from "./dom.js";
 import { readChain } from "./replay.js";
-import { openNote, state, update, watch } from "./state.js";
+import { PANELS, openNote, state, update, watch } from "./state.js";
 
-const PANELS = ["overview", "note", "review"];
 // Browsers ignore a page that rewrites its address at every step of a slider.
 const REWRITE_MS = 350;
 const LATEST_SECOND = 253402300800; // of the year 9999

@@ -3,11 +3,10 @@
 
 import { call } from "./api.js";
 import { el, toast } from "./dom.js";
-import { counted } from "./wording.js";
+import { counted, nameOf } from "./wording.js";
 
 const MOST_LISTED = 12;
 
-const nameOf = (path) => path.split("/").at(-1).replace(/\.md$/, "");
 const spelt = (paths) => (paths.length === 1 ? nameOf(paths[0]) : counted(paths.length, "file"));
 
 export async function accept(changes) {

@@ -15,10 +15,9 @@ import { joined } from "./scene.js";
 import { startSearch } from "./search.js";
 import { startSliders } from "./sliders.js";
 import { startStage } from "./stage.js";
-import { TIME_KEYS, state, times, update, watch } from "./state.js";
+import { PANELS, TIME_KEYS, state, times, update, watch } from "./state.js";
 
 const LOOK_MS = 1000;
-const PANELS = ["overview", "note", "review"];
 
 const loadGraph = coalesced(async () => {
   const graph = await call("graph", times());

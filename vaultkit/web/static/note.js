@@ -12,7 +12,7 @@ import { checkBox } from "./sources.js";
 import { TIME_KEYS, state, times, watch } from "./state.js";
 import { placeIn, renew, returnTo } from "./steady.js";
 import { eventRow, travelTo, validityChart } from "./timeline.js";
-import { minute, spoken } from "./wording.js";
+import { minute, nameOf, spoken } from "./wording.js";
 
 const LOOK_MS = 1000;
 const MOST_NEIGHBOURS = 100;
@@ -133,7 +133,7 @@ function sections(answer, replaced) {
 
 function missing(answer, path) {
   const { instead, last_known: known, versions } = answer;
-  const name = path.split("/").at(-1).replace(/\.md$/i, "");
+  const name = nameOf(path);
   const time = state.when && minute(state.when.time);
   const reason = time ? `This note was not in the vault on ${time}.` : "This note is not in the vault now.";
   return [

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { byId, el, fill, toast } from "./dom.js";
 import { flyTo } from "./stage.js";
 import { openNote, state, times, update, watch } from "./state.js";
-import { spoken } from "./wording.js";
+import { nameOf, spoken } from "./wording.js";
 
 export function startReplay() {
   watch(["chain"], show);
@@ -12,7 +12,7 @@ export function startReplay() {
 
 export async function readChain(path, at = state) {
   const { items: steps } = await call("read_chain", { name: `./${path}`, ...times(at) });
-  return { path, name: path.split("/").at(-1).replace(/\.md$/i, ""), steps };
+  return { path, name: nameOf(path), steps };
 }
 
 export async function replay({ path }) {

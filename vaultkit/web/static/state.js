@@ -1,5 +1,7 @@
 // What the parts of the page share. They change it with `update`, and learn of it through `watch`.
 
+export const PANELS = ["overview", "note", "review"];
+
 export const state = {
   vault: null, // the result of page_state
   graph: null, // the result of graph at the sliders' times, with `clusters`, `edges` and `byPath`

@@ -14,3 +14,5 @@ export const minute = (time) => written(time, { dateStyle: "medium", timeStyle: 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
 export const spoken = (identifier) => identifier.replaceAll("_", " ");
+
+export const nameOf = (path) => path.split("/").at(-1).replace(/\.md$/i, "");

@@ -10,8 +10,11 @@ from vaultkit.index.read.where import with_name
 _MOST_PENDING = 20
 
 
-class Sought:
-    """The file that had this path, and if it is given, this content, at any time."""
+class TrackedNote:
+    """The note that once had `path`, under whatever name it has at the view's time.
+
+    `blob` tells it from other notes that had the path. `committed_as` is its path in the last commit.
+    """
 
     def __init__(self, view: View, path: str, blob: str, committed_as: str) -> None:
         self._view, self._path, self._blob, self._committed_as = view, path, blob, committed_as
@@ -44,11 +47,11 @@ class Sought:
     @cached_property
     def _versions(self) -> list[Node]:
         """All of them, under any name, oldest first."""
-        bearers = self._bearers(self._path) or self._bearers(self._committed_as)
-        bearers = [each for each in bearers if each.blob == self._blob] or bearers
-        return versions_with_pending_move(self._view.at_present(), bearers[-1]) if bearers else []
+        found = self._versions_at(self._path) or self._versions_at(self._committed_as)
+        found = [each for each in found if each.blob == self._blob] or found
+        return versions_with_pending_move(self._view.at_present(), found[-1]) if found else []
 
-    def _bearers(self, path: str) -> list[Node]:
+    def _versions_at(self, path: str) -> list[Node]:
         return [each for each in self._view.versions(with_name(path)) if each.path == path]
 
     def _moved_by_hand(self) -> Node | None:
