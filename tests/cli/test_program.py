@@ -70,7 +70,10 @@ def test_falling_back_on_the_default_vault_is_said(vault, tmp_path):
     home = {name: str(tmp_path / "home") for name in ("HOME", "LOCALAPPDATA")}
     as_json = cli(None, "status", "--json", cwd=tmp_path, env=home)
     default = json.loads(as_json.stdout)["result"]["vault"]
-    assert f"default vault, {default}." in cli(None, "review", cwd=tmp_path, env=home).stderr
+    (tmp_path / ".obsidian").mkdir()
+    said = cli(None, "review", cwd=tmp_path, env=home).stderr
+    assert f"default vault, {default}." in said
+    assert "`vaultkit init` makes this folder one" in said
     assert as_json.stderr == cli(None, "review", cwd=vault.root, env=home).stderr == ""
 
 

@@ -11,7 +11,7 @@ from vaultkit.cli.output import as_refusal, print_envelope, print_error, print_r
 from vaultkit.cli.printable import printable
 from vaultkit.cli.progress import ProgressBar
 from vaultkit.cli.words import Invocation
-from vaultkit.config import locate_vault
+from vaultkit.config import default_vault, locate_vault
 from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Command, Verb
 from vaultkit.errors import NeedsConsent, VaultError
@@ -93,8 +93,9 @@ def _chosen_vault(invocation: Invocation, verb: Verb) -> Path:
     given = invocation.settings.get("vault")
     root = locate_vault(given, else_here=isinstance(verb, Command) and verb.defaults_to_here)
     is_quiet = "json" in invocation.switches or (isinstance(verb, Command) and verb.quiet)
-    if not is_quiet and root != locate_vault(given, else_here=True):
-        print(f"Using the default vault, {root}. --vault DIR names another.", file=sys.stderr)
+    if not is_quiet and root != locate_vault(given, else_here=True) and root == default_vault():
+        adopting = ", and `vaultkit init` makes this folder one" if Path(".obsidian").is_dir() else ""
+        print(f"Using the default vault, {root}. --vault DIR names another{adopting}.", file=sys.stderr)
     return root
 
 

@@ -14,6 +14,7 @@ from tests.by_hand import git, on_disk
 from tests.canon.stack import declare
 from tests.surfaces import cli, connected
 from vaultkit import Vault, VaultError
+from vaultkit.config import locate_vault
 from vaultkit.errors import NeedsConsent
 from vaultkit.features.connect import command
 from vaultkit.features.connect.clients import CLIENTS
@@ -433,3 +434,17 @@ def test_a_signer_that_works_only_in_this_shell_fails_the_trial(
     assert files(machine / "shop") == {}
     put(".codex/config.toml", '[mcp_servers.vaultkit]\ncommand = "x"\nenv_vars = ["SIGNER_PIN"]\n')
     assert vault.run("connect", {"client": "codex", "yes": True}).status
+
+
+def test_commands_in_a_connected_project_use_its_vault(vault, connect, machine, monkeypatch):
+    default = locate_vault()
+    connect("claude-desktop")
+    assert locate_vault() == default
+    connect("claude-code", record=True)
+    monkeypatch.chdir(put("src/main.py", "").parent)
+    done = cli(None, "status")
+    assert (done.stdout.splitlines()[0], done.stderr) == (f"Vault {vault.root}", "")
+    assert locate_vault(else_here=True) == Path.cwd()
+    monkeypatch.chdir(machine / "shop")
+    connect("claude-code", remove=True)
+    assert locate_vault() == default

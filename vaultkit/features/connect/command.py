@@ -8,6 +8,7 @@ from typing import Annotated
 from msgspec.structs import replace
 
 from vaultkit.canon import project_name, project_root, register_project, unregister_project
+from vaultkit.config import remember_vault
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import Consent, command
 from vaultkit.editing.new_notes import ensure_hub
@@ -87,6 +88,8 @@ def connect(
         if known.hooks and record is None and not recording:
             question.choice = "record", f"This project's conversations can be kept. {what_is_recorded(call)}"
         raise
+    if in_project and not done.by_hand and (known.hooks or known.rule):
+        remember_vault(project, call.workspace.root)
     if in_project and not done.by_hand and project_root(project):
         call.workspace.create_if_blank()
         register_project(call.workspace, project, here, (part.file for part in parts))
@@ -152,6 +155,8 @@ def _disconnect(
         raise NeedsConsent("\n".join(("connect will:", *_described(plan))))
     if not users:
         unregister_project(call.workspace, project)
+        if plan.edits:
+            remember_vault(project, None)
     sharers = sorted({users[part.file] for part in parts if part.file in users})
     return _outcome(entry, plan, [*_made(plan), *(f"Kept what {name} uses too." for name in sharers)])
 
