@@ -63,7 +63,11 @@ class Tour(Report, frozen=True, kw_only=True):
                     yield f"     {shorten(line, _WIDTH - 5, placeholder='…')}"
                 else:
                     yield fill(line, _WIDTH, initial_indent="   ", subsequent_indent="     ")
-        yield from ("", "Try next", f"   cd {_quoted(self.vault)}")
+        yield from (
+            "",
+            "Try next (`uv tool install .` in the clone gives you the command)",
+            f"   cd {_quoted(self.vault)}",
+        )
         width = max(map(len, _NEXT))
         yield from (f"   {command:{width}}  # {purpose}" for command, purpose in _NEXT.items())
 
