@@ -156,7 +156,8 @@ def test_a_move_into_a_folder_that_cannot_be_read_waits(desk, monkeypatch):
 def test_sync_names_all_that_stays_behind(desk):
     save(desk, ".gitignore", "Private/\n")
     paths = [".old/Note.md", "Plan.md~", "Private/Note.md", "Staged.md", "film.mp4"]
-    for path in (*paths, ".obsidian/workspace.json"):
+    skills = (".claude/skills/vaultkit/SKILL.md", ".github/instructions/vaultkit.instructions.md")
+    for path in (*paths, *skills, ".obsidian/workspace.json"):
         save(desk, path, FILM if path == "film.mp4" else "Text.")
     git(desk, "add", "Staged.md")
     assert list(sync(desk).left_behind) == [path.replace("Private/Note.md", "Private/") for path in paths]

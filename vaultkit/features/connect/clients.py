@@ -143,3 +143,9 @@ def _folder(base: Base, project: Path) -> Path:
         "cline": named_by("CLINE_DATA_DIR", named_by("CLINE_DIR", ".cline").absolute() / "data"),
         "codex": named_by("CODEX_HOME", ".codex"),
     }[base]
+
+
+def is_clients_own(path: str) -> bool:
+    """Whether a client takes this file of a project for a skill, an agent or a rule."""
+    places = (place for each in CLIENTS.values() for place in (each.skills, each.agents, each.rule) if place)
+    return any(f"{path}/".startswith(f"{place}/") for place in places)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from vaultkit.core.removals import Hold, why_not_covered
+from vaultkit.features.connect import is_clients_own
 from vaultkit.index.indexer import Index
 from vaultkit.index.kinds import is_dotted
 from vaultkit.notes.text import decode, encode
@@ -65,7 +66,7 @@ def left_behind(index: Index, held: Mapping[str, Hold]) -> dict[str, str]:
     for row in run_git(root, "--no-optional-locks", "status", *options).stdout.split(b"\0")[:-1]:
         state, path = row[:2].decode(), row[3:].decode(errors="replace")
         # Untracked dot files are programs' own, unless they are notes.
-        is_note = path.lower().endswith(".md") and not path.startswith(settings)
+        is_note = path.lower().endswith(".md") and not path.startswith(settings) and not is_clients_own(path)
         if state in ("??", "!!") and is_dotted(path) and not (is_note and may_hold_moved_files(path)):
             continue
         if state == "!!":
