@@ -1,5 +1,6 @@
 """Merges two versions of a note that grew from one: properties by key, lists by item, the body by line."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from difflib import SequenceMatcher
@@ -22,6 +23,7 @@ Labels = tuple[str, str]  # for the markers around ours and theirs, which are re
 _UNLABELLED = ("one version", "the other version")
 _ABSENT: Any = object()
 _CLASH: Any = object()
+_SUBJECT = re.compile(r"\s*(?:[-*+] \[.\] (.*\S)|([^\[(]*?)::)")  # a checkbox's text, or a field's name
 
 
 class Merged(Struct, frozen=True):
@@ -37,7 +39,32 @@ def merge_texts(base: str, ours: str, theirs: str, labels: Labels = _UNLABELLED)
         return Merged(theirs, True)
     heads, bodies = zip(*map(_split, (base, ours, theirs)), strict=True)
     head, clashes = _merge_heads(labels, *heads)
-    body = merge_lines(bodies[0], bodies[1], bodies[2], labels)
+    return _joined(head, clashes, merge_lines(bodies[0], bodies[1], bodies[2], labels))
+
+
+def merge_journal(ours: str, theirs: str, labels: Labels) -> Merged:
+    """For the note of a day that both sides started: what they share is its template, the rest additions."""
+    heads, bodies = zip(*map(_split, (ours, theirs)), strict=True)
+    mine, other = map(_lines, bodies)
+    pieces: list[str] = []
+    clean = True
+    for kind, start, end, first, last in SequenceMatcher(None, mine, other).get_opcodes():
+        here, there = mine[start:end], other[first:last]
+        if kind == "equal":
+            pieces += here
+        elif _subjects(here) & _subjects(there):
+            pieces += _marked(labels, here, there)
+            clean = False
+        else:
+            pieces += [*here, *there]
+    return _joined(*_merge_heads(labels, "", *heads), Merged("".join(pieces), clean))
+
+
+def _subjects(lines: Lines) -> set[str]:
+    return {found[1] or found[2] for line in lines if (found := _SUBJECT.match(line))}
+
+
+def _joined(head: str, clashes: str, body: Merged) -> Merged:
     if not body.clean and not clashes and not _shows_markers(body.text):
         clashes = "<<<<<<< Both versions of a conflict stand below, in code or a comment. Keep one.\n\n"
     return Merged(with_body(head, clashes + body.text), body.clean and not clashes)

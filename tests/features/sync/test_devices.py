@@ -38,6 +38,19 @@ def test_a_true_conflict_keeps_both_versions_and_leaves_no_merge_open(desk, lapt
     assert desk.jot("Still writable.").commit
 
 
+def test_a_daily_note_that_both_devices_started_gets_the_lines_of_both(desk, laptop):
+    for device, word in ((desk, "Desk"), (laptop, "Laptop")):
+        device.task(word, into="@2026-03-01")
+        save(device, "2026-03-02.md", f"---\ntags: [daily]\n---\n## Log\n- {word}\n\n## Ideas\n{word}?\n")
+        save(device, "2026-03-03.md", f"## Log\nmood:: {word}\n")
+        save(device, "2026-03-04.md", f"- [{'x' if device is desk else ' '}] Swim\n")
+        save(device, "Idea.md", f"## Log\n{word}\n")
+    assert sorted(in_step(desk, laptop)) == ["2026-03-03.md", "2026-03-04.md", "Idea.md"]
+    assert read(desk, "2026-03-01.md") == "- [ ] Laptop\n- [ ] Desk\n"
+    merged = "---\ntags: [daily]\n---\n## Log\n- Laptop\n- Desk\n\n## Ideas\nLaptop?\nDesk?\n"
+    assert read(desk, "2026-03-02.md") == merged
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_edit_follows_a_rename(desk, laptop, order):
     desk.revise("Plan", rename="Scheme")

@@ -11,12 +11,14 @@ from vaultkit.features.conversations import merge_conversation
 from vaultkit.features.sync.merged_links import Names, Origin, holds_links, relinked
 from vaultkit.features.sync.settings_merge import SettingsMerge, merge_patterns, with_rules_for_copies
 from vaultkit.index.read.conversations import CONVERSATION
+from vaultkit.index.read.periodic_notes import is_journal
 from vaultkit.notes.identity import id_property
-from vaultkit.notes.merge import Labels, Merged, merge_lines, merge_texts
+from vaultkit.notes.merge import Labels, Merged, merge_journal, merge_lines, merge_texts
 from vaultkit.notes.note import Note
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import set_properties
 from vaultkit.notes.text import decode, encode
+from vaultkit.obsidian import Obsidian
 from vaultkit.store import Commit, Recorded, Store, run_git
 from vaultkit.store.trees import Trees
 
@@ -88,8 +90,8 @@ class Side:
 class BranchMerge:
     """`files` is what must change in `ours`; `conflicts` says, by path, what a person should look at."""
 
-    def __init__(self, store: Store, base: str | None, ours: str, theirs: str) -> None:
-        self._store, self._base = store, base
+    def __init__(self, store: Store, base: str | None, ours: str, theirs: str, obsidian: Obsidian) -> None:
+        self._store, self._base, self._obsidian = store, base, obsidian
         self.ours, self.theirs = Side(store, base, ours), Side(store, base, theirs)
         self.files: dict[str, bytes | None] = {}
         self.conflicts: dict[str, str] = {}
@@ -220,7 +222,8 @@ class BranchMerge:
             lines = (each.decode("utf-8-sig", "surrogateescape").splitlines() for each in (base, mine, other))
             return "".join(f"{line}\n" for line in merge_patterns(*lines)).encode(errors="surrogateescape")
         labels = self.ours.label(here), self.theirs.label(there)
-        if (merged := _merged_text(path, labels, base, mine, other)) is None:
+        is_new_journal = not base and is_journal(self._obsidian, path)
+        if (merged := _merged_text(path, labels, base, mine, other, is_new_journal=is_new_journal)) is None:
             self._keep_beside(path, other)
             return mine
         if not merged.clean:
@@ -258,7 +261,7 @@ def conflict_in(path: str, data: bytes) -> str | None:
     return _MARKED if any(each.kind == "conflict_markers" for each in problems) else None
 
 
-def _merged_text(path: str, labels: Labels, *versions: bytes) -> Merged | None:
+def _merged_text(path: str, labels: Labels, *versions: bytes, is_new_journal: bool) -> Merged | None:
     """None if the two versions cannot stand in one file."""
     # Any other file may have a structure that a merge by line would break.
     is_note = path.lower().endswith(".md")
@@ -267,6 +270,8 @@ def _merged_text(path: str, labels: Labels, *versions: bytes) -> Merged | None:
         return None
     try:
         base, ours, theirs = map(decode, versions)
+        if is_new_journal:
+            return merge_journal(ours, theirs, labels)
         if is_note:
             is_conversation = all(_note(path, each).type == CONVERSATION for each in versions[1:])
             return (merge_conversation if is_conversation else merge_texts)(base, ours, theirs, labels)

@@ -233,7 +233,7 @@ def _bring_in(call: Call, store: Store, ours: str, theirs: str, outcome: _Progre
         _require_usable_settings(settings)
     if base != ours:
         _require_same_filters(store, base, theirs)
-    merge = BranchMerge(store, base, ours, theirs)
+    merge = BranchMerge(store, base, ours, theirs, call.workspace.config.obsidian)
     own = own_settings(store, merge.files)
     files = {path: data for path, data in merge.files.items() if path not in own}
     changes = _as_changes(store, ours, files, outcome.held)

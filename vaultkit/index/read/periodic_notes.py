@@ -22,7 +22,7 @@ from vaultkit.notes.moment_formats import (
 from vaultkit.notes.names import fold
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.times import parse_time
-from vaultkit.obsidian import PERIODS, Period, PeriodicNotes
+from vaultkit.obsidian import PERIODS, Obsidian, Period, PeriodicNotes
 
 _USUAL_FORMATS: dict[Period, str] = {
     "day": "YYYY-MM-DD", "week": "gggg-[W]ww", "month": "YYYY-MM", "quarter": "YYYY-[Q]Q", "year": "YYYY",
@@ -51,8 +51,25 @@ def periodic_note(reader: Reader, name: str) -> PeriodicNote | None:
     return PeriodicNote(_existing(reader, settings, path, day) or path, period, day, settings.template)
 
 
+def is_journal(obsidian: Obsidian, path: str) -> bool:
+    """Whether this is where the note of a day or a week belongs."""
+    for settings in (_settings_in(obsidian, "day"), _settings_in(obsidian, "week")):
+        folder = f"{settings.folder}/".lstrip("/")
+        if (
+            path.startswith(folder)
+            and path.endswith(".md")
+            and read_tokens(path[len(folder) : -3], settings.format)
+        ):
+            return True
+    return False
+
+
 def period_settings(reader: Reader, period: Period) -> PeriodicNotes:
-    own: PeriodicNotes = getattr(reader.config.obsidian, period)
+    return _settings_in(reader.config.obsidian, period)
+
+
+def _settings_in(obsidian: Obsidian, period: Period) -> PeriodicNotes:
+    own: PeriodicNotes = getattr(obsidian, period)
     format = own.format.strip().removesuffix(".md") or _USUAL_FORMATS[period]
     return PeriodicNotes(own.folder.strip().strip("/"), format, own.template.strip())
 
