@@ -37,6 +37,7 @@ def test_rows_are_the_valid_notes_of_the_initiative(vault):
     for source in ("LIST WHERE rent", "filters: rent"):
         table = vault.query(source, initiative="flat")
         assert (paths(table), table.not_valid) == (["New.md"], 1)
+        assert table.notices == ('Only the initiative "flat" was read; initiative=* reads all.',)
         assert paths(vault.query(source, valid_at="2019-01-01")) == ["Old.md", "Shed.md"]
 
 

@@ -120,3 +120,10 @@ def test_a_caller_can_judge_the_match_pass_over_passages_and_add_core_notes(vaul
     assert ([item.name for item in first.items], first.coverage) == (["a", "b"], 1)
     assert [item.name for item in recall("rope", first.items[0].keys).items] == ["b"]
     assert recall("rewrite the rope parser in Rust " * 500).coverage < 0.2
+
+
+def test_a_poor_answer_says_that_more_lies_outside_the_initiative(vault):
+    vault.note("Parcels", "Parcels leave from the workshop.", initiative="shop")
+    vault.note("Lease", "The rent of the workshop rises each January.")
+    assert "1 more elsewhere" in str(vault.gather("when does the workshop rent rise?", initiative="shop"))
+    assert "elsewhere" not in str(vault.gather("workshop parcels", initiative="shop"))

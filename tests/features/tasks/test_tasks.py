@@ -96,3 +96,10 @@ def test_a_briefing_shows_the_head_of_the_list_and_counts_the_rest(vault, seed):
     assert len(set(shown) & set(everything)) == 15
     assert briefing.left_out["tasks"] == len(everything) - 15
     assert [each.open_tasks for each in vault.initiatives().items] == [len(everything)]
+
+
+def test_a_checkbox_outside_the_initiative_can_be_found_again(vault):
+    vault.note("Jobs", "", initiative="boat")
+    assert vault.task("Paint", into="Jobs", initiative="boat").notices == ()
+    assert 'outside "boat"' in str(vault.task("Ring", into="@2026-03-01", initiative="boat"))
+    assert vault.tasks(name="@2026-03-01", initiative="boat").total == 1

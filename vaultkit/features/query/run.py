@@ -41,7 +41,10 @@ class Run:
         if self.view.initiative is None:
             return pages
         members = set(versions_meeting(self.view, self.view.in_initiative))
-        return [page for page in pages if page.record.node.version in members]
+        kept = [page for page in pages if page.record.node.version in members]
+        if len(kept) < len(pages):  # A table or a sum would pass for the one that Obsidian shows.
+            self.say(f'Only the initiative "{self.view.initiative}" was read; initiative=* reads all.')
+        return kept
 
     def only_valid(self, rows: Iterable[RowT]) -> list[RowT]:
         is_valid = self.view.is_valid

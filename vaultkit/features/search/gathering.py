@@ -46,7 +46,8 @@ def gather_passages(
     candidates = scored_passages(view, scored, mentions, size)
 
     room = _worth_filling(size, candidates, scored)
-    room -= sum(len(notice.encode()) + 1 for notice in scored.notices)
+    notices = (*scored.notices, *(() if prose else _more_elsewhere(scored, candidates, mentions)))
+    room -= sum(len(notice.encode()) + 1 for notice in notices)
     headers: dict[Source, Excerpt] = {}
     chosen: dict[Source, dict[str, Candidate]] = {}
     keys, sections = set[str](), set[tuple[Source, int]]()
@@ -77,8 +78,17 @@ def gather_passages(
         words_covered=len(fullest),
         not_valid=scored.hits.not_valid,
         elsewhere=scored.hits.elsewhere,
-        notices=scored.notices if chosen else (*scored.notices, _why_nothing(scored, is_too_small)),
+        notices=notices if chosen else (*scored.notices, _why_nothing(scored, is_too_small)),
     )
+
+
+def _more_elsewhere(scored: Scored, candidates: list[Candidate], mentions: Mentions) -> tuple[str, ...]:
+    """Where no passage has most of the question, the answer may lie outside the initiative."""
+    if not (count := scored.hits.elsewhere) or any(
+        mentions.coverage(each.counts) > 0.5 for each in candidates
+    ):
+        return ()
+    return (f"{count} more elsewhere, see initiative=*.",)
 
 
 def _worth_filling(size: int, candidates: list[Candidate], scored: Scored) -> int:

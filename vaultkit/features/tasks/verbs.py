@@ -56,7 +56,16 @@ def task(
     tx.write(path, edits.append(tx.text(path), line))
     if len(tx.note(path).checkboxes) == boxes:
         raise VaultError("format", f"{path} leaves a code block open, which would hide the task. Close it.")
+    if (initiative := tx.view.initiative) and not _is_in_initiative(tx.view, path):
+        tx.notices.append(
+            f'This note is outside "{initiative}", so tasks lists it with name or initiative=*.'
+        )
     return tx.commit(f"task: in {name_of(path)}", path)
+
+
+def _is_in_initiative(view: View, path: str) -> bool:
+    node = view.file(path)
+    return bool(node and view.files(with_versions([node.version]) & view.in_initiative))
 
 
 @verb
@@ -95,6 +104,7 @@ def tasks(
         where &= tagged(tag)
     if name:
         where &= with_versions([resolve(view, name).version])
+        view = view.but(initiative=None)
     wanted = None if status == "all" else status
     limit = parse_time(due_before, view.zone, view.moment, ahead=True) if due_before else None
 
