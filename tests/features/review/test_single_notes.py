@@ -243,3 +243,15 @@ def test_an_initiatives_plain_name_goes_back_with_its_hub(vault, agent):
     commit_all(vault)
     agent.revise("Boat", rename="Ship")
     assert (vault.undo("Ship").kept, read(vault, "Mast.md"), waiting(vault)) == ([], before, [])
+
+
+def test_an_agents_undo_leaves_a_hidden_part_of_the_commit_to_be_undone(vault, agent):
+    save(vault, "vaultkit.toml", '[access]\n"Diary/**" = "hidden"\n')
+    commit_all(vault)
+    hidden = save(vault, "Diary/Monday.md", "Private.\n")
+    save(vault, "Open.md", "Public.\n")
+    commit = commit_all(vault)
+    vault.approve(agent.undo(commit).proposal, yes=True)
+    flags = [next(it.undone for it in who.audit().items if it.commit == commit) for who in (agent, vault)]
+    assert (flags, hidden.exists()) == ([True, False], True)
+    assert vault.undo(commit).paths == ["Diary/Monday.md"]

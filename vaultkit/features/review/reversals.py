@@ -53,7 +53,9 @@ class Undos:
             is_named = step.position in whole or (step.position, step.path) in files
             if is_named and step.node.lineage not in redone:
                 self._notes.setdefault(step.position, {}).setdefault(step.node.lineage, undo.position)
-        unfinished = {step.position for step in steps if not self.of(step)}
+        # To an agent a commit is undone once all that it can see of it is.
+        seen = steps_at(self._view, *positions) if self._view.hide else steps
+        unfinished = {step.position for step in seen if not self.of(step)}
         for position in (positions & self._notes.keys()) - unfinished:
             self.commits.setdefault(position, undo.position)
 

@@ -93,20 +93,12 @@ def _reversed(tx: Transaction, target: Target, *, dry_run: bool) -> Undone:
         what = f"changes to {name_of(only.path) if only else counted(len(planned), 'file')}"
     else:
         what = events[0].subject if len(events) == 1 else counted(len(events), "commit")
-    parts = naming_changes(view, [step for step in target.steps if step.position in partly], others)
     written = tx.commit(
         f"undo: {what}",
         only.path if only else None,
         dry_run=dry_run,
         allow_empty=bool(hidden_again),
-        trailers=(
-            *((UNDOES, value) for value in (*(commit_id(view, position) for position in whole), *parts)),
-            *(
-                (SKIPS, value)
-                for value in naming_changes(view, target.skipped, others_of(view, target.skipped))
-            ),
-            *known_as(view, [*positions, *(step.position for step in target.skipped)]),
-        ),
+        trailers=_trailers(tx, target, others),
         needs_approval="undoes a person's commit" if any(each.role == "person" for each in events) else None,
     )
     if written.commit or (dry_run and written.paths):
@@ -114,6 +106,21 @@ def _reversed(tx: Transaction, target: Target, *, dry_run: bool) -> Undone:
             written, notices=(f"{'Would undo' if dry_run else 'Undid'} {what}", *written.notices)
         )
     return Undone(**asdict(written), undone=[each.commit for each in events], kept=kept)
+
+
+def _trailers(tx: Transaction, target: Target, others: list[Step]) -> tuple[tuple[str, str], ...]:
+    """A commit is named whole only if nothing of it stays, even in a file that the caller cannot see."""
+    view, skipped = tx.view, target.skipped
+    unseen = (step for step in others_of(view.but(hide=False), target.steps) if step.path not in tx.changes)
+    staying = {*others, *unseen}
+    partly = {step.position for step in staying}
+    whole = [commit_id(view, position) for position in target.positions if position not in partly]
+    parts = naming_changes(view, [step for step in target.steps if step.position in partly], staying)
+    return (
+        *((UNDOES, value) for value in (*whole, *parts)),
+        *((SKIPS, value) for value in naming_changes(view, skipped, others_of(view, skipped))),
+        *known_as(view, [*target.positions, *(step.position for step in skipped)]),
+    )
 
 
 def _kept(tx: Transaction, others: list[Step]) -> list[KeptChange]:
