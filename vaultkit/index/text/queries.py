@@ -13,6 +13,8 @@ Clause = tuple[Occur, Query]
 
 EVERYTHING = Query.all_query()
 NOTHING = Query.empty_query()
+# For a set of terms Tantivy builds an automaton, which costs about as much as looking up this many.
+_FEW_VALUES = 200
 
 
 def keyed(key: str) -> Query:
@@ -28,7 +30,9 @@ def in_order(field: str, words: list[str]) -> Query:
 
 
 def one_of(field: str, values: Collection[Any]) -> Query:
-    return Query.term_set_query(schema(), field, list(values))
+    if len(values) > _FEW_VALUES:
+        return Query.term_set_query(schema(), field, list(values))
+    return worth(any_of([Query.term_query(schema(), field, value, "basic") for value in values]), 1)
 
 
 def positioned(field: str, least: int | None, most: int | None) -> Query:
