@@ -60,9 +60,13 @@ def common_lines(notes: Iterable[Content]) -> set[str]:
 def relation(old: Content, new: Content, template_lines: Collection[str] = ()) -> Relation | None:
     if any(old.facts[key] != new.facts[key] for key in old.facts.keys() & new.facts.keys()):
         return None
-    before, after = (
-        words_of(" ".join(line for line in note.lines if line not in template_lines)) for note in (old, new)
+    old_text, new_text = (
+        " ".join(line for line in note.lines if line not in template_lines) for note in (old, new)
     )
+    after = words_of(new_text)
+    if _is_far_longer(old_text, len(after)):
+        return None
+    before = words_of(old_text)
     if _is_named_as_a_copy(old, new) and (old.lines, old.facts) == (new.lines, new.facts):
         return "repeat" if before or len(old.facts) >= _TELLING_FACTS else None
     if not (before and after) or _are_of_a_series(old, new):
@@ -74,6 +78,12 @@ def relation(old: Content, new: Content, template_lines: Collection[str] = ()) -
     if _name_other_subjects(old, new, said, says):
         return None
     return relation_of_statements(said, says) or _of_namesakes(old, new, said, says)
+
+
+def _is_far_longer(text: str, words: int) -> bool:
+    """Whether its start alone has twice as many, which spares reading the rest."""
+    most = 2 * max(words, _SHORT)
+    return len(text) > 10 * most and len(words_of(text[: 10 * most])) > most
 
 
 def _name_words(note: Content) -> set[str]:
