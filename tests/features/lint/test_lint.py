@@ -150,6 +150,18 @@ def test_a_link_to_an_alias_is_pointed_at_its_note(vault):
     assert read(vault, "Log.md") == "Sailed [[Ketch|her]], a [[Ketch|Boat]].\n"
 
 
+def test_a_link_to_a_note_that_was_renamed_by_hand_is_pointed_at_it(vault, agent):
+    draw(vault, {"Boat": "A ketch of oak.\n", "Log": "Sailed the [[Boat]].\n"})
+    save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Secret.md" = "hidden"\n')
+    commit_all(vault)
+    (vault.root / "Boat.md").rename(vault.root / "Ketch.md")
+    [finding] = [each for each in found(vault) if each.kind == "broken_link"]
+    assert finding.fix.args["new"] == "Sailed the [[Ketch|Boat]]."
+    commit_all(vault)
+    (vault.root / "Ketch.md").rename(vault.root / "Secret.md")
+    assert "Secret" not in str(agent.lint())
+
+
 def test_it_keeps_to_the_initiative_ignores_validity_and_hides_the_hidden(vault, agent):
     save(vault, "vaultkit.toml", 'format = 1\n[access]\n"Diary/**" = "hidden"\n')
     vault.cite("Old", "[[Gone]]", valid_to="2020-01-01", initiative="boat")

@@ -12,7 +12,7 @@ from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.index.read.page import Page
 from vaultkit.index.read.periodic_notes import periodic_note
-from vaultkit.index.read.where import has_term, one_of
+from vaultkit.index.read.where import has_term, one_of, with_name
 from vaultkit.notes.names import fold, legal_name
 from vaultkit.notes.resolution import name_key
 
@@ -92,15 +92,23 @@ def _broken(view: View, node: Node, line: int, target: str, edge_type: str) -> F
         return list(view.named(name_key(target)).values()) or view.files(notes, Page(2))
 
     near = view.remember(("meant", target), meant)
+    relation = "has that name or alias" if near else "had that name"
+    near = near or view.remember(("renamed", target), lambda: _once_named(view, target))
     detail = f"[[{target}]] leads nowhere"
     if len(near) == 1:
-        detail += f"; {near[0].path} has that name or alias"
+        detail += f"; {near[0].path} {relation}"
         relink = partial(_relinking, node, line, target, near[0].path)
         return Flaw("broken_link", node, detail, relink, line or None)
     # A plain note of that name would miss the period's folder and template, and stand beside the real one.
     periodic = view.remember("periodic names", lambda: _name_patterns(view, *_PERIODS))
     fix = look_at(node) if near or _name_pattern(target) in periodic else _creating(node, target, edge_type)
     return Flaw("broken_link", node, detail, fix, line or None)
+
+
+def _once_named(view: View, name: str) -> list[Node]:
+    """A file that is renamed outside Obsidian leaves its links behind."""
+    bearers = {node.lineage: node for node in view.versions(with_name(name)) if node.lineage}
+    return list(filter(None, map(view.counterpart, bearers.values())))
 
 
 def _creating(node: Node, target: str, edge_type: str) -> Suggestion:
