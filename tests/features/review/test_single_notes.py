@@ -86,7 +86,7 @@ def test_one_note_of_a_session_is_undone_beside_another_in_conflict(vault, agent
     agent.edit("List", append="three")
     vault.edit("Poem", old="ONE", new="un")
     session = row(vault, "List").session
-    with refused(vault, "conflict"):
+    with refused(vault, "conflict", "With name, the other notes"):
         vault.undo(session=session)
 
     assert cli(vault, "undo", "--session", session, "--name", "List").returncode == 0

@@ -37,6 +37,8 @@ def plan(tx: Transaction, steps: Sequence[Step]) -> list[Outcome]:
         return outcomes(tx.view, reversals(tx.view, steps), tx.read)
     except Conflict as conflict:
         advice = "Undo the later change first, edit the note, or use restore"
+        if len({step.node.lineage for step in steps}) > 1:
+            advice += ". With name, the other notes can be undone one by one"
         raise VaultError("conflict", f"Nothing was undone: {conflict}. {advice}.") from None
 
 
