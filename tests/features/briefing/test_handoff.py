@@ -31,3 +31,11 @@ def test_a_repeat_changes_nothing_and_an_empty_one_is_refused(vault):
     assert (again.path, again.commit) == (first.path, None)
     with refused(vault, "usage", "empty"):
         vault.handoff(" ")
+
+
+def test_one_that_an_undo_brings_back_keeps_its_age(vault, monkeypatch):
+    now = vault.workspace.clock()
+    vault.handoff("Paint next.")
+    monkeypatch.setattr(vault.workspace, "clock", lambda: now + 3.5 * 86400)
+    vault.undo(vault.handoff("Painted.").commit)
+    assert vault.awake().handoffs[0].remark == "3 days ago"

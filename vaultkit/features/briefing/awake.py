@@ -196,7 +196,8 @@ def _last_exchange(view: View, handoffs: list[Node], size: int) -> list[Entry]:
     if not (last := last_conversation(view)):
         return []
     node, ended = last
-    if any((each.valid_from or recorded_at(view, each.first)) >= ended for each in handoffs):
+    # A handoff's own time is in whole seconds.
+    if any((each.valid_from or recorded_at(view, each.first)) >= int(ended) for each in handoffs):
         return []
     text = last_exchange(view, node, min(size // 6, _LONGEST_EXCHANGE))
     return [replace(view.ref(node, Entry, text=text, remark=age(view, ended)), valid_from=None)]

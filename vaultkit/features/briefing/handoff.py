@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Annotated
 
+from msgspec.structs import replace
+
 from vaultkit.canon import Progress
 from vaultkit.core.call import Call
 from vaultkit.core.transaction import Transaction
@@ -51,6 +53,9 @@ def handoff(
     if earlier:
         path = create_successor(tx, earlier[0], name, body, capture, properties=properties, automatic=True)
     else:
+        # Its age would otherwise be that of its last change, such as an undo or a repaired link.
+        if not (capture.valid_from or capture.valid_to):
+            capture = replace(capture, valid_from="now")
         path = create_note(tx, name, body, capture, type="handoff", properties=properties, automatic=True)
     for other in earlier[1:]:
         set_edge(tx, path, other.path, "supersedes")
