@@ -11,7 +11,7 @@ from vaultkit.declare.schema import about, choices, gist
 
 USAGE = "vaultkit [--vault DIR] [--as NAME] [--agent] VERB REQUIRED... [--option VALUE] [--json]"
 GLOBAL_OPTIONS = {
-    "--vault DIR": "Default: VAULTKIT_VAULT, else the nearest vaultkit.toml upwards, else the data folder",
+    "--vault DIR": "Default: VAULTKIT_VAULT, the vault or connected project around you, or the data folder",
     "--as NAME": "The actor that commits name",
     "--agent": "Obey the access rules for agents, as VAULTKIT_AGENT=1 does",
     "--json": 'Print {"ok": true, "result": ...} or {"ok": false, "error": {"code": ..., "message": ...}}',
