@@ -65,8 +65,9 @@ def sample(paths):
 
 def follow_all_advice(root):
     """Compares every note. Searches for a sample of those that a fix changes, and one of all."""
-    with Vault.open(root, watch=True) as vault:
+    with Vault.open(root) as vault:
         vault.run("init")
+    with Vault.open(root, watch=True) as vault:
         before, agent = held(vault), vault.as_agent("follower")
         found = agent.reflect(limit=1_000_000)  # It has all of lint's findings too.
         assert len(found.items) == found.total
