@@ -87,6 +87,32 @@ def test_gather_picks_by_meaning_among_many_passages(model, folder):
         assert [item.text for item in vault.gather(QUESTION, budget=25).items] == [NOTES["Dog"]]
 
 
+def test_gather_reads_the_part_of_a_long_note_that_is_near_in_meaning(model, folder):
+    lines = [f"Invoice {number} was paid by transfer, and filed. " * 9 for number in range(50)]
+    (folder / "Dog.md").write_text("\n\n".join([*lines, NOTES["Dog"]]))
+    with Vault.open(folder, agent=True) as vault:
+        assert NOTES["Dog"] in str(vault.gather(QUESTION))
+
+
+@pytest.mark.parametrize("unread", [1, 8])
+def test_a_note_without_vectors_does_not_fall_behind(model, folder, monkeypatch, unread):
+    for number in range(8):
+        (folder / f"Bill {number}.md").write_text(f"The plumber sent invoice {number}.")
+    with Vault.open(folder) as vault:
+        vault.search(QUESTION)
+        monkeypatch.setattr("vaultkit.index.vectors.embedder.Embedder.catch_up", lambda *_: None)
+        for number in range(1, unread):
+            (folder / f"Walk {number}.md").write_text(f"We walked {number} miles.")
+        (folder / "New.md").write_text("The plumber's invoice: the plumber wants it paid.")
+        hits, gathered = vault.search("plumber invoice"), vault.gather("plumber invoice")
+        monkeypatch.setenv("VAULTKIT_SEMANTIC", "0")
+        by_words = vault.search("plumber invoice")
+    assert "New" in str(gathered)
+    assert (hits.items == by_words.items) == (unread > 1) == ("words alone" in hits.notices[0])
+    new, plain = (next(hit.score for hit in each.items if hit.name == "New") for each in (hits, by_words))
+    assert new > 1.3 * plain or unread > 1
+
+
 def test_a_server_answers_at_once_and_builds_vectors_in_the_background(model, folder):
     with Vault.open(folder, watch=True, agent=True) as vault:
         assert "Tax" in found(vault, "the quarterly invoice")

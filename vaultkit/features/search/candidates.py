@@ -9,7 +9,7 @@ from math import log, sqrt
 from msgspec import Struct
 
 from vaultkit.core.view import View
-from vaultkit.features.search.scoring import Scored, standing
+from vaultkit.features.search.scoring import Scored, standing, usual_rate
 from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.search import searched_text
@@ -36,6 +36,7 @@ _LABEL = re.compile(r"[\W_]*([^:\n]{1,30}):")
 LEAST_NOTE = 0.05  # the share of the best note's score under which a note is not read
 LEAST_PIECE = 0.4  # the same among the pieces of one long note
 READ_CHARACTERS = 10_000  # and five for each byte of the budget
+READ_FOR_MEANING = 1.5  # times as much, since meaning finds passages in notes that words rank low
 
 
 class Source(Struct, frozen=True, eq=False):
@@ -64,10 +65,11 @@ class Candidate(Struct, eq=False):
 
 def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int) -> list[Candidate]:
     """The best come first. Those that nothing speaks for are left out."""
-    by_note = list(_read(view, scored, mentions, READ_CHARACTERS + 5 * budget))
+    characters = (READ_CHARACTERS + 5 * budget) * (READ_FOR_MEANING if scored.nearest.closeness else 1)
+    by_note = list(_read(view, scored, mentions, int(characters)))
     everything = [each for note in by_note for each in note]
     own = _by_words(everything, mentions)
-    meaning = _by_meaning(everything, scored)
+    meaning = _by_meaning(own, scored)
     for each, score in meaning.items():
         own[each] += MEANING_PASSED * score
     is_asked_for = cache(mentions.in_text)
@@ -108,6 +110,8 @@ def _read(view: View, scored: Scored, mentions: Mentions, characters: int) -> It
             continue
         source = Source(node, *searched_text(view, node), share, weight(node))
         stretches = _stretches(source, scored.keywords.pieces_of(node.path), characters // 3)
+        nearest = [at for at in scored.nearest.within(node.blob) if at < len(source.text)]
+        stretches = _joined([*stretches, *(_around(source, at, at + LONGEST) for at in nearest)])
         characters -= sum(end - start for start, end in stretches)
         if candidates := _candidates(source, stretches, mentions):
             yield candidates
@@ -123,14 +127,22 @@ def _stretches(source: Source, pieces: dict[int, float], characters: int) -> lis
     for number, score in pieces.items():
         if number in spans and score >= least and (not chosen or characters > 0):
             first, last = spans[number]
-            # The passages around it may hold the answer.
-            above = max(_line_start(text, max(first - LONGEST // 2, 0)), source.note.body_start)
-            chosen.append((above, _line_end(text, last + LONGEST // 2)))
+            chosen.append(_around(source, first, last))
             characters -= last - first
+    return chosen
+
+
+def _around(source: Source, first: int, last: int) -> tuple[int, int]:
+    """The passages beside a match may hold the answer."""
+    above = max(_line_start(source.text, max(first - LONGEST // 2, 0)), source.note.body_start)
+    return above, _line_end(source.text, last + LONGEST // 2)
+
+
+def _joined(stretches: list[tuple[int, int]]) -> list[tuple[int, int]]:
     joined: list[tuple[int, int]] = []
-    for first, last in sorted(chosen):
+    for first, last in sorted(stretches):
         if joined and first <= joined[-1][1]:
-            first = joined.pop()[0]
+            first, last = joined[-1][0], max(last, joined.pop()[1])
         joined.append((first, last))
     return joined
 
@@ -203,11 +215,14 @@ def _by_words(candidates: list[Candidate], mentions: Mentions) -> dict[Candidate
     return {each: score / best for each, score in scores.items()}
 
 
-def _by_meaning(candidates: list[Candidate], scored: Scored) -> dict[Candidate, float]:
+def _by_meaning(by_words: dict[Candidate, float], scored: Scored) -> dict[Candidate, float]:
     if not scored.nearest.closeness:
         return {}
-    closeness = scored.nearest.among([(each.source.node.blob, each.passage.start) for each in candidates])
-    return {each: MEANING_WEIGHT * own for each, own in zip(candidates, closeness, strict=True) if own}
+    spans = [(each.source.node.blob, each.passage.start, each.passage.end) for each in by_words]
+    closeness = zip(by_words, scored.nearest.among(spans), strict=True)
+    known = {each: own for each, own in closeness if own is not None}
+    rate = usual_rate([(by_words[each], own) for each, own in known.items()])
+    return {each: MEANING_WEIGHT * known.get(each, min(rate * words, 1)) for each, words in by_words.items()}
 
 
 def _is_of_the_time(source: Source, scored: Scored) -> bool:

@@ -55,9 +55,14 @@ def score_notes(view: View, query: Parsed, filters: Filters, wanted: int) -> Sco
         return sorted(weighted, key=lambda each: (-each[1], each[0].path))[:limit]
 
     if keywords.has_several_words and (meaning := meaning_of(view.workspace, view.config)):
-        nearest = meaning.nearest(view, keywords.gist(), keywords.scores_of)
+        nearest = meaning.nearest(view, query.text, keywords.gist(), keywords.scores_of)
         notices += nearest.notices
         worth = MEANING_WEIGHT * max((score % NAMED for score in scores.values()), default=1)
+        by_words = best(max(wanted, GIVERS)) if nearest.closeness else []
+        known = [node.version for node, _ in by_words if nearest.has_vectors(node.blob)]
+        rate = usual_rate([(scores[each] % NAMED, nearest.closeness.get(each, 0)) for each in known])
+        for version in {node.version for node, _ in by_words}.difference(known):
+            scores[version] += worth * min(rate * (scores[version] % NAMED), 1)
         for version, own in keywords.scores_of(nearest.closeness).items():
             if not own and version not in scores:
                 via[version] = "meaning"
@@ -74,6 +79,14 @@ def score_notes(view: View, query: Parsed, filters: Filters, wanted: int) -> Sco
                 via[version] = view.handle(sources[version])
             scores[version] = scores.get(version, allowed[version]) + credits[version]
     return Scored(best(wanted), via, keywords, hits, nearest, tuple(notices))
+
+
+def usual_rate(pairs: list[tuple[float, float]]) -> float:
+    """From scores by words and by meaning: how much of the second goes with the first (least squares).
+
+    What has no vector, such as a PDF or a note just saved, gains at this rate, or it would fall behind.
+    """
+    return sum(words * meaning for words, meaning in pairs) / (sum(words**2 for words, _ in pairs) or 1)
 
 
 def standing(view: View) -> Callable[[Node], float]:

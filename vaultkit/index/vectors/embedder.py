@@ -31,7 +31,7 @@ from vaultkit.store import blob_id
 
 if TYPE_CHECKING:
     from vaultkit.index.vectors.model import Model, Vector
-    from vaultkit.index.vectors.table import Texts, Vectors
+    from vaultkit.index.vectors.table import Span, Texts, Vectors
 
 T = TypeVar("T")
 
@@ -40,14 +40,21 @@ UNRELATED = 0.15  # the cosine of texts that have nothing to do with each other
 BATCH = 16
 MOST_PASSAGES = 200  # of one note: half from its start, half from its end
 RETRY_SECONDS = 600
+# With more of the notes unread, the nearest of the rest is too often not near at all.
+MOST_UNREAD = 0.2
+WHOLE_QUESTION = 0.5  # beside its gist. Among passages, it does matter whom a question is about
+NEAREST_IN_NOTE = 4
+_NOTES = Where("v.kind = 'note' AND length(v.blob) = 40")
 
 
 class Nearest(Struct, frozen=True):
     closeness: dict[int, float] = {}  # by version, from 0 to 1
     offsets: dict[int, int] = {}  # of the passage that is nearest
     notices: tuple[str, ...] = ()
-    # From passages, each as a blob and an offset, to how near they are beside each other, from 0 to 1.
-    among: Callable[[list[tuple[str, int]]], list[float]] = lambda passages: [0] * len(passages)
+    has_vectors: Callable[[str], bool] = lambda blob: False
+    within: Callable[[str], list[int]] = lambda blob: []  # the offsets of its nearest passages
+    # How near passages are beside each other, from 0 to 1. None for one that has no vector.
+    among: Callable[[list["Span"]], list[float | None]] = lambda passages: [None] * len(passages)
 
 
 class Workspace(Protocol):
@@ -81,15 +88,19 @@ class Embedder:
         self._running_model = threading.Lock()
 
     def nearest(
-        self, reader: Reader, text: str, allowed: Callable[[Collection[int]], Collection[int]]
+        self, reader: Reader, question: str, gist: str, allowed: Callable[[Collection[int]], Collection[int]]
     ) -> Nearest:
         """The nearest among the versions that `allowed` lets through."""
         self.catch_up(reader)
-        if not self._model:
+        if not (model := self._model):
             cause = self._failure[1] if self._failure else "the model is still loading"
             return Nearest(notices=(f"Searched by words alone: {cause}.",))
-        cosines, offsets = dict[int, float](), dict[int, int]()
-        compared = self._opened(reader).compared(self._model.embed(text))
+        behind = len(self._missing(reader))
+        unread = f"has yet to read {counted(behind, 'note')}"
+        if behind and behind > MOST_UNREAD * _note_count(reader):
+            return Nearest(notices=(f"Searched by words alone: search by meaning {unread}.",))
+        cosines, offsets, vector = dict[int, float](), dict[int, int](), model.embed(gist)
+        compared = self._opened(reader).compared(vector)
         for blobs in compared.nearest(UNRELATED):
             texts = among("blob", blobs)
             holding = Where(f"v.content IN (SELECT id FROM contents WHERE {texts.sql})", texts.values)
@@ -105,9 +116,14 @@ class Embedder:
         closeness = {
             version: (c - floor) / (ordered[0] - floor) for version, c in cosines.items() if c > floor
         }
-        behind = len(self._missing(reader))
-        notices = [f"Search by meaning has yet to read {counted(behind, 'note')}."] if behind else []
-        return Nearest(closeness, offsets, tuple(notices), partial(compared.among, floor=UNRELATED))
+
+        def among_passages(passages: list["Span"]) -> list[float | None]:
+            whole = vector if question.split() == gist.split() else model.embed(question)
+            return compared.among(passages, WHOLE_QUESTION * whole, UNRELATED)
+
+        notices = (f"Search by meaning {unread}.",) if behind else ()
+        within = partial(compared.within, count=NEAREST_IN_NOTE, floor=UNRELATED)
+        return Nearest(closeness, offsets, notices, compared.has, within, among_passages)
 
     def catch_up(self, reader: Reader) -> None:
         if self._failure and time.monotonic() < self._failure[0] + RETRY_SECONDS:
@@ -195,13 +211,16 @@ class Embedder:
         done = self._opened(reader).blobs()
 
         def lacking() -> dict[str, Node]:
-            notes = reader.files(Where("v.kind = 'note' AND length(v.blob) = 40"), order="any")
-            return {node.blob: node for node in notes if node.blob not in done}
+            return {node.blob: node for node in reader.files(_NOTES, order="any") if node.blob not in done}
 
         missing = reader.remember("without vectors", lacking)
         for blob in missing.keys() & done:
             del missing[blob]
         return missing
+
+
+def _note_count(reader: Reader) -> int:
+    return reader.remember("notes to embed", lambda: len(reader.files(_NOTES, order="any")))
 
 
 def _passages(reader: Reader, nodes: list[Node]) -> "Texts":

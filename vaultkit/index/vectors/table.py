@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from vaultkit.index.vectors.model import Vector, model_name
 
 Texts = dict[str, list[tuple[int, int, str]]]  # by blob, each passage's offset, hash and words
+Span = tuple[str, int, int]  # a passage: its text's blob, its start and its end
 Places = NDArray[np.int64]  # for each passage of a text: its offset, and its row of the matrix
 
 # A byte for each number. Those of a unit vector with hundreds of dimensions stay well under 127 / SCALE.
@@ -19,6 +20,8 @@ ROWS_AT_ONCE = 4096
 FEW_PASSAGES = 16
 MANY_PASSAGES = 20  # enough to say what they have in common
 EXAMPLES, EXAMPLES_WEIGHT = 5, 0.5
+NEARER_SHARE = 0.4
+LENGTH_EFFECT = 0.2  # the more else a passage says, the less near it seems for the same answer
 
 
 class Vectors:
@@ -134,20 +137,37 @@ class Comparison:
         self._vector, self._matrix, self._cosines, self._by_blob = vector, matrix, cosines, by_blob
         self._blobs, self._owners, self._places = blobs, owners, places
 
-    def among(self, passages: list[tuple[str, int]], floor: float) -> list[float]:
-        """From 0 to 1 for each blob and offset. Of many, only the nearest quarter has more than 0."""
-        blobs = {blob for blob, _ in passages} & self._by_blob.keys()
+    def has(self, blob: str) -> bool:
+        return blob in self._by_blob
+
+    def among(self, passages: list[Span], leaning: Vector, floor: float) -> list[float | None]:
+        """From 0 to 1, or None without a vector. Of many, only the nearer ones have more than 0.
+
+        `leaning` is added to the vector that they are compared with.
+        """
+        blobs = {blob for blob, _, _ in passages} & self._by_blob.keys()
         known = {(blob, start): row for blob in blobs for start, row in self._by_blob[blob].tolist()}
-        rows = np.array([known.get(each, len(self._cosines)) for each in passages], np.int64)
+        rows = np.array([known.get(each[:2], len(self._cosines)) for each in passages], np.int64)
         has_vector = rows < len(self._cosines)
         rows, closeness = rows[has_vector], np.zeros(len(passages))
-        above = self._cosines[rows] - floor
+        vectors, question = self._matrix()[rows].astype("f4"), self._vector + leaning
+        question /= np.linalg.norm(question)
+        above = vectors @ (question / SCALE) - floor
         if len(set(rows.tolist())) > MANY_PASSAGES:
-            told_apart = _told_apart(self._matrix()[rows].astype("f4"), self._vector)
-            above = np.where(above > 0, told_apart - np.quantile(told_apart, 0.75), 0)
+            told_apart = _told_apart(vectors, question)
+            told_apart *= np.array([end - start for _, start, end in passages])[has_vector] ** LENGTH_EFFECT
+            above = np.where(above > 0, told_apart - np.quantile(told_apart, 1 - NEARER_SHARE), 0)
         if (best := above.max(initial=0)) > 0:
             closeness[has_vector] = above.clip(0) / best
-        return list(map(float, closeness))
+        return [float(own) if has else None for own, has in zip(closeness, has_vector, strict=True)]
+
+    def within(self, blob: str, count: int, floor: float) -> list[int]:
+        """The offsets of a text's nearest passages."""
+        if not self.has(blob):
+            return []
+        offsets, rows = self._by_blob[blob].T
+        cosines = self._cosines[rows]
+        return [int(offsets[at]) for at in np.argsort(-cosines)[:count] if cosines[at] > floor]
 
     def nearest(self, floor: float) -> Iterator[dict[str, tuple[float, int]]]:
         """Ever larger batches of blobs, the nearest first, each with its best passage's cosine and offset."""
