@@ -56,6 +56,13 @@ def scan_blocks(text: str, start: int) -> tuple[list[Span], list[Heading]]:
     return [span for span in zip(edges[::2], edges[1::2], strict=True) if span[0] < span[1]], scan.headings
 
 
+def literal_blocks(text: str, start: int) -> list[Span]:
+    """The code and HTML blocks from `start` on."""
+    scan = _Scan(text, start)
+    scan.run()
+    return scan.literal
+
+
 class _Scan:
     def __init__(self, text: str, start: int) -> None:
         # Every line follows a "\n" here, which a pattern finds much faster than it finds "^".

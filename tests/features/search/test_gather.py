@@ -58,6 +58,20 @@ def test_a_lead_in_comes_with_the_whole_block_that_it_announces(vault_of):
     assert texts(vault.gather("reef")).endswith("haul\n```")
 
 
+@pytest.mark.parametrize("margin", ["", "> "])
+@pytest.mark.parametrize("word", ["first", "middle", "last"])
+def test_a_part_of_a_long_code_block_is_fenced_on_both_sides(vault_of, margin, word):
+    steps = [f"step({number}, 'of a long script')" for number in range(200)]
+    lines = ["````python", "first()", *steps[:100], "middle()", *steps[100:], "last()", "````"]
+    note = "".join(f"{margin}{line}\n" for line in lines)
+    found = vault_of({"Script": note}).gather(word, budget=250)
+    fences = [line for line in str(found).splitlines() if "`" in line]
+    assert fences == [f"{margin}````python", f"{margin}````"] * len(found.items)
+    assert f"{word}()" in texts(found)
+    assert all(item.text in note for item in found.items)
+    assert len(str(found).encode()) <= 750
+
+
 def test_a_passage_that_two_notes_share_is_given_once(vault_of):
     vault = vault_of({"a": "The keel is iron.", "b": "The  keel is iron.\n"})
     assert len(vault.gather("keel").items) == 1

@@ -15,6 +15,7 @@ class Excerpt(NoteRef, frozen=True, kw_only=True):
     text: str
     date: str  # the day that the note is about, else that of its last change
     keys: tuple[str, ...] = ()  # one for each passage, from its words alone
+    fences: tuple[str, str] = ("", "")  # lines to open and close the code blocks that `text` cuts
 
     def note_line(self) -> str:
         marks = self._marks()
@@ -49,5 +50,5 @@ class Gathered(Report, frozen=True, kw_only=True):
                 yield heading_line(item.heading)
             elif last:
                 yield GAP.strip()
-            yield item.text
+            yield from filter(None, (item.fences[0], item.text, item.fences[1]))
             last = item

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from hashlib import sha1
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from vaultkit.index.text.documents import date_of
 from vaultkit.index.text.keywords import Filters
 from vaultkit.index.text.mentions import Mentions
 from vaultkit.index.text.syntax import as_words, parse
+from vaultkit.notes.fences import Fences
 from vaultkit.notes.literal import without_joiners
 from vaultkit.notes.passages import LONGEST
 
@@ -51,6 +53,7 @@ def gather_passages(
     headers: dict[Source, Excerpt] = {}
     chosen: dict[Source, dict[str, Candidate]] = {}
     keys, sections = set[str](), set[tuple[Source, int]]()
+    fences = cache(lambda source: Fences(source.text, source.note.body_start))
     for each in candidates:
         if each.score < LEAST_SHARE * candidates[0].score:
             break
@@ -59,6 +62,7 @@ def gather_passages(
             continue
         if each.heading and (source, each.passage.section) not in sections:
             cost += len(heading_line(each.heading).encode())
+        cost += _fence_bytes(fences(source), each)
         if source not in chosen:
             headers[source] = headers.get(source) or _header(view, source)
             cost += len(headers[source].note_line().encode())
@@ -72,7 +76,11 @@ def gather_passages(
     fullest = max(counts, key=mentions.coverage, default={})
     is_too_small = bool(candidates) and not chosen and not passed_over
     return Gathered(
-        items=[excerpt for source, own in chosen.items() for excerpt in _excerpts(headers[source], own)],
+        items=[
+            excerpt
+            for source, own in chosen.items()
+            for excerpt in _excerpts(headers[source], own, fences(source))
+        ],
         budget=size,
         coverage=round(mentions.coverage(fullest), 3),
         words_covered=len(fullest),
@@ -100,6 +108,11 @@ def _worth_filling(size: int, candidates: list[Candidate], scored: Scored) -> in
     return min(size, max(size // 4, 2 * LONGEST)) if sought else size
 
 
+def _fence_bytes(fences: Fences, candidate: Candidate) -> int:
+    lines = fences.around(candidate.passage.start, candidate.passage.end)
+    return sum(len(line.encode()) + 1 for line in lines if line)
+
+
 def _key(candidate: Candidate) -> str:
     return sha1(" ".join(candidate.text.split()).encode(errors="replace")).hexdigest()[:12]
 
@@ -114,7 +127,7 @@ def _header(view: View, source: Source) -> Excerpt:
     return view.ref(node, Excerpt, heading=None, text="", date=date)
 
 
-def _excerpts(header: Excerpt, chosen: dict[str, Candidate]) -> Iterator[Excerpt]:
+def _excerpts(header: Excerpt, chosen: dict[str, Candidate], fences: Fences) -> Iterator[Excerpt]:
     runs: list[list[str]] = []
     last = None
     for key in sorted(chosen, key=lambda key: chosen[key].passage.start):
@@ -130,7 +143,8 @@ def _excerpts(header: Excerpt, chosen: dict[str, Candidate]) -> Iterator[Excerpt
         text = first.source.text[first.passage.start : final.passage.end]
         if first.source.node.type == CONVERSATION:
             text = without_joiners(text)
-        yield replace(header, heading=first.heading, text=text, keys=tuple(run))
+        around = fences.around(first.passage.start, final.passage.end)
+        yield replace(header, heading=first.heading, text=text, keys=tuple(run), fences=around)
 
 
 def _why_nothing(scored: Scored, is_too_small: bool) -> str:
