@@ -96,3 +96,20 @@ def test_the_rules_of_other_languages_leave_english_alone(vault_of):
 def test_tones_tell_vietnamese_words_apart(vault_of):
     vault = vault_of({"a": "Tôi mua một cái bàn", "b": "Tôi gặp một người bạn cũ hôm qua"})
     assert [hit.name for hit in vault.search("bạn").items] == ["b", "a"]
+
+
+def test_a_question_of_names_finds_the_note_in_its_own_language(vault_of):
+    vault = vault_of({
+        "de": "Doctor Who reist mit der Zeit und ist nicht allein.",
+        "en": "Doctor Who travels with the times.",
+        "ro": "Doctor Who călătorește în timp și în spațiu, mereu.",
+    })  # fmt: skip
+    asked = {"de": "Wer spielt Doctor Who?", "en": "Who plays Doctor Who?", "ro": "Cine joacă Doctor Who?"}
+    assert {name: vault.search(question).items[0].name for name, question in asked.items()} == {
+        name: name for name in asked
+    }
+
+
+def test_an_english_word_is_not_taken_for_a_question_word_without_its_accent(vault_of):
+    vault = vault_of({"a": "Our cat sneezes.", "b": "Ines is ill."})
+    assert {hit.name for hit in vault.search("is my cat ill?").items} == {"a", "b"}

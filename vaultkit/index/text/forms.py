@@ -14,6 +14,7 @@ from msgspec import Struct
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from vaultkit.index.text import english
+from vaultkit.index.text.question_words import question_words
 
 # What a text in Latin letters shows of its language. One with several languages is foreign.
 Language = Literal["english", "unclear", "foreign"]
@@ -60,6 +61,8 @@ def language_of(text: str) -> Language:
 
 def is_english(words: list[str]) -> bool:
     """Whether a question clearly is. Its "was", "in" or "a" could as well be German or Spanish."""
+    if words and words[0] in question_words():  # "Wer spielt Doctor Who?"
+        return False
     signs = {word.encode() for word in words}
     asks = not english.QUESTION_WORDS.isdisjoint(words)
     return asks or (not signs.isdisjoint(_ENGLISH_SIGNS) and signs.isdisjoint(_FOREIGN_SIGNS))

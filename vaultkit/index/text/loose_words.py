@@ -11,7 +11,7 @@ from vaultkit.index.text.dates import spans_in
 from vaultkit.index.text.english import QUESTION_WORDS, STOP_WORDS
 from vaultkit.index.text.forms import is_english
 from vaultkit.index.text.matching import Matcher, word_tokens
-from vaultkit.index.text.question_words import question_words
+from vaultkit.index.text.question_words import language_signs, question_words
 from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.spellings import symbols, with_tones
 from vaultkit.index.text.syntax import Parsed, Word
@@ -94,11 +94,14 @@ class LooseWords:
         return weights | {(token,): TONE_WEIGHT for token in with_tones(self._text)}
 
     def _own_language_first(self, query: Query) -> Query:
-        """In other languages, a question's small words see to that. English ones were left out."""
-        if not (self._is_english and self._reader.is_multilingual):
+        """A question that is mostly names matches a note's translations as well as the note."""
+        if not ((self._is_english or self.asks) and self._reader.is_multilingual):
             return query
         small = [parts[0] for parts in self._typed if list(parts) not in self.telling]
-        bonus = q.any_of([q.in_order("body", [word]) for word in dict.fromkeys(["the", *small])])
+        signs = ["the", *small] if self._is_english else language_signs(small)
+        if not signs:
+            return query
+        bonus = q.any_of([q.in_order("body", [word]) for word in dict.fromkeys(signs)])
         return q.combined([(Occur.Must, query), (Occur.Should, Query.boost_query(bonus, SMALL_WORD_WEIGHT))])
 
     def _pairs(self) -> list[Query]:
