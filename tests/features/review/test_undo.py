@@ -326,3 +326,17 @@ def test_a_rename_and_its_undo_count_the_repaired_files_alone(vault):
         vault.note(name, body)
     assert "Shell.md and 2 other files" in str(vault.revise("Hull", rename="Shell"))
     assert str(vault.undo()).startswith("3 files")
+
+
+@pytest.mark.parametrize("file", ["Lease.pdf", "Lease.md"])
+def test_a_rename_is_undone_in_the_folder_that_the_file_has_moved_to_since(vault, file):
+    save(vault, file, "The lease runs for three years from May.\n")
+    save(vault, "Flat.md", f"See ![[{file}]].\n")
+    vault.run("snapshot")
+    renamed = vault.as_agent().revise(file, rename="Contract")
+    (vault.root / "Papers").mkdir()
+    (vault.root / renamed.path).rename(vault.root / "Papers" / renamed.path)
+    vault.run("snapshot")
+    vault.undo(renamed.commit)
+    assert [each.name for each in (vault.root / "Papers").iterdir()] == [file]
+    assert read(vault, "Flat.md") == f"See ![[{file}]].\n"

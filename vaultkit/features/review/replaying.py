@@ -3,6 +3,7 @@
 An undo replays commits backwards; an approval replays a proposal.
 """
 
+import posixpath
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec import Struct
@@ -131,14 +132,19 @@ def _applied(view: View, so_far: Outcome, patch: Patch, renamed: Collection[int 
             return Outcome(so_far.today, goal, so_far.exact, repair=False)
         path = next(file.path for file in (now, base, goal) if file)
         raise Conflict(f"{path} has been {'changed' if now else 'removed'} since")
-    # A later rename stands.
-    path = goal.path if now.path == base.path else now.path
+    path = _merged_path(base.path, now.path, goal.path)
     repair = is_link_repair(view, patch)
     if untouched := _same(now, base) or _same(now, patch.base):
         data = goal.data if now.data in (base.data, patch.base and patch.base.data) else _like(goal, now)
     else:
         data = now.data if repair or base.data == goal.data else _merged(base, now, goal)
     return Outcome(so_far.today, File(path, data), so_far.exact and untouched, so_far.repair and repair)
+
+
+def _merged_path(base: str, now: str, goal: str) -> str:
+    """A later move stands, and so does a later name, each by itself."""
+    parts = zip(*map(posixpath.split, (base, now, goal)), strict=True)
+    return posixpath.join(*(wanted if today == then else today for then, today, wanted in parts))
 
 
 def _same(file: File | None, stored: File | None) -> bool:
