@@ -23,8 +23,8 @@ CALLS = [
     ("lint", {}),
     ("state_reconcile", {}),
 ]
-# These quote a file, line numbers and spelling included.
-QUOTED = {"evidence", "line", "score"}
+# These quote a file: its line numbers, its spelling, or when it was saved.
+QUOTED = {"evidence", "line", "score", "updated_at"}
 
 
 def in_frontmatter(pattern, change):

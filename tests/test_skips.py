@@ -25,5 +25,6 @@ def test_a_skip_fails_the_run(tmp_path, source):
         "PYTEST_ADDOPTS": "-p tests.conftest",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
-    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, env=env, capture_output=True)
+    command = [sys.executable, "-m", "pytest", "--basetemp=scratch"]  # or it would sweep other runs' folders
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True)
     assert (done.returncode != 0) == (b"no tool" in done.stdout) == (sys.platform == "linux")

@@ -40,7 +40,7 @@ def verbs(
 @verb(cost="moderate", reaches_out=True)
 def ask(call: Call, verb: str, args: Arguments = None) -> Result:
     """Call any verb that reads, listed or not."""
-    wanted = find_verb(verb)
+    wanted = verbs if verb == verbs.name else find_verb(verb)
     if wanted.writes:
         instead = "this server is read-only" if call.caller.read_only else "call it with run"
         raise VaultError("forbidden", f"{wanted.name} writes, and ask only reads: {instead}.")
