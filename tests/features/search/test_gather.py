@@ -72,6 +72,14 @@ def test_a_part_of_a_long_code_block_is_fenced_on_both_sides(vault_of, margin, w
     assert len(str(found).encode()) <= 750
 
 
+def test_a_question_that_misquotes_is_answered_by_its_words(vault_of):
+    vault = vault_of({"a": "Ines lent me Riddle of the Sands.", "b": "The sands shift."})
+    found = vault.gather('who lent me "The Riddle of Sands"?')
+    assert (found.items[0].name, found.notices[0][:26]) == ("a", "No note has what is quoted")
+    assert [item.name for item in vault.gather('who lent me "the sands shift"?').items] == ["b"]
+    assert not vault.gather('lent "The Riddle of Sands"').items
+
+
 def test_a_passage_that_two_notes_share_is_given_once(vault_of):
     vault = vault_of({"a": "The keel is iron.", "b": "The  keel is iron.\n"})
     assert len(vault.gather("keel").items) == 1

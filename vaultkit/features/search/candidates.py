@@ -65,7 +65,7 @@ class Candidate(Struct, eq=False):
 
 def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int) -> list[Candidate]:
     """The best come first. Those that nothing speaks for are left out."""
-    characters = (READ_CHARACTERS + 5 * budget) * (READ_FOR_MEANING if scored.nearest.closeness else 1)
+    characters = (READ_CHARACTERS + 5 * budget) * (READ_FOR_MEANING if scored.nearest.among else 1)
     by_note = list(_read(view, scored, mentions, int(characters)))
     everything = [each for note in by_note for each in note]
     own = _by_words(everything, mentions)
@@ -216,7 +216,7 @@ def _by_words(candidates: list[Candidate], mentions: Mentions) -> dict[Candidate
 
 
 def _by_meaning(by_words: dict[Candidate, float], scored: Scored) -> dict[Candidate, float]:
-    if not scored.nearest.closeness:
+    if not scored.nearest.among:
         return {}
     spans = [(each.source.node.blob, each.passage.start, each.passage.end) for each in by_words]
     closeness = zip(by_words, scored.nearest.among(spans), strict=True)

@@ -17,7 +17,7 @@ from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.text.documents import date_of
 from vaultkit.index.text.keywords import Filters
 from vaultkit.index.text.mentions import Mentions
-from vaultkit.index.text.syntax import as_words, parse
+from vaultkit.index.text.syntax import Parsed, Word, as_words, parse
 from vaultkit.notes.fences import Fences
 from vaultkit.notes.literal import without_joiners
 from vaultkit.notes.passages import LONGEST
@@ -43,7 +43,7 @@ def gather_passages(
         raise VaultError("usage", f"budget must be from 1 to {MOST_BUDGET:,} tokens, not {budget}.")
     size = budget * BYTES_PER_TOKEN
     query = as_words(question) if prose else parse(question)
-    scored = score_notes(view, query, filters, max(LEAST_NOTES, budget // 50))
+    scored = _scored(view, query, filters, max(LEAST_NOTES, budget // 50))
     mentions = Mentions(scored.keywords.sought)
     candidates = scored_passages(view, scored, mentions, size)
 
@@ -97,6 +97,25 @@ def _more_elsewhere(scored: Scored, candidates: list[Candidate], mentions: Menti
     ):
         return ()
     return (f"{count} more elsewhere, see initiative=*.",)
+
+
+def _scored(view: View, query: Parsed, filters: Filters, wanted: int) -> Scored:
+    """A question often quotes a title or a remark from memory, and not quite as the note has it."""
+    scored = score_notes(view, query, filters, wanted)
+    hits, parts = scored.hits, query.tree.parts
+    kinds = {part.kind if isinstance(part, Word) else "operator" for part in parts}
+    is_misquoted = kinds == {"bare", "quoted"} and not (hits.total or hits.not_valid or hits.elsewhere)
+    if not (is_misquoted and scored.keywords.asks):
+        return scored
+    unquoted = " ".join(part.text for part in parts if isinstance(part, Word))
+    scored = score_notes(view, as_words(unquoted), filters, wanted)
+    return (
+        replace(
+            scored, notices=("No note has what is quoted; these match the question's words.", *scored.notices)
+        )
+        if scored.best
+        else scored
+    )
 
 
 def _worth_filling(size: int, candidates: list[Candidate], scored: Scored) -> int:

@@ -55,6 +55,7 @@ class KeywordSearch:
         self._words = words = LooseWords(reader, query, scope.position, zone)
         self._matcher, self.sought, self.times = words.matcher, words.matcher.sought, words.times
         self.has_several_words, self.is_question = query.plain and words.are_several, words.is_question
+        self.asks = words.asks
 
         self._visible = [*reader.visible(scope), *_conditions(filters)]
         self._out_of_time = reader.out_of_time(scope)

@@ -54,7 +54,7 @@ class Nearest(Struct, frozen=True):
     has_vectors: Callable[[str], bool] = lambda blob: False
     within: Callable[[str], list[int]] = lambda blob: []  # the offsets of its nearest passages
     # How near passages are beside each other, from 0 to 1. None for one that has no vector.
-    among: Callable[[list["Span"]], list[float | None]] = lambda passages: [None] * len(passages)
+    among: Callable[[list["Span"]], list[float | None]] | None = None
 
 
 class Workspace(Protocol):
