@@ -143,7 +143,7 @@ def _applied(view: View, so_far: Outcome, patch: Patch, renamed: Collection[int 
 
 def _merged_path(base: str, now: str, goal: str) -> str:
     """A later move stands, and so does a later name, each by itself."""
-    parts = zip(*map(posixpath.split, (base, now, goal)), strict=True)
+    parts = zip(posixpath.split(base), posixpath.split(now), posixpath.split(goal), strict=True)
     return posixpath.join(*(wanted if today == then else today for then, today, wanted in parts))
 
 
