@@ -140,8 +140,8 @@ class Index:
         """Does now what the next search would have to wait for."""
         self.text_index()
 
-    def text_index(self) -> TextIndex:
-        """The text index, flushed so that it has everything that the catalog knows."""
+    def text_index(self, lagging: int = 0) -> TextIndex:
+        """The text index, flushed so that it lacks at most `lagging` of the catalog's changes."""
         try:
             if self._text is None:
                 if self.db.state("flush") and not (self.folder / "text" / "meta.json").exists():
@@ -149,7 +149,8 @@ class Index:
                 with self.lock() if not self.db.state("flush") else nullcontext():
                     (self.folder / "text").mkdir(exist_ok=True)
                     self._text, self._flush_seen = TextIndex(self.folder / "text"), None
-            if self.db.one("SELECT 1 FROM unflushed") or not self._caught_up(self._text):
+            is_behind = self.db.one("SELECT 1 FROM unflushed LIMIT 1 OFFSET ?", lagging)
+            if is_behind or not self._caught_up(self._text):
                 # Both reads start under the lock, or a hit could be a version that the catalog lacks.
                 with self.lock():
                     with self._changing():

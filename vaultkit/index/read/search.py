@@ -12,6 +12,9 @@ from vaultkit.index.text.reader import TextReader
 from vaultkit.index.text.syntax import Parsed
 from vaultkit.notes.note import Note
 
+# A flush takes longer than a write, so a run of writes does not wait for one each time.
+_MOST_UNFLUSHED = 8
+
 
 def keyword_search(reader: Reader, query: Parsed, filters: Filters) -> KeywordSearch:
     return KeywordSearch(_text_reader(reader), query, reader.scope, filters, reader.zone, exclusion(reader))
@@ -31,13 +34,14 @@ def searched_text(reader: Reader, node: Node) -> tuple[Note, str]:
 
 
 def notes_sharing_words(reader: Reader, words: set[str], limit: int) -> list[Node]:
-    """The valid notes that have most of these words, in any order."""
-    versions = sharing_words(_text_reader(reader), words, reader.scope, limit)
+    """The valid notes that have most of these words, and the few newest whatever they say, in any order."""
+    versions = sharing_words(_text_reader(reader, _MOST_UNFLUSHED), words, reader.scope, limit)
+    versions += reader.index.db.column("SELECT version FROM unflushed LIMIT ?", _MOST_UNFLUSHED)
     return reader.notes(with_versions(versions), order="any")
 
 
-def _text_reader(reader: Reader) -> TextReader:
-    text_index = reader.index.text_index()
+def _text_reader(reader: Reader, lagging: int = 0) -> TextReader:
+    text_index = reader.index.text_index(lagging)
     # A flush also shows what other processes have abridged meanwhile.
     while reader.index.restore_at(reader.position):
         text_index = reader.index.text_index()
