@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 11
+CATALOG_SCHEMA = 12
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -86,6 +86,8 @@ CREATE INDEX versions_open ON versions (due, first DESC, initiative, open_todos,
 CREATE INDEX members ON versions (initiative, first, {_TESTED}) WHERE initiative IS NOT NULL;
 CREATE INDEX members_type ON versions (initiative, type, first, {_TESTED}) WHERE initiative IS NOT NULL;
 CREATE INDEX members_layer ON versions (initiative, layer, first, {_TESTED}) WHERE initiative IS NOT NULL;
+CREATE INDEX members_open ON versions (initiative, first, path, open_todos, {_TESTED})
+    WHERE initiative IS NOT NULL AND open_todos > 0;
 CREATE INDEX versions_outdated ON versions (last) WHERE last = {NOW - 1};
 CREATE INDEX versions_kind ON versions (kind) WHERE kind != 'note';
 CREATE INDEX versions_abridged ON versions (last, first, abridged, content) WHERE abridged;
@@ -100,7 +102,8 @@ CREATE INDEX versions_to ON versions (valid_to) WHERE valid_to IS NOT NULL;
 ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 VALUES
     ('versions', 'members', '500000 2000 1'), ('versions', 'members_type', '500000 2000 4 1'),
-    ('versions', 'members_layer', '500000 2000 5 1'), ('versions', 'versions_open', '500 1');
+    ('versions', 'members_layer', '500000 2000 5 1'), ('versions', 'members_open', '10000 100 1'),
+    ('versions', 'versions_open', '500 1');
 
 -- The name keys at which supersession has changed, the latest last.
 CREATE TABLE supersession_changes (number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE);
