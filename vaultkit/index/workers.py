@@ -54,7 +54,9 @@ def _in_workers(work: Callable[[Job], Done], jobs: Iterator[Job], cores: int) ->
         # Started beside the package, so that no file of the vault can stand in for a module.
         command, folder = [sys.executable, "-m", __name__], Path(__file__).parents[2]
         for _ in range(cores):
-            idle.put(running.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, cwd=folder)))
+            worker = running.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, cwd=folder))
+            running.callback(_close, worker.stdin)
+            idle.put(worker)
         pool = running.enter_context(ThreadPoolExecutor(cores))
         waiting: deque[Future[list[Done]]] = deque()
         while batch := list(islice(jobs, _BATCH)):
@@ -68,6 +70,13 @@ def _in_workers(work: Callable[[Job], Done], jobs: Iterator[Job], cores: int) ->
 def _send(pipe: IO[bytes], value: object) -> None:
     pipe.write(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
     pipe.flush()
+
+
+def _close(pipe: IO[bytes] | None) -> None:
+    # What a dead worker left unread would otherwise raise in place of the error that names it.
+    if pipe:
+        with suppress(OSError):
+            pipe.close()
 
 
 def _serve() -> None:
