@@ -35,7 +35,6 @@ class Workspace:
         self.clock: Callable[[], float] = time.time
         self.watcher: Watcher | None = None
         self.last_call = time.monotonic()  # background work waits for a pause between calls
-        self.written = threading.Event()  # set by each write, to wake the background work
         self.ready = threading.Event()  # clear only while a background thread makes its first index
         self.ready.set()
         self.before_close = ExitStack()  # runs without the lock, so it can wait for threads that take it
@@ -104,7 +103,6 @@ class Workspace:
             self.index.refresh(paths)
         except (OSError, IndexFailure, VaultError):
             self.sweep_next()
-        self.written.set()
 
     def create_if_blank(self) -> None:
         if self.exists:

@@ -87,13 +87,3 @@ def test_a_sidecar_deleted_under_a_watcher_comes_back(watched):
     with watched.workspace.thread_lock:
         shutil.rmtree(watched.root / ".vaultkit")
     assert names(watched.search("blue")) == ["Gate"]
-
-
-def test_a_write_reaches_the_text_index_without_a_long_pause_or_a_search(tmp_path, monkeypatch):
-    monkeypatch.setattr("vaultkit.features.watching.background._PAUSE_SECONDS", 3600)
-    with Vault.open(tmp_path / "vault", watch=True) as vault:
-        assert vault.search("gorse").total == 0
-        [segments] = vault.root.glob(".vaultkit/*/text/meta.json")
-        before = segments.read_bytes()
-        vault.cite("Heath", "gorse")
-        eventually(lambda: segments.read_bytes() != before)

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from contextlib import suppress
 from time import monotonic
 
 from vaultkit.core.hand_edits import commit_hand_edits
@@ -18,9 +17,7 @@ from vaultkit.index.watcher import Watcher
 
 QUIET_SECONDS = 20.0
 # The work waits for a pause between calls, but not for ever.
-_PAUSE_SECONDS, _PATIENCE_SECONDS = 0.25, 5.0
-# Calls that were sent together follow each other more closely than this.
-_GAP_SECONDS = 0.005
+_PAUSE_SECONDS, _MOST_PAUSES_AWAITED = 0.25, 20
 # Network and container mounts send no events, so a sweep runs now and then, using at most 0.5% of the time.
 _SWEEP_SECONDS, _SWEEP_SHARE = 15.0, 0.005
 _PDF_SECONDS = 3.0
@@ -64,32 +61,14 @@ class _BackgroundWork(threading.Thread):
             except Exception as error:  # It must outlive any fault, or calls would wait for it in vain.
                 self._recover(error)
             self._workspace.ready.set()
-            self._await_pause()
+            for _ in range(_MOST_PAUSES_AWAITED):
+                stopping = self._stopping.wait(_PAUSE_SECONDS)
+                if stopping or monotonic() - self._workspace.last_call >= _PAUSE_SECONDS:
+                    break
 
     def stop(self) -> None:
         self._stopping.set()
-        self._workspace.written.set()
         self.join()
-
-    def _await_pause(self) -> None:
-        deadline = monotonic() + _PATIENCE_SECONDS
-        while not self._stopping.is_set() and monotonic() < deadline:
-            if self._workspace.written.wait(_PAUSE_SECONDS):
-                self._flush_in_a_gap()
-            elif monotonic() - self._workspace.last_call >= _PAUSE_SECONDS:
-                return
-
-    def _flush_in_a_gap(self) -> None:
-        """After a write, the next search or capture would have to wait for the flush."""
-        workspace, last_call = self._workspace, self._workspace.last_call
-        workspace.written.clear()
-        if self._stopping.wait(_GAP_SECONDS):
-            return
-        # `_catch_up` will meet the same fault, and deals with it.
-        with suppress(Exception), workspace.thread_lock:
-            if workspace.last_call == last_call:
-                with workspace.reading(in_background=True) as index:
-                    index.flush()
 
     def _catch_up(self) -> None:
         with self._workspace.thread_lock:
