@@ -87,6 +87,15 @@ class Comparison:
                     taken[product].append(sample(product, each))
         return {product.name: times for product, times in taken.items()}
 
+    def from_idle(self, sample):
+        """A write leaves work behind, which would otherwise slow the next product's turn."""
+
+        def sample_once_idle(product, each):
+            wait_until_idle(self.products)
+            return sample(product, each)
+
+        return sample_once_idle
+
     def timed(self, product, tool, arguments, replies=None):
         started = time.perf_counter()
         result = product.call(tool, arguments)
@@ -173,7 +182,7 @@ class Comparison:
         def sample(product, note):
             return self.timed(product, *product.write(note[0], f"This mentions {note[1]}."))
 
-        return {"Write, ms": medians(self.in_turns(sample, self._new_notes(40), "write"))}
+        return {"Write, ms": medians(self.in_turns(self.from_idle(sample), self._new_notes(20), "write"))}
 
     def write_find(self):
         def write_then_find(product, name, word):
@@ -181,7 +190,9 @@ class Comparison:
             wait_until_found(product, name, word)
 
         times = self.in_turns(
-            lambda it, note: milliseconds(write_then_find, it, *note), self._new_notes(20), "write"
+            self.from_idle(lambda it, note: milliseconds(write_then_find, it, *note)),
+            self._new_notes(10),
+            "write",
         )
         return {"Write, then find, ms": medians(times)}
 
@@ -193,7 +204,9 @@ class Comparison:
             product.after_a_hand_edit()
             wait_until_found(product, name, word)
 
-        times = self.in_turns(lambda it, note: milliseconds(save_then_find, it, *note), self._new_notes(5))
+        times = self.in_turns(
+            self.from_idle(lambda it, note: milliseconds(save_then_find, it, *note)), self._new_notes(5)
+        )
         return {"A hand edit is found, ms": medians(times)}
 
     def memory(self):
