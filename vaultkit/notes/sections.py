@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NoReturn
 
 from vaultkit.errors import VaultError
@@ -78,18 +79,23 @@ def _find(headings: Sequence[Heading], wanted: str) -> list[int]:
 
 def _under(texts: list[str], headings: Sequence[Heading], steps: list[str]) -> list[int]:
     """The headings named as the last step whose parents include the other steps, in order."""
+    if not (steps and steps[-1] and steps[-1] in texts):
+        return []
+    if len(steps) == 1:
+        return [index for index, text in enumerate(texts) if text == steps[0]]
     found: list[int] = []
     parents: list[int] = []
     for index, heading in enumerate(headings):
         while parents and headings[parents[-1]].level >= heading.level:
             parents.pop()
         above = (texts[parent] for parent in parents)
-        if steps and steps[-1] and texts[index] == steps[-1] and all(step in above for step in steps[:-1]):
+        if texts[index] == steps[-1] and all(step in above for step in steps[:-1]):
             found.append(index)
         parents.append(index)
     return found
 
 
+@lru_cache(1024)
 def _loose(heading: str) -> str:
     """As in a link to a heading, where punctuation reads as a space."""
     return " ".join(re.sub(r"[!-/:-@\[-`{-~]", " ", fold(heading)).split())

@@ -241,3 +241,20 @@ def test_no_fix_makes_a_daily_or_weekly_note_outside_its_folder(vault):
     save(vault, "Plan.md", "[[2024-03-04]], [[2024-W10]] and [[Room 12]]")
     fixes = [each.fix.args["name"] for each in vault.lint().items if each.fix.verb == "note"]
     assert fixes == ["Room 12"]
+
+
+def test_missing_parts_are_found_in_queries_canvases_and_old_versions_of_long_notes(vault):
+    links = "[[Guide#Setup]] [[Guide#Setups]] [[Guide#Setups]]\n[[#^own]] [[#^lost]] ^own\n"
+    query = "```dataview\nLIST FROM [[Guide#Asked]]\n```\n"
+    save(vault, "Guide.md", "# Setup\n")
+    save(vault, "Log.md", links + query + "Calm seas.\n" * 2000)
+    save(vault, "Board.canvas", '{"nodes": [{"id": "1", "type": "text", "text": "[[Guide#Drawn]]"}]}')
+    then = vault.run("snapshot", {}).commit
+    vault.revise("Log", body="See [[Guide]].")
+    missing = [(each.path, each.line, each.detail) for each in vault.lint(when=then).items]
+    assert missing == [
+        ("Board.canvas", None, "[[Guide#Drawn]]: Guide.md has no such heading"),
+        ("Log.md", 1, '[[Guide#Setups]]: Guide.md has no such heading; "Setup" is close'),
+        ("Log.md", 2, "[[#^lost]]: Log.md has no such block"),
+        ("Log.md", 4, "[[Guide#Asked]]: Guide.md has no such heading"),
+    ]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import PurePosixPath
+from itertools import accumulate
 
 from vaultkit.core.view import View
 from vaultkit.features.lint.findings import Flaw, Run, Suggestion, look_at
@@ -25,9 +25,9 @@ _PERIODS = ("@today", "@week", "@month", "@quarter")  # a year's name could be a
 _CONTEXT = 20  # characters either side of a link, which tell it from its repeats
 
 
-def link_flaws(view: View) -> Iterator[Flaw]:
+def link_flaws(view: View, links: Links) -> Iterator[Flaw]:
     """One pass over every link. A template's links hold placeholders, so they are not judged."""
-    links, sources = Links(view, whole_vault=True), view.files(one_of("kind", "note", "canvas"), order="any")
+    sources = view.files(one_of("kind", "note", "canvas"), order="any")
     joined, reported = set[str](), set[tuple[str, str]]()
     for node in sources:
         for link in links.leaving(node):
@@ -72,9 +72,10 @@ def _name_pattern(path: str) -> str:
 
 def _ambiguous(node: Node, line: int, target: str, found: Node, paths: list[str]) -> Flaw:
     """Spelling out where it leads would make a wrong guess permanent, if a nearer file may be meant."""
+    folders = tuple(accumulate(f"{part}/" for part in node.path.split("/")[:-1]))
 
     def nearness(path: str) -> int:
-        return len({*PurePosixPath(node.path).parents} & {*PurePosixPath(path).parents})
+        return sum(map(path.startswith, folders))
 
     detail = f"[[{target}]] fits {len(paths)} files, and leads to {found.path}"
     if nearness(nearest := max(sorted(paths), key=nearness)) > nearness(found.path):

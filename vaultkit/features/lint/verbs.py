@@ -10,6 +10,7 @@ from vaultkit.features.lint.findings import Findings, Flaw, findings
 from vaultkit.features.lint.link_findings import link_flaws
 from vaultkit.features.lint.note_findings import note_flaws, open_reviews
 from vaultkit.features.lint.reflection import due_upkeep
+from vaultkit.index.read.links import Links
 from vaultkit.index.read.page import Page
 
 # Any other kind comes before these, which a real vault has by the hundred.
@@ -37,10 +38,7 @@ def reflect(view: View, page: Page) -> Findings:
 def _flaws(view: View) -> list[Flaw]:
     def found() -> list[Flaw]:
         whole = view.but(valid_at=None, initiative=None)
-        flaws = whole.remember(
-            "flaws",
-            lambda: [*note_flaws(whole), *link_flaws(whole), *anchor_flaws(whole), *base_flaws(whole)],
-        )
+        flaws = whole.remember("flaws", lambda: _of_whole_vault(whole))
         if view.initiative:
             members = {node.path for node in view.but(valid_at=None).notes(order="any")}
             flaws = [flaw for flaw in flaws if flaw.node.path in members]
@@ -49,6 +47,11 @@ def _flaws(view: View) -> list[Flaw]:
     # Lifting validity does not reopen a closed review.
     view = view.with_validity()
     return view.remember_here("lint", found)
+
+
+def _of_whole_vault(view: View) -> list[Flaw]:
+    links = Links(view, whole_vault=True)
+    return [*note_flaws(view), *link_flaws(view, links), *anchor_flaws(view, links), *base_flaws(view)]
 
 
 def _in_order(flaws: list[Flaw]) -> list[Flaw]:

@@ -10,7 +10,7 @@ from vaultkit.features.query.list_items import Item, items_of
 from vaultkit.features.query.scopes import Scope
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.reader import Reader
-from vaultkit.index.read.records import FileStatus, Record, details, file_statuses, records
+from vaultkit.index.read.records import FileStatus, Record, details, file_statuses, records, written_links
 from vaultkit.notes.named_values import look_up, property_key
 from vaultkit.notes.tags import with_parents
 from vaultkit.notes.values import Link, Tag, Value, as_date, as_list, as_text, typed
@@ -138,8 +138,9 @@ class File(Link, Scope):
     @cached_property
     def links_by_line(self) -> list[tuple[int, Link]]:
         return [
-            (line, Link(target, self.page.resolve(target), subpath, embed=embed))
-            for target, subpath, embed, line in details(self.page.library.reader, self.node).links
+            (link.line, Link(link.target, self.page.resolve(link.target), link.subpath, embed=link.embed))
+            for link in written_links(self.page.library.reader, self.node)
+            if not link.in_query
         ]
 
     @cached_property

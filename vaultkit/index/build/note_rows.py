@@ -21,10 +21,18 @@ from vaultkit.obsidian import Tasks
 Job = tuple[str, bytes | Problem]  # a content's key, and its bytes or why there are none
 
 
-class Details(Struct, frozen=True, array_like=True):
-    """What only a query asks of a note. It is kept apart, so that other reads need not decode it."""
+class WrittenLink(Struct, frozen=True, array_like=True, gc=False):
+    target: str
+    subpath: str
+    embed: bool
+    line: int
+    in_query: bool
 
-    links: tuple[tuple[str, str, bool, int], ...] = ()  # target, subpath, whether it embeds, line
+
+class Details(Struct, frozen=True, array_like=True):
+    """What few reads ask of a note. It is kept apart, so that the others need not decode it."""
+
+    links: tuple[WrittenLink, ...] = ()
     items: tuple[ListItem, ...] = ()
 
 
@@ -52,9 +60,8 @@ def rows_of(job: Job, zone: tzinfo, tasks: Tasks) -> NoteRows:
     details = Details(
         tuple(
             [
-                (each.target, each.subpath, each.embed, each.line)
+                WrittenLink(each.target, each.subpath, each.embed, each.line, each.edge_type == IN_QUERY)
                 for each in note.links
-                if each.edge_type != IN_QUERY
             ]
         ),
         note.items,

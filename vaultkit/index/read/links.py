@@ -10,7 +10,7 @@ from vaultkit.index.read.node import COLUMNS, Node
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import EVERYTHING, Where
 from vaultkit.notes.note import NOT_EDGES
-from vaultkit.notes.resolution import is_ambiguous, resolve_link
+from vaultkit.notes.resolution import is_ambiguous, name_key, resolve_link
 
 _LINK = "l.key, l.target, l.type, l.weight, l.valid_from, l.valid_to, l.line"
 _MAY_BE_EDGE = Where(f"l.type NOT IN ({', '.join('?' * len(NOT_EDGES))})", NOT_EDGES)
@@ -72,6 +72,10 @@ class Links:
         sql = f"SELECT {_LINK} FROM links l WHERE content = ?"
         rows = self._reader.index.db.execute(sql, (node.content,))
         return [Link(node, *self._resolve(node.path, row[0], row[1]), *row) for row in rows]
+
+    def follow(self, text: str, source: Node) -> Node | None:
+        """As the reader's `follow`, but a text is resolved once for each folder."""
+        return self._resolve(source.path, name_key(text), text)[0] if text else source
 
     def naming(self, key: str, *, to: Node | None = None, edge_type: str | None = None) -> list[Link]:
         """The links that bear a name key, or only those that lead to one of its files or have one type."""

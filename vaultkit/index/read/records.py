@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from vaultkit.config import CONFIG_FILE
-from vaultkit.index.build.note_rows import Details
+from vaultkit.index.build.note_rows import Details, WrittenLink
 from vaultkit.index.kinds import is_dotted
 from vaultkit.index.read.node import COLUMNS, Node
 from vaultkit.index.read.reader import Reader
@@ -68,6 +68,11 @@ def versions_meeting(reader: Reader, where: Where) -> list[int]:
 def details(reader: Reader, node: Node) -> Details:
     data = reader.index.db.one("SELECT details FROM contents WHERE id = ?", node.content)
     return _DETAILS.decode(data) if data else Details()
+
+
+def written_links(reader: Reader, node: Node) -> tuple[WrittenLink, ...]:
+    """Unlike the edge table's, they have subpaths and repeats, and may lead into the file itself."""
+    return details(reader, node).links
 
 
 def file_statuses(reader: Reader) -> dict[int, FileStatus]:
