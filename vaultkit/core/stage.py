@@ -42,11 +42,7 @@ class Stage:
 
     def read(self, path: str) -> bytes | None:
         if path not in self._before:
-            require_inside(path)
-            stamp = self.store.stamp(path)
-            if stamp and stamp[0] > MAX_FILE_BYTES:
-                raise _too_large(path)
-            self._before[path] = self.store.read(path) if stamp else None
+            self._before[path] = self._load(path)
         return self._after.get(path, self._before[path])
 
     def text(self, path: str) -> str:
@@ -115,11 +111,49 @@ class Stage:
         for origin in (source, self.view.index.access.origin(source)):
             self._follows[origin, path] = None
 
+    def take_over(self, later: "Stage") -> None:
+        """Adds the changes of a stage whose state before is this one's state after."""
+        for path, change in later.changes.items():
+            is_repair = path in later.repairs and (path in self.repairs or path not in self._after)
+            self.write(path, change.after)
+            if is_repair:
+                self.repairs.add(path)
+        first_path = {new: old for old, new in self.renamed.items()}
+        self._take_over_origins(later, first_path)
+        self._take_over_renames(later, first_path)
+
     @contextmanager
     def pending(self) -> Iterator[View]:
         """The vault as it will be, but for full-text search. Use no other view meanwhile."""
         with self.view.index.supposing({path: change.after for path, change in self.changes.items()}):
             yield self.view.but()
+
+    def _load(self, path: str) -> bytes | None:
+        """The file's state before."""
+        require_inside(path)
+        stamp = self.store.stamp(path)
+        if stamp and stamp[0] > MAX_FILE_BYTES:
+            raise _too_large(path)
+        return self.store.read(path) if stamp else None
+
+    def _take_over_origins(self, later: "Stage", first_path: Mapping[str, str]) -> None:
+        for source, made in later._follows:
+            self.derive(made, first_path.get(source, source))
+            # What restricts a note that was made here restricts what is made from it later.
+            self._follows |= {(origin, made): None for origin, each in self._follows if each == source}
+        moved = ((origin, later.renamed.get(made, made)) for origin, made in self._follows)
+        self._follows = {(origin, made): None for origin, made in moved if self.read(made) is not None}
+
+    def _take_over_renames(self, later: "Stage", first_path: Mapping[str, str]) -> None:
+        """Two renames of a note are one. There is none of a note that is new, gone, or back where it was."""
+        for old, new in later.renamed.items():
+            if old in first_path:
+                self.renamed[first_path[old]] = new
+            elif old not in self.renamed and self._before[old] is not None:
+                self.renamed[old] = new
+        self.renamed = {
+            old: new for old, new in self.renamed.items() if old != new and self.read(new) is not None
+        }
 
     def _shown(self, path: str) -> str:
         return path if self._may_be_named(path) else UNNAMED

@@ -24,10 +24,8 @@ class Step(Transaction):
 
     whole: Whole
 
-    def read(self, path: str) -> bytes | None:
-        if path not in self._before:
-            self._before[path] = self.whole.tx.read(path)
-        return super().read(path)
+    def _load(self, path: str) -> bytes | None:
+        return self.whole.tx.read(path)
 
     def commit(
         self,
@@ -47,32 +45,11 @@ class Step(Transaction):
         if changes := self.changes:
             # Only the refusals, so that the error can name this write. Approval depends on the whole.
             check_write(self, subject, merging=True)
-            self._hand_over()
+            self.whole.tx.take_over(self)
             self.whole.subjects.append(subject)
             self.whole.needs_approval = self.whole.needs_approval or needs_approval
         self.whole.last_staged = {each: change.after for each, change in changes.items()}
         return Written(path=path, paths=sorted(changes), commit=None, notices=tuple(self.notices))
-
-    def _hand_over(self) -> None:
-        tx, changes = self.whole.tx, self.changes
-        for path, change in changes.items():
-            is_repair = path in self.repairs and (path in tx.repairs or path not in tx._after)
-            tx.write(path, change.after)
-            if is_repair:
-                tx.repairs.add(path)
-        first_path = {new: old for old, new in tx.renamed.items()}
-        for source, made in self._follows:
-            tx.derive(made, first_path.get(source, source))
-            # What restricts a note that an earlier step made restricts what is made from it.
-            tx._follows |= {(origin, made): None for origin, each in tx._follows if each == source}
-        tx._follows = {(origin, self.renamed.get(made, made)): None for origin, made in tx._follows}
-        for old, new in self.renamed.items():
-            if old in first_path:
-                tx.renamed[first_path[old]] = new
-            elif old not in tx.renamed and tx._before[old] is not None:
-                tx.renamed[old] = new
-        tx.renamed = {old: new for old, new in tx.renamed.items() if old != new and tx.read(new) is not None}
-        tx._follows = {pair: None for pair in tx._follows if tx.read(pair[1]) is not None}
 
 
 class StepCall(Call, frozen=True, kw_only=True):
