@@ -18,6 +18,11 @@ from vaultkit.results import Checked, Listing, NoteRef
 
 RefT = TypeVar("RefT", bound=NoteRef)
 
+_BEFORE_HISTORY = (
+    "The vault's history starts after that time, so it knew nothing then. "
+    "Leave out `when`, and go by the dates in the notes."
+)
+
 
 class Grounding(Protocol):
     """What the canon does for the notes of one call."""
@@ -55,6 +60,11 @@ class View(Reader):
         if valid_at is not None:
             view = view.but(valid_at=true_at(index, valid_at, now), valid_at_given=True)
         return view
+
+    @property
+    def missing_notice(self) -> str | None:
+        """Why there is nothing to read, whatever is asked. It ends the reply."""
+        return self.workspace.missing_notice or (_BEFORE_HISTORY if self.is_before_history else None)
 
     def doubts(self, node: Node) -> list[Node]:
         """The notes whose live `contradicts` edge puts this one under review."""

@@ -22,10 +22,6 @@ from vaultkit.results import Listing, Result, Written
 # An agent that gives no limit gets about what fits one reply; a person gets everything.
 AGENT_PAGE_SIZE = 50
 _ATTEMPTS = 5
-_BEFORE_HISTORY = (
-    "The vault's history starts after that time, so it knew nothing then. "
-    "Leave out `when`, and go by the dates in the notes."
-)
 
 
 def dispatch(context: Call, wanted: str | Verb, args: Mapping[str, Any] | None = None) -> Result:
@@ -82,11 +78,9 @@ def _run(verb: Verb, call: Call, values: dict[str, Any]) -> Result:
     if isinstance(result, Written):
         for trigger in triggered_by(values):
             result = trigger.function(call, result)
-    if not verb.writes and (notice := call.workspace.missing_notice or _scope_notice(verb, call, result)):
+    read = next((each for each in supplied if isinstance(each, View)), call.workspace)
+    if not verb.writes and (notice := read.missing_notice or _scope_notice(verb, call, result)):
         return replace(result, notices=(*result.notices, notice))
-    if any(isinstance(each, View) and each.position == 0 for each in supplied):
-        # In place of the verb's own, which would blame a property or a folder.
-        return replace(result, notices=(_BEFORE_HISTORY,))
     return result
 
 

@@ -152,10 +152,19 @@ def test_an_empty_answer_says_when_the_question_was_at_fault(shelf):
     assert "greater" in shelf.find(where={"rating": ">1"}).notices[0]
     for early in (
         shelf.query("LIST WHERE rating", when="1990-01-01"),
-        shelf.search("Dune", when="1990-01-01"),
+        shelf.search("Dune [rating:5]", when="1990-01-01"),
+        shelf.find(folder="books", where={"rating": 5}, when="1990-01-01"),
     ):
         (notice,) = early.notices
         assert "history starts after" in notice
+
+
+def test_before_the_history_a_verb_still_says_what_is_wrong_at_any_time(vault):
+    vault.note("Dune", "Sand.", initiative="Books")
+    own, early = vault.query("LIST file.nmae", when="1990-01-01").notices
+    assert 'no field "nmae"' in own and "history starts after" in early
+    own, early = vault.find(where={"rating": ">1"}, initiative="Books", when="1990-01-01").notices
+    assert "greater" in own and "history starts after" in early
 
 
 def test_search_takes_a_day_whole_and_names_a_property_that_no_note_has(shelf):

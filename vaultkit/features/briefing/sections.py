@@ -66,7 +66,7 @@ class Packer:
         # A small budget is better spent on notes than on saying, in full, what it lacks.
         self._closing_size = min(_bytes(self._closing(totals, advice)), max(size // 6, 30))
         self._advice = advice
-        fixed = (self._heading, *self._notices, view.workspace.missing_notice or "")
+        fixed = (self._heading, *self._notices, view.missing_notice or "")
         self.room = size - self._closing_size - sum(_bytes(line) + 1 for line in fixed)
 
     def shown(self, name: str) -> int:

@@ -80,7 +80,7 @@ def find(
     notices = list(unknown_property_notices(view, asked))
     if not found.total and any(str(value).startswith(("<", ">")) for value in (where or {}).values()):
         notices.append('A sign in a value is read as text. To compare, write {"rating": {"greater": 5}}.')
-    if folder and not view.files(in_folder(folder), Page(1), "any"):
+    if folder and not view.is_before_history and not view.files(in_folder(folder), Page(1), "any"):
         notices.append(f'No folder "{folder}" holds a file.')
     return Found(
         items=[match(node) for node in found.nodes],

@@ -19,7 +19,7 @@ def holding(name: str) -> Where:
 def unknown_property_notices(reader: Reader, names: Iterable[str]) -> Iterator[str]:
     """One for each name that no file has, so that "0 results" is not taken for an answer."""
     unknown = [name for name in dict.fromkeys(names) if not is_known_property(reader, name)]
-    if not unknown:
+    if not unknown or reader.is_before_history:  # Then the time is at fault, not the name.
         return
     from rapidfuzz import fuzz, process
 

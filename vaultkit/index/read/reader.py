@@ -99,6 +99,11 @@ class Reader:
         """Whether it reads the files as they are now, and not a commit."""
         return self.position == NOW
 
+    @property
+    def is_before_history(self) -> bool:
+        """Whether it reads a time before the first commit, and so sees no file."""
+        return self.position == 0
+
     def at_present(self) -> Self:
         return self.but(position=NOW)
 
