@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from vaultkit.errors import VaultError
 from vaultkit.notes.links import whole_link
 from vaultkit.notes.names import edge_name, fold, legal_name, title_from
+from vaultkit.notes.times import day_in_name
 
 
 @pytest.mark.parametrize(
@@ -61,3 +62,18 @@ def test_unusable_names_are_usage_errors(name, text):
     with pytest.raises(VaultError) as refusal:
         name(text)
     assert refusal.value.code == "usage"
+
+
+def test_the_day_in_a_name():
+    for name in (
+        "2026-03-01 Standup",
+        "Log 2026_03_01",
+        "2026.03.01",
+        "202603011230",
+        "2026-13-01 or 20260301",
+    ):
+        assert str(day_in_name(name)) == "2026-03-01", name
+    assert str(day_in_name("1851-10-18")) == "1851-10-18"
+    assert not any(
+        map(day_in_name, ("Order 47110102", "Order 120260301", "2026-02-30", "2026-03", "0000-01-01"))
+    )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from vaultkit.errors import VaultError
@@ -25,6 +26,8 @@ _DATES = (
     r"(?P<year>\d{4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
     r"(?P<one>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>\d{4})",
 )
+# Unless it has dashes, only a likely year tells a date from any other number.
+_DAY_IN_NAME = r"(?<!\d)(\d{4}(?=-\d\d-)|(?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)"
 _CLOCK = (
     r"(?:t|,? (?:at )?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(am|pm)?"
     r" ?(?:(z|utc|gmt)|([-+])(\d\d)(?::?([0-5]\d))?)?"
@@ -48,6 +51,14 @@ def read_time(value: object, zone: tzinfo) -> float:
     """A time as a note spells it. The ValueError says why it cannot be read."""
     meant = _spelling(str(value), zone)
     return _midnight(meant, zone) if isinstance(meant, date) else meant
+
+
+def day_in_name(name: str) -> date | None:
+    """The day in a name such as "2026-03-01 Standup", "2026_03_01" or "202603011230"."""
+    for found in re.finditer(_DAY_IN_NAME, name):
+        with suppress(ValueError):
+            return date(*map(int, found.groups()))
+    return None
 
 
 def write_time(literal: str, zone: tzinfo, now: float, *, ahead: bool = False) -> str:

@@ -15,6 +15,7 @@ from vaultkit.notes.named_values import look_up, property_key
 from vaultkit.notes.tags import with_parents
 from vaultkit.notes.values import Link, Tag, Value, as_date, as_list, as_text, typed
 
+# `file.day` knows only the two spellings that Dataview does, or a query would list other notes than there.
 _DAY_IN_NAME = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(?<!\d)(\d{4})(\d\d)(\d\d)")
 
 

@@ -1,9 +1,6 @@
 """The open to-dos that a briefing shows: what is current first, and little of the rest."""
 
-import re
 from collections import Counter
-from contextlib import suppress
-from datetime import datetime
 
 from vaultkit.core.view import View
 from vaultkit.features.tasks.todo_list import Todo, todos_in
@@ -11,6 +8,7 @@ from vaultkit.index.read.activity import AS_ADOPTED
 from vaultkit.index.read.commits import recorded_at
 from vaultkit.index.read.open_todos import likely_current
 from vaultkit.index.read.where import EVERYTHING, Where, with_versions
+from vaultkit.notes.times import day_in_name, read_time
 
 _MOST, _MOST_OF_A_NOTE, _MOST_NOT_CURRENT = 15, 3, 5
 _DAY = 86400
@@ -51,16 +49,10 @@ def _place(view: View, todo: Todo, changed: float | None) -> tuple[int, float]:
         if todo.due < long_ago and not is_tended:
             return _OLD, -todo.due
         return _PRESSING if todo.due < view.moment + _SOON else _LATER, todo.due
-    dates = (view.note(todo.node).due, _day_in_name(view, todo.node.name), changed)
+    day = day_in_name(todo.node.name)
+    dates = (view.note(todo.node).due, read_time(day, view.zone) if day else None, changed)
     if (date := next((each for each in dates if each is not None), None)) is None:
         return _OF_UNKNOWN_AGE, 0
     if date > view.moment + _SOON:
         return _LATER, date
     return _RECENT if date >= long_ago else _OLD, -date
-
-
-def _day_in_name(view: View, name: str) -> float | None:
-    with suppress(ValueError, OverflowError, OSError):
-        if found := re.search(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)", name):
-            return datetime(int(found[1]), int(found[2]), int(found[3]), tzinfo=view.zone).timestamp()
-    return None

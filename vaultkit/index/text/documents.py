@@ -23,8 +23,9 @@ from vaultkit.notes.named_values import held_by_note, property_key, with_nested
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Note
 from vaultkit.notes.resolution import name_key
+from vaultkit.notes.times import day_in_name
 
-TEXT_SCHEMA = 7
+TEXT_SCHEMA = 8
 
 # From these lengths on, a body is kept in pieces. A whole note ranks better and is searched faster, so the
 # present is cut only where it would lose to any short note; the past is cut wherever that saves room.
@@ -237,10 +238,7 @@ def date_of(name: str, note: Note) -> float | None:
     if note.valid_from is not None:
         return note.valid_from
     for value in (name, note.properties.get("date"), note.properties.get("created")):
-        if isinstance(value, str) and (day := re.search(r"(\d{4})-(\d\d)-(\d\d)", value)):
-            try:
-                # Noon UTC falls on the same day in nearly every zone.
-                return datetime(int(day[1]), int(day[2]), int(day[3]), 12, tzinfo=UTC).timestamp()
-            except ValueError:
-                continue
+        if isinstance(value, str) and (day := day_in_name(value)):
+            # Noon UTC falls on the same day in nearly every zone.
+            return datetime(day.year, day.month, day.day, 12, tzinfo=UTC).timestamp()
     return None
