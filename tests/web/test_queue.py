@@ -222,6 +222,7 @@ def test_what_arrives_or_leaves_moves_nothing_and_is_not_accepted_unseen(vault, 
     expect(page.get_by_role("button", name="Show 3 new")).to_be_visible()
     expect(row(page, "Long")).to_contain_text("no longer waits")
     expect(row(page, "Long")).to_contain_text("Line 179.")
+    expect(row(page, "Long")).not_to_contain_text(vault.at("Long").id)
     assert button.bounding_box() == place
     page.mouse.down()
     page.mouse.up()

@@ -18,10 +18,11 @@ from vaultkit.showing.reading import property_text
 from vaultkit.store import File
 
 
-class PropertyChange(Struct, frozen=True):
+class PropertyChange(Struct, frozen=True, omit_defaults=True):
     name: str
     before: Any  # None if it was not there
     after: Any
+    incidental: bool = False  # the UUID of a note that comes, goes or moves, which is not worth showing
 
     def _text(self) -> str:
         if self.before is None or self.after is None:
@@ -66,11 +67,7 @@ class NoteChange(Item, frozen=True, kw_only=True):
         return " · ".join((self.path, *marks))
 
     def _details(self) -> Iterator[str]:
-        yield from (
-            each._text()
-            for each in self.properties
-            if self.change == "edited" or not is_identity(each.name, each.after or each.before)
-        )
+        yield from (each._text() for each in self.properties if not each.incidental)
         yield from (f"+ {edge._text()}" for edge in self.edges_added)
         yield from (f"- {edge._text()}" for edge in self.edges_removed)
         if self.body:
@@ -109,7 +106,8 @@ def describe(
     old_path = before.path if before and before.path != path else None
     (old, old_body), (new, new_body) = _parsed(view, before), _parsed(view, after)
     old_edges, new_edges = _edges(view, old), _edges(view, new)
-    properties = list(_property_changes(old, new, whole=not (before and after)))
+    change = "removed" if not after else "created" if not before else "renamed" if old_path else "edited"
+    properties = list(_property_changes(old, new, change))
     remark = _remark(view, before, after) if before and after else None
     if before and after and not properties and old_body == new_body and _is_shown(view, path):
         # Only the way in which the frontmatter is written may differ: a comment, quotes, the order.
@@ -117,7 +115,7 @@ def describe(
     return shape(
         path=path,
         name=name_of(path),
-        change="removed" if not after else "created" if not before else "renamed" if old_path else "edited",
+        change=change,
         old_path=old_path,
         properties=properties,
         edges_added=[edge for edge in new_edges if edge not in old_edges],
@@ -128,14 +126,17 @@ def describe(
     )
 
 
-def _property_changes(old: Note, new: Note, *, whole: bool) -> Iterator[PropertyChange]:
+def _property_changes(old: Note, new: Note, change: str) -> Iterator[PropertyChange]:
     """A property without a value says nothing, nor does an empty one of a note that comes or goes whole."""
+    whole = change in ("created", "removed")
     for name in old.properties | new.properties:
         before, after = old.properties.get(name), new.properties.get(name)
         is_empty = (after if before is None else before) in ("", [], {})
         # repr, since 1 == True.
         if repr(before) != repr(after) and not (whole and is_empty):
-            yield PropertyChange(name, before, after)
+            yield PropertyChange(
+                name, before, after, change != "edited" and is_identity(name, after or before)
+            )
 
 
 def _remark(view: View, before: File, after: File) -> str | None:

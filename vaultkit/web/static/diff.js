@@ -6,16 +6,9 @@ import { spoken } from "./wording.js";
 const CONTEXT = 90;
 const LONGEST_CHANGE = 1500;
 
-// As in notes/identity.py: an id that is no UUID is the person's own property.
-const isIdentity = ({ name, before, after }) =>
-  /^(vaultkit[_ -])?id$/i.test(name) &&
-  /^\s*[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*$/i.test(after ?? before);
-
 export function changeCard(change, { buttons = [], reasons = [] } = {}) {
   const { old_path: oldPath, valid, was_valid: wasValid } = change;
-  const properties = change.properties.filter(
-    (property) => change.change === "edited" || !isIdentity(property),
-  );
+  const properties = change.properties.filter(({ incidental }) => !incidental);
   // An edge that a property makes is shown as that property.
   const inBody = (edge) =>
     edge.edge_type !== "refers_to" && !properties.some((each) => each.name === edge.edge_type);
