@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { el, fill } from "./dom.js";
 import { checkEvidence, setAge, showAges, verdictBadge } from "./evidence.js";
 import { state, update, watch } from "./state.js";
-import { holdingStill } from "./stillness.js";
+import { holdingStill } from "./steady.js";
 
 const SHORTEST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 10_000;

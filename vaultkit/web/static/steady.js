@@ -1,16 +1,33 @@
 // Changing what a panel holds without moving what the person is reading or pointing at.
 
 const BLOCKS = "p, li, tr, div, dd, pre";
+// What these hold may be replaced, but they stay themselves.
+const REFILLED = ".trouble, .verdict";
 // What each node was as it was made, before a picture was loaded into it or a fold was opened.
 const made = new WeakMap();
 
 // Nodes that are the same as before stay, and with them a selection, a fold or a table's own scrolling.
-export function renew(scroller, fresh) {
+export function renew(panel, fresh) {
   remember(fresh);
-  const anchors = anchorsIn(scroller).map((element) => [element, element.getBoundingClientRect().top]);
-  patch(scroller, fresh);
-  const [anchor, top] = anchors.find(([element]) => element.isConnected) ?? [];
-  if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - top;
+  keepingPlace(panel, () => patch(panel, fresh));
+}
+
+// For a part of a panel that `change` alters by itself.
+export function holdingStill(part, change) {
+  const panel = part.closest("aside > section");
+  if (!panel?.checkVisibility()) return change();
+  const height = part.offsetHeight;
+  const moved = keepingPlace(panel, () => {
+    change();
+    // Nothing closes up beneath it, since a panel that is scrolled to its top could not follow.
+    part.style.minHeight = `${Math.max(height, part.offsetHeight)}px`;
+  });
+  if (moved() < 1) return;
+  // Too short to scroll so far: its last element is given room.
+  const last = panel.lastElementChild;
+  const slack = Math.max(0, panel.getBoundingClientRect().bottom - last.getBoundingClientRect().bottom);
+  last.style.marginBottom = `${slack + moved()}px`;
+  scrollerOf(panel).scrollBy(0, moved());
 }
 
 // A place is a block and a distance, since pictures above it may load later.
@@ -28,19 +45,35 @@ export function returnTo(scroller, { block, offset }) {
 
 const blocks = (scroller) => [...scroller.querySelectorAll(":scope > :not(article), :scope > article > *")];
 
+// On a phone it is the whole page that scrolls.
+const scrollerOf = (panel) => (panel.offsetHeight > innerHeight ? document.scrollingElement : panel);
+
+// Makes the change and scrolls by as much as it moved the person's place. Its result measures what is left.
+function keepingPlace(panel, change) {
+  const anchors = anchorsIn(panel).map((element) => [element, element.getBoundingClientRect().top]);
+  change();
+  const [anchor, top] = anchors.find(([element]) => element.checkVisibility()) ?? [];
+  const moved = () => (anchor ? anchor.getBoundingClientRect().top - top : 0);
+  if (moved()) scrollerOf(panel).scrollBy(0, moved());
+  return moved;
+}
+
 // Best first: what is pointed at, then what is in view from the top down.
-function anchorsIn(scroller) {
-  const isLeaf = (element) => !element.querySelector(BLOCKS);
-  const pointed = [...scroller.querySelectorAll(":hover")].filter(isLeaf);
-  if (!scroller.scrollTop) return pointed;
-  const { top, bottom } = scroller.getBoundingClientRect();
+function anchorsIn(panel) {
+  const { top, bottom } = panel.getBoundingClientRect();
   const inView = (element) => {
     const box = element.getBoundingClientRect();
-    return box.bottom > top && box.top < bottom;
+    const isWithin = box.bottom > Math.max(top, 0) && box.top < Math.min(bottom, innerHeight);
+    return isWithin && getComputedStyle(element).position !== "sticky";
   };
+  const isLeaf = (element) => element.matches(REFILLED) || !element.querySelector(BLOCKS);
   const leaves = (element) =>
     [...element.children].filter(inView).flatMap((child) => (isLeaf(child) ? child : leaves(child)));
-  return [...pointed, ...leaves(scroller)];
+  const shown = leaves(panel);
+  const isPointed = (element) => element.matches(":hover");
+  // At its top, a panel shows what arrives there, unless the pointer is on it, if only between two blocks.
+  const others = scrollerOf(panel).scrollTop ? shown : [...panel.children].filter(isPointed).filter(inView);
+  return [...shown.filter(isPointed), ...others];
 }
 
 function remember(node) {

@@ -4,7 +4,7 @@
 import { noteTitle } from "./diff.js";
 import { el, fill, noteLink } from "./dom.js";
 import { badge, checkEvidence, origin, record, setAge, verdictBadge } from "./evidence.js";
-import { holdingStill } from "./stillness.js";
+import { holdingStill } from "./steady.js";
 import { counted, minute, spoken } from "./wording.js";
 
 const PAGE = 50;
