@@ -1,4 +1,9 @@
-"""Carrying out a planned write, and settling one that was cut short. docs/safety.md gives the reasoning."""
+"""Carrying out a planned write, and settling one that was cut short. docs/safety.md has the promises.
+
+The commit's objects are stored already. Each step is on disk before the next relies on it: write the journal,
+take git's locks, replace the files, update git's index, move the branch, and tidy up, the journal last.
+Moving the branch is the commit point. Before it, settling puts the old files back; after it, it only tidies.
+"""
 
 import os
 import time
