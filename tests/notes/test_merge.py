@@ -97,3 +97,10 @@ def test_nothing_added_is_lost_and_every_conflict_shows(base, ours, theirs):
         for text in (base, ours, theirs, merged.text)
     )
     assert (mine | other) - was <= now
+
+
+def test_properties_that_merge_by_key_keep_their_spelling():
+    merged = merge_texts(note("v: [1]"), note("v: [1, 1.20]"), note("v: [1, 1.10]\nzip: 01234"))
+    assert merged == Merged(note("v: [1, 1.20, 1.10]\nzip: 01234"), True)
+    clash = merge_texts(note("v: 1"), note("v: 1.10"), note("v: 1.20")).text
+    assert "v: 1.10\n=======\nv: 1.20\n" in clash

@@ -25,8 +25,8 @@ def replace_body(text: str, body: str) -> str:
     return with_body(text[:start], body)
 
 
-def split_properties(body: str) -> tuple[dict[str, object], str]:
-    """The properties that a caller's body starts with, and the rest of it."""
+def split_properties(body: str) -> tuple[str, str]:
+    """The frontmatter that a caller's body starts with, and the rest of it."""
     body = as_lines(body)
     opened = body.lstrip("\n")
     head = read_frontmatter(opened)
@@ -36,7 +36,9 @@ def split_properties(body: str) -> tuple[dict[str, object], str]:
         )
     # To YAML a heading between two rules is a comment, and it would be lost.
     is_prose = not head.root.value and opened[head.start : head.end].strip()
-    return (head.root.value, opened[head.body_start :]) if head.body_start and not is_prose else ({}, body)
+    if is_prose or not head.body_start:
+        return "", body
+    return opened[: head.body_start], opened[head.body_start :]
 
 
 def replace_once(text: str, old: str, new: str, heading: str | None = None) -> str:

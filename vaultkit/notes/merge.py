@@ -14,7 +14,8 @@ from vaultkit.errors import VaultError
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import exact, set_properties, with_body
-from vaultkit.notes.yaml_text import after_key, key_text
+from vaultkit.notes.property_spellings import spelt_as_in
+from vaultkit.notes.yaml_text import key_text
 
 Lines = Sequence[str]
 _Edit = tuple[int, int, Lines]  # the base's lines from start to end, and what replaces them
@@ -175,7 +176,7 @@ def _merge_heads(labels: Labels, base: str, ours: str, theirs: str) -> tuple[str
     was, mine, other = map(read_frontmatter, (base, ours, theirs))
     if not (mine.error or other.error):
         wanted, clashing = _merge_properties(was.root.value, mine.root.value, other.root.value)
-        shown = (_as_yaml(side.root.value, clashing) for side in (mine, other))
+        shown = (_as_yaml(side, clashing) for side in (ours, theirs))
         clashes = "".join([*_marked(labels, *shown), "\n"]) if clashing else ""
         # Where merging by line means the same, it also keeps both sides' comments and spelling.
         lined = read_frontmatter(by_line.text)
@@ -183,7 +184,9 @@ def _merge_heads(labels: Labels, base: str, ours: str, theirs: str) -> tuple[str
         if is_whole and exact(lined.root.value) == exact(wanted):
             return by_line.text, clashes
         try:
-            return _rewritten(ours, wanted, _new_comments(base, ours, theirs)), clashes
+            taken = [name for name in wanted if not _same(mine.root.value.get(name, _ABSENT), wanted[name])]
+            rewritten = _rewritten(ours, wanted, _new_comments(base, ours, theirs))
+            return spelt_as_in(theirs, taken, ours, rewritten), clashes
         except VaultError:
             pass  # YAML too rare to edit by key: both blocks are shown whole.
     elif by_line.clean:
@@ -220,8 +223,9 @@ def _merge_lists(base: list[Any], ours: list[Any], theirs: list[Any]) -> list[An
     return kept + [item for item in theirs if exact(item) not in known]
 
 
-def _as_yaml(properties: dict[str, Any], names: list[str]) -> list[str]:
-    return [f"{key_text(name)}{after_key(properties[name], '')}\n" for name in names if name in properties]
+def _as_yaml(head: str, names: list[str]) -> list[str]:
+    written = {name: head[key.start : node.end] for name, key, node in read_frontmatter(head).root.entries()}
+    return [f"{written[name]}\n" for name in names if name in written]
 
 
 def _new_comments(base: str, ours: str, theirs: str) -> Iterator[str]:

@@ -67,21 +67,21 @@ def _wanted(current: dict[str, Any], changes: Mapping[str, object]) -> dict[str,
     wanted = dict(current)
     spellings: dict[str, list[str]] = {}
     for name in current:
-        spellings.setdefault(_identity(name), []).append(name)
+        spellings.setdefault(property_identity(name), []).append(name)
     for name, value in changes.items():
         if not name.strip() or len(name) > 150:
             raise VaultError("usage", f'"{name[:60]}" cannot name a property. Use 1 to 150 characters.')
-        twins = spellings.setdefault(_identity(name), [as_property(name)])
+        twins = spellings.setdefault(property_identity(name), [as_property(name)])
         if value is not None:
             wanted[name if name in twins else twins[0]] = as_property(value)
             continue
         # A twin of a name that vaultkit reads would take its place.
-        for twin in [name] if name in twins and _identity(name) not in RESERVED else twins:
+        for twin in [name] if name in twins and property_identity(name) not in RESERVED else twins:
             wanted.pop(twin, None)
     return wanted
 
 
-def _identity(name: str) -> str:
+def property_identity(name: str) -> str:
     return key if (key := edge_key(name)) in RESERVED else fold(name)
 
 

@@ -240,3 +240,30 @@ def test_a_rename_keeps_the_mode(vault):
     vault.revise("Key", rename="Spare key")
     assert (vault.root / "Spare key.md").stat().st_mode & 0o777 == 0o700
     assert git(vault, "status", "--porcelain") == ""
+
+
+SPELT = (
+    "zip: 01234\nversion: 1.10\nmask: 0x1F\nsize: 1e3\nanswer: no\nat: 2026-03-01 09:30\nok: True\n"
+    "one: 'it''s'\ntwo: \"2026-03-01\"\ncodes: [007, 1.1, 1.10]\n"
+)
+
+
+@pytest.mark.parametrize("text", ["", "New.\n"])
+def test_a_bodys_new_properties_are_written_as_given(vault, text):
+    given = f"{SPELT}poem: |\n  Two\n  lines\nplace:\n    room: 012 # upstairs\n"
+    save(vault, "N.md", "Old.\n")
+    vault.revise("N", body=f"---\n{given}---\n{text}")
+    assert read(vault, "N.md") == f"---\n{given}---\n" + (text or "Old.\n")
+
+
+def test_a_bodys_values_keep_their_spelling_in_the_notes_layout(vault):
+    held = "zip: 1\nversion: 1.1\nmask: 1\nsize: 1\nanswer: 1\nat: 1\nok: 1\none: 1\ntwo: 1\ncodes: [1]\n"
+    save(vault, "N.md", f"---\n{held}pin: 0042\nName: Ann # short\n---\nOld.\n")
+    vault.revise("N", body=f'---\n{SPELT}pin: 42\nname: "Ann"\n---\nNew.\n')
+    assert read(vault, "N.md") == f"---\n{SPELT}pin: 0042\nName: Ann # short\n---\nNew.\n"
+    save(vault, "Field.md", "zip:: 1\n")
+    vault.revise("Field", body="---\nzip: 01234\n---\n")
+    assert read(vault, "Field.md") == "zip:: 01234\n"
+    save(vault, "Json.md", '---\n{"a": 1}\n---\n')
+    vault.revise("Json", body="---\nv: &v 1.10\nw: *v\nx: a, b\n---\n")
+    assert read(vault, "Json.md") == '---\n{"a": 1, "v": 1.10, "w": 1.10, "x": "a, b"}\n---\n'

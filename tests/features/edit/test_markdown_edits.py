@@ -6,7 +6,7 @@ from tests.by_hand import read, refused, save
 def test_a_body_that_starts_with_frontmatter_sets_those_properties(vault):
     save(vault, "Boat.md", "---\nstatus: old # why\nowner: Ann\nempty:\n---\nOld.\n")
     vault.revise("Boat", body="---\r\nstatus: new\r\nempty:\r\ntags: [sail]\r\n---\r\nNew.")
-    head = "---\nstatus: new # why\nowner: Ann\nempty:\ntags:\n  - sail\n---\n"
+    head = "---\nstatus: new # why\nowner: Ann\nempty:\ntags: [sail]\n---\n"
     assert read(vault, "Boat.md") == f"{head}New.\n"
     vault.revise("Boat", body="---\nowner: Bo\n---\n")
     assert read(vault, "Boat.md") == f"{head.replace('Ann', 'Bo')}New.\n"

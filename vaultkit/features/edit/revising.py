@@ -17,8 +17,10 @@ from vaultkit.index.read.initiatives import initiatives_of
 from vaultkit.index.read.node import Node
 from vaultkit.notes import edits, tag_edits
 from vaultkit.notes.field_edits import set_fields
+from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.names import fold
 from vaultkit.notes.properties import exact
+from vaultkit.notes.property_spellings import spelt_as_in, written_values
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.tags import checked_tags, require_tags
 
@@ -54,16 +56,21 @@ def revise_note(
 
 
 def _set_body(tx: Transaction, path: str, body: str) -> None:
-    given, rest = edits.split_properties(body)
-    held = tx.note(path).properties
+    head, rest = edits.split_properties(body)
+    given, held = read_frontmatter(head).root.value, tx.note(path).properties
     changes = {key: value for key, value in given.items() if exact(value) != exact(held.get(key))}
+    require_tags(changes)
     if given and not rest.strip():
         tx.notices.append("The body held only properties, so the note's text stays.")
-        _set_properties(tx, path, changes)
+        written = written_values(head)
+        text, in_frontmatter = set_fields(tx.text(path), {key: written[key] for key in changes})
+        tx.write(path, text)
+        changes = {key: changes[key] for key in in_frontmatter}
     else:
-        require_tags(changes)
         rewrite_note(tx, path, edits.replace_body(tx.text(path), rest))
-        tx.set_properties(path, changes)
+    before = tx.text(path)
+    tx.set_properties(path, changes)
+    tx.write(path, spelt_as_in(head, given, before, tx.text(path)))
 
 
 def _set_properties(tx: Transaction, path: str, properties: dict[str, Any]) -> None:

@@ -1,0 +1,74 @@
+"""Keeps the spelling of properties taken from other YAML: `01234` and `1.10` say more than numbers."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator
+
+from vaultkit.notes.frontmatter import Node, read_frontmatter
+from vaultkit.notes.properties import exact, property_identity
+from vaultkit.notes.text import Splice, line_end, splice
+from vaultkit.notes.yaml_text import inline, quoted
+
+
+def spelt_as_in(source: str, names: Collection[str], before: str, after: str) -> str:
+    """`after`, in which these properties were set to their values in `source`, with their spelling too.
+
+    One that `before` lacks is copied whole. The others keep their layout and comments.
+    """
+    given, held = _entries(source), _entries(before)
+    keys = given.keys() & map(property_identity, names)
+    root = read_frontmatter(after).root
+    scalars, whole = list[Splice](), list[Splice]()
+    for name, key, node in root.entries():
+        if (id := property_identity(name)) not in keys:
+            continue
+        their_key, theirs = given[id]
+        if id in held and _as_read(held[id][1]) == _as_read(theirs):
+            continue
+        scalars += (respelt := list(_scalars(after, node, theirs, is_json=root.style == "flow")))
+        copied = key.end, node.end, source[their_key.end : line_end(source, theirs.end)]
+        whole += respelt if id in held or root.style == "flow" else [copied]
+    # Lines that hold an alias, or come from JSON, may mean something else here.
+    for text in (splice(after, whole), splice(after, scalars)):
+        if exact(read_frontmatter(text).root.value) == exact(root.value):
+            return text
+    return after
+
+
+def written_values(source: str) -> dict[str, object]:
+    """The properties, with each scalar as its text."""
+
+    def written(node: Node) -> object:
+        if isinstance(node.value, list):
+            return [written(each) for each in node.children]
+        return node.value if node.value is None or node.text is None else node.text
+
+    return {name: written(node) for name, _, node in read_frontmatter(source).root.entries()}
+
+
+def _entries(text: str) -> dict[str, tuple[Node, Node]]:
+    return {property_identity(name): (key, node) for name, key, node in read_frontmatter(text).root.entries()}
+
+
+def _as_read(node: Node) -> tuple[str, list[str | None]]:
+    return exact(node.value), [each.text for each in node.scalars()]
+
+
+def _scalars(text: str, ours: Node, theirs: Node, *, is_json: bool) -> Iterator[Splice]:
+    spellings: dict[str, deque[str | None]] = defaultdict(deque)
+    for each in theirs.scalars():
+        spellings[exact(each.value)].append(
+            None if is_json and isinstance(each.value, str) else _spelling(each)
+        )
+    for each in ours.scalars():
+        waiting = spellings[exact(each.value)]
+        if waiting and (spelling := waiting.popleft()) and text[each.start] not in "&*|>":
+            yield each.start, each.end, spelling
+
+
+def _spelling(scalar: Node) -> str | None:
+    """None for the usual one: a caller who was shown 1234 for 01234 must not take the zero away."""
+    text = scalar.text or ""
+    if scalar.style in ("'", '"'):
+        return quoted(text, scalar.style)
+    return None if scalar.style or text == inline(scalar.value) or re.search(r"[\n,\[\]{}]", text) else text
