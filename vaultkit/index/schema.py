@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 13
+CATALOG_SCHEMA = 14
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 

@@ -127,6 +127,18 @@ def test_a_pdf_that_cannot_be_read_is_named_and_stops_nothing(vault):
         vault.at("c torn.pdf")
 
 
+def test_a_scanned_page_among_pages_of_text_is_not_passed_off_as_empty(vault):
+    picture = b"q %d 0 0 %d 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
+    scan, stamp = picture % (600, 800), b"BT /F 10 Tf 20 20 Td (Sheet 4) Tj ET"
+    save(vault, "lease.pdf", pdf("The deposit", scan, "", scan + stamp, picture % (60, 80) + stamp))
+    assert "pages 2, 4" in vault.at("lease.pdf").notices[0]
+    pages = [vault.at("lease.pdf", heading=f"page {number}").body for number in range(1, 6)]
+    assert ["could not be read" in each for each in pages] == [False, True, False, True, False]
+    assert [each.kind for each in vault.status().problems] == ["scanned"]
+    assert "lease.pdf" in vault.search("walrus").notices[0]
+    assert (found(vault, "deposit"), found(vault, "read")) == ([("lease.pdf", "page 1")], [])
+
+
 def test_a_pdf_that_takes_too_much_memory_stops_nothing(vault):
     save(vault, "a.pdf", pdf(b"BT /F 10 Tf " + b"(a) Tj " * 4_000_000 + b"ET"))
     save(vault, "lease.pdf", LEASE)

@@ -32,7 +32,7 @@ def is_waiting(db: Catalog, blob: str) -> bool:
 def save(db: Catalog, blob: str, extract: Extract) -> None:
     """Nothing is saved of a file that has gone meanwhile."""
     kind, detail = (extract.problem.kind, extract.problem.detail) if extract.problem else (None, None)
-    pages = zlib.compress(msgspec.msgpack.encode(extract.pages), 1)
+    pages = zlib.compress(msgspec.msgpack.encode((extract.pages, extract.unread)), 1)
     db.execute(
         "UPDATE pdfs SET problem = ?, detail = ?, pages = ? WHERE blob = ?", (kind, detail, pages, blob)
     )
@@ -43,5 +43,5 @@ def load(db: Catalog, blob: str) -> Extract | None:
     sql = "SELECT problem, detail, pages FROM pdfs WHERE blob = ? AND pages IS NOT NULL"
     if not (row := db.execute(sql, (blob,)).fetchone()):
         return None
-    pages = msgspec.msgpack.decode(zlib.decompress(row[2]), type=list[str])
-    return Extract(pages, Problem(*row[:2]) if row[0] else None)
+    pages, unread = msgspec.msgpack.decode(zlib.decompress(row[2]), type=tuple[list[str], list[int]])
+    return Extract(pages, Problem(*row[:2]) if row[0] else None, unread)
