@@ -10,12 +10,13 @@ from vaultkit.errors import VaultError
 from vaultkit.index.kinds import PARSED_KINDS
 from vaultkit.index.read.edges import links_to
 from vaultkit.index.read.node import name_of
-from vaultkit.index.read.where import has_term, one_of, path_ends_with
+from vaultkit.index.read.page import Page
+from vaultkit.index.read.where import has_term, in_folder, one_of, path_ends_with
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Link
 from vaultkit.notes.parse import parse_note
 from vaultkit.notes.properties import set_properties
-from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, target_after_move
+from vaultkit.notes.relink import retarget, retarget_base, retarget_canvas, retarget_from, target_after_move
 from vaultkit.notes.resolution import is_relative, name_key, resolve_link
 from vaultkit.notes.text import decode
 
@@ -36,6 +37,7 @@ def move_notes(tx: Transaction, moves: dict[str, str]) -> None:
     if ignored and not tx.view.hide:
         tx.notices.append(f"Links in git-ignored notes were left alone: {', '.join(sorted(ignored)[:10])}")
     _repair_bases(tx, moves)
+    _repair_from_paths(tx, moves)
     for old, new in moves.items():
         if name_key(old) != name_key(new) and not tx.paths_named(name_key(old)):
             for member in view.files(has_term("initiative", name_key(old))):
@@ -99,6 +101,35 @@ def _repair_bases(tx: Transaction, moves: dict[str, str]) -> None:
             text = decode(tx.read(moves.get(base, base)) or b"")
             if (changed := retarget_base(text, new_target)) != text:
                 tx.repair(moves.get(base, base), changed)
+
+
+def _repair_from_paths(tx: Transaction, moves: dict[str, str]) -> None:
+    """To Dataview, a path without ".md" is a folder if there is one."""
+    view = tx.view.but(hide=False)
+    notes = {fold(old): old for old in moves if view.index.rules.kind(old) == "note"}
+
+    def is_folder(path: str) -> bool:
+        return bool(view.files(in_folder(path) & one_of("kind", "note"), Page(1)))
+
+    def new_path(written: str) -> str | None:
+        old = notes.get(fold(written)) or notes.get(fold(f"{written}.md"))
+        if (
+            not old
+            or is_folder(written)
+            or sum(fold(each) == fold(old) for each in view.named(name_key(old))) > 1
+        ):
+            return None
+        stem = moves[old][:-3]
+        is_taken = is_folder(stem) or any(fold(each).startswith(fold(f"{stem}/")) for each in moves.values())
+        return moves[old] if is_taken or fold(written) == fold(old) else stem
+
+    terms = (has_term("from", path) for old in notes for path in (old, old[:-3]))
+    sources = {node.path for term in terms for node in view.files(term)}
+    for source in sorted(moves.get(each, each) for each in sources - tx.store.ignored(sources)):
+        if tx.read(source) is not None and (repaired := retarget_from(tx.text(source), new_path)) != tx.text(
+            source
+        ):
+            tx.repair(source, repaired)
 
 
 def _is_hidden_from(tx: Transaction, source: str, target: str) -> bool:

@@ -9,6 +9,8 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from vaultkit.notes.note import Heading
 from vaultkit.notes.syntax import LIST_MARKER
 
@@ -48,6 +50,13 @@ _INDENTED_LINE = re.compile(rf"\n(?P<code>{_INDENTED})")
 _FRESH_START = re.compile(r"\n\n(?=[^ \t\n])")
 
 
+class Fenced(Struct, frozen=True):
+    start: int  # of its first line
+    end: int
+    language: str  # in lower case
+    code: str  # without the margin of a list or a quote
+
+
 def scan_blocks(text: str, start: int) -> tuple[list[Span], list[Heading]]:
     """The spans of prose from `start` on, and the headings that are not inside a list or a quote."""
     scan = _Scan(text, start)
@@ -63,12 +72,19 @@ def literal_blocks(text: str, start: int) -> list[Span]:
     return scan.literal
 
 
+def fenced_blocks(text: str, start: int) -> list[Fenced]:
+    scan = _Scan(text, start)
+    scan.run()
+    return scan.fenced
+
+
 class _Scan:
     def __init__(self, text: str, start: int) -> None:
         # Every line follows a "\n" here, which a pattern finds much faster than it finds "^".
         self.body = f"\n{text[start:]}\n"
         self.shift = start - 1
         self.literal: list[Span] = []
+        self.fenced: list[Fenced] = []
         self.headings: list[Heading] = []
         self.budget = _BUDGET
 
@@ -83,8 +99,10 @@ class _Scan:
                 self.headings.append(Heading(len(found["marks"]), title, found.start() + 1 + self.shift))
                 position = found.end()
             elif found.lastgroup == "fence":
-                position = self._fence_end(found["fence"], found.end())
+                code_end, position = self._closing(found["fence"], found.end())
                 self.literal.append((found.start() + 1 + self.shift, position + 1 + self.shift))
+                info, _, code = body[found.end() : code_end + 1].partition("\n")
+                self.fenced.append(Fenced(*self.literal[-1], info.strip().lower(), code))
             else:
                 line = found.start(found.lastgroup or 0)
                 position = self._read_fragment(_fragment_start(body, position, line), line) - 1
@@ -94,13 +112,13 @@ class _Scan:
             return _PLAIN_LINE.search(self.body, position)
         return _INDENTED_LINE.match(self.body, position) or _NOTABLE_LINE.search(self.body, position)
 
-    def _fence_end(self, fence: str, position: int) -> int:
+    def _closing(self, fence: str, position: int) -> Span:
         closing = re.compile(rf"\n {{0,3}}({fence[0]}{{3,}}+)[ \t]*+(?=\n)")
         while found := closing.search(self.body, position):
             position = found.end()
             if len(found[1]) >= len(fence):
-                return position
-        return len(self.body) - 1
+                return found.span()
+        return len(self.body) - 1, len(self.body) - 1
 
     def _read_fragment(self, start: int, reach: int) -> int:
         """Reads from `start` to a fresh start beyond `reach`, and returns where it stopped."""
@@ -126,6 +144,8 @@ class _Scan:
         for index, token in enumerate(tokens):
             if token.map and token.type in ("fence", "code_block", "html_block"):
                 self.literal.append((starts[token.map[0]], starts[token.map[1]]))
+                if token.type == "fence":
+                    self.fenced.append(Fenced(*self.literal[-1], token.info.strip().lower(), token.content))
             elif token.map and token.type == "heading_open" and token.level == 0:
                 title = " ".join(line.strip() for line in tokens[index + 1].content.split("\n"))
                 self.headings.append(Heading(int(token.tag[1]), title, starts[token.map[0]]))

@@ -10,7 +10,7 @@ from vaultkit.notes.blocks import Span, scan_blocks
 from vaultkit.notes.fields import EDGE_DETAILS, Field, read_fields
 from vaultkit.notes.links import DESTINATION, WIKILINK, Mention, read_markdown_link, read_wikilink
 from vaultkit.notes.note import DEFAULT_WEIGHT, Checkbox, Problem
-from vaultkit.notes.query_links import mentions_in_query_blocks
+from vaultkit.notes.query_links import mentions_in_query_blocks, query_blocks
 from vaultkit.notes.references import reference_mentions
 from vaultkit.notes.syntax import BLOCK_ID, LIST_MARKER
 from vaultkit.notes.tags import TAG
@@ -53,12 +53,13 @@ class Body:
         self.checkboxes: list[Checkbox] = []
         self.problems: list[Problem] = []
         self.prose, self.headings = scan_blocks(text, start)
+        self.queries = query_blocks(text, start)
         self._scan()
         if self.mentions and "::" in text:
             self._type_edges()
         if more := [
             *reference_mentions(text, self.prose),
-            *mentions_in_query_blocks(text, start, self.prose),
+            *mentions_in_query_blocks(text, self.queries),
         ]:
             self.mentions = sorted(self.mentions + more, key=lambda mention: mention.path_start)
 

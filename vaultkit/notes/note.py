@@ -86,6 +86,7 @@ class Note(Struct, frozen=True, omit_defaults=True):
     initiatives: tuple[str, ...] = ()  # link targets or plain names
     includes: tuple[str, ...] = ()  # "Folder/" or "#tag"
     links: tuple[Link, ...] = ()
+    from_paths: tuple[str, ...] = ()  # the folders and notes that its Dataview queries read
     headings: tuple[Heading, ...] = ()
     checkboxes: tuple[Checkbox, ...] = ()
     fields: tuple[InlineField, ...] = ()

@@ -7,6 +7,7 @@ from vaultkit.notes.body import Body
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.list_items import read_inline_fields, read_items
 from vaultkit.notes.note import Note, Problem
+from vaultkit.notes.query_links import from_paths
 from vaultkit.notes.reserved_properties import property_links, read_reserved
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
@@ -28,6 +29,7 @@ def parse_note(text: str, zone: tzinfo) -> Note:
         properties=dict(head.root.value),
         tags=tuple(dict.fromkeys([*fields.pop("tags", ()), *body.tags])),
         links=tuple([mention.link for mention in mentions]),
+        from_paths=tuple(path for path, _ in from_paths(text, body.queries)),
         headings=tuple(body.headings),
         checkboxes=tuple(body.checkboxes),
         fields=tuple(read_inline_fields(text, body.prose, items, body.checkboxes)),

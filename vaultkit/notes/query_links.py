@@ -1,42 +1,57 @@
 """The notes that a base or a Dataview query names. They are repaired and linted, but are no edges."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from vaultkit.notes.blocks import Span
+from vaultkit.notes.blocks import Fenced, Span, fenced_blocks
 from vaultkit.notes.links import WIKILINK, Mention, read_wikilink
 from vaultkit.notes.note import IN_QUERY, Link
 from vaultkit.notes.text import line_start
 
-_FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|[0-9]++[.)])[ \t]++)?(`{3,}+|~{3,}+)[ \t]*+(\w*+)")
+_LANGUAGES = ("base", "dataview", "dataviewjs")
+_MAY_OPEN = re.compile(r"(?i)(?:```|~~~)[ \t]*+(?:base|dataview)")
 # YAML doubles or escapes the quotes of a formula that it quotes.
 _NAMING = re.compile(
     rf"""{WIKILINK}|\b(?:link|hasLink|file)\(\s*+(?P<quote>\\?"|''?)(?!\[\[)"""
     r"""(?P<name>[^"\n]{1,300}?)(?P=quote)(?=\s*+[,)])"""
 )
 _DOUBLE_QUOTED = re.compile(r'[\s>]*+(?:- |[^:"]*+: )\s*+"')
+_STRING = r'"(?P<string>(?:[^"\\]++|\\.)*+)"'
+# What can hold a quote or a clause's word without being one comes first.
+_DATAVIEW_TOKEN = re.compile(
+    rf"(?is){_STRING}|//[^\n]*+|\[\[[^\[\]]*+\]\]"
+    r"|(?<![\w.#/-])(?P<clause>from|where|sort|group|flatten|limit)(?![\w-])"
+)
+
+
+def query_blocks(text: str, start: int) -> list[Fenced]:
+    if not (("```" in text or "~~~" in text) and _MAY_OPEN.search(text, start)):
+        return []
+    return [block for block in fenced_blocks(text, start) if block.language in _LANGUAGES]
 
 
 def mentions_in_base(text: str) -> Iterator[Mention]:
     return _mentions(text, 0, len(text), 1, in_base=True)
 
 
-def mentions_in_query_blocks(text: str, start: int, prose: Sequence[Span]) -> Iterator[Mention]:
-    if "base" not in text and "dataview" not in text:
-        return
+def mentions_in_query_blocks(text: str, blocks: list[Fenced]) -> Iterator[Mention]:
     line, counted = 1, 0
-    for (_, first), (last, _) in pairwise([(start, start), *prose, (len(text), len(text))]):
-        # Blocks that follow each other without a gap share one span.
-        while first < last and (fence := _FENCE.match(text, first, last)):
-            closing = re.compile(rf"\n[ \t>]*+{fence[1]}{fence[1][0]}*+[ \t]*+(?:\n|\Z)")
-            end = found.end() if (found := closing.search(text, fence.end(), last)) else last
-            if fence[2] in ("base", "dataview"):
-                line, counted = line + text.count("\n", counted, first), first
-                yield from _mentions(text, fence.end(), end, line, in_base=fence[2] == "base")
-            first = end
+    for block in blocks:
+        if block.language != "dataviewjs":
+            line, counted = line + text.count("\n", counted, block.start), block.start
+            yield from _mentions(text, block.start, block.end, line, in_base=block.language == "base")
+
+
+def from_paths(text: str, blocks: list[Fenced]) -> Iterator[tuple[str, Span]]:
+    """Each `FROM "path"`, and where the path is written. It is no link, since it mostly names a folder."""
+    for block in (each for each in blocks if each.language == "dataview"):
+        clause = ""
+        for token in _DATAVIEW_TOKEN.finditer(text, block.start, block.end):
+            clause = (token["clause"] or clause).lower()
+            if clause == "from" and token["string"]:
+                yield re.sub(r'\\(["\\])', r"\1", token["string"]).strip("/"), token.span("string")
 
 
 def in_formula(text: str, mention: Mention, path: str) -> str:

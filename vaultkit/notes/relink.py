@@ -15,7 +15,7 @@ from vaultkit.notes.canvas import card_link, linking_nodes, node_links
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.links import Mention, escaped
 from vaultkit.notes.note import IN_QUERY, Link
-from vaultkit.notes.query_links import in_formula, mentions_in_base
+from vaultkit.notes.query_links import from_paths, in_formula, mentions_in_base, query_blocks
 from vaultkit.notes.reserved_properties import property_links
 from vaultkit.notes.resolution import link_text, relative_text
 from vaultkit.notes.text import Splice, splice
@@ -90,6 +90,14 @@ def retarget_base(text: str, new_target: NewTarget) -> str:
     """A base names a note in a formula, as in `link("Books")`."""
     changes = (_new_path(new_target, text, mention) for mention in mentions_in_base(text))
     return splice(text, filter(None, changes))
+
+
+def retarget_from(text: str, new_path: Callable[[str], str | None]) -> str:
+    """A Dataview query names a note by its whole path, as in `FROM "work/Plan"`."""
+    written = from_paths(text, query_blocks(text, read_frontmatter(text).body_start))
+    return splice(
+        text, [(*span, re.sub(r'["\\]', r"\\\g<0>", new)) for old, span in written if (new := new_path(old))]
+    )
 
 
 def _with_nodes_changed(text: str, changed: Callable[[dict[str, str], str], dict[str, str]]) -> str:

@@ -241,3 +241,30 @@ def test_a_repair_shows_an_agent_nothing_of_a_hidden_note(vault, agent):
         agent.revise("Other", rename="Visit")
     agent.revise("Log", folder="new/er")
     assert read(vault, "new/er/Log.md") == "[[Visit]] [[Plan]] [[../../Clinic/Visit]]"
+
+
+def test_a_note_that_a_query_takes_its_rows_from_is_followed(vault):
+    text = (
+        '```dataview\nTASK FROM "{0}"\nWHERE text != "work/Plan"\n```\n\n'
+        '> ```Dataview\n> TABLE "from" //from "work/Plan"\n> from (#a or\n>  "{0}.md") and -"work"\n> ```\n\n'
+        'An example:\n\n    ```dataview\n    LIST FROM "work/Plan"\n    ```\n'
+    )
+    save(vault, "work/Plan.md", "- [ ] Paint\n")
+    save(vault, "Board.md", text.format("work/Plan"))
+    moved = vault.revise("Plan", rename="Ann's", folder="done")
+    assert read(vault, "Board.md") == text.format("done/Ann's")
+    assert [each.line for each in vault.at("Board").embeds] == [1, 6]
+    assert "Paint" in str(vault.query("Board", view="1"))
+    assert link_findings(vault) == []
+    vault.undo(moved.commit)
+    assert read(vault, "Board.md") == text.format("work/Plan")
+
+
+def test_a_folder_comes_before_a_note_of_its_name_in_a_query(vault):
+    query = '```dataview\nLIST FROM "{}" OR "{}"\n```\n'
+    for path in ("Trips.md", "Trips/Rome.md", "Plan.md"):
+        save(vault, path, path)
+    save(vault, "Board.md", query.format("Trips", "Plan"))
+    vault.revise("Trips.md", rename="Journeys")
+    vault.revise("Plan", rename="Trips")
+    assert read(vault, "Board.md") == query.format("Trips", "Trips.md")

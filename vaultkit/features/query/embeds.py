@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.parse import parse_note
+from vaultkit.notes.query_links import query_blocks
 
 Language = Literal["base file", "base", "dataview", "inline", "javascript"]
 
@@ -52,20 +53,22 @@ def embedded_queries(text: str) -> list[Embedded]:
         for link in parse_note(text, UTC).links
         if link.embed and link.target.lower().endswith(".base")
     ]
-    return sorted([*files, *_in_code(text)], key=lambda each: each.line)
+    start = read_frontmatter(text).body_start
+    blocks = [
+        Embedded(FENCE_LANGUAGES[block.language], block.code, text.count("\n", 0, block.start) + 1)
+        for block in query_blocks(text, start)
+    ]
+    return sorted([*files, *blocks, *_inline(text, start)], key=lambda each: each.line)
 
 
-def _in_code(text: str) -> Iterator[Embedded]:
-    if "`" not in text and "~~~" not in text:
+def _inline(text: str, start: int) -> Iterator[Embedded]:
+    if not re.search(r"`\s*+\$?=", text):
         return
     from markdown_it import MarkdownIt
 
-    start = read_frontmatter(text).body_start
     first_line = text.count("\n", 0, start) + 1
     for token in MarkdownIt("commonmark").parse(text[start:]):
         line = first_line + (token.map[0] if token.map else 0)
-        if token.type == "fence" and (language := FENCE_LANGUAGES.get(token.info.strip().lower())):
-            yield Embedded(language, token.content, line)
         for child in token.children or ():
             if child.type in ("softbreak", "hardbreak"):
                 line += 1

@@ -100,6 +100,7 @@ def terms_of(note: Note) -> list[tuple[str, str]]:
     }
     terms = {("mark", mark) for mark, present in marks.items() if present}
     terms.update(("alias", fold(alias)) for alias in note.aliases)
+    terms.update(("from", fold(path)) for path in note.from_paths)
     terms.update(("initiative", name_key(initiative)) for initiative in note.initiatives)
     terms.update(
         ("property", fold(name))

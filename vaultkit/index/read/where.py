@@ -99,7 +99,7 @@ def under(folder: str) -> Where:
 
 
 def has_term(
-    kind: Literal["mark", "tag", "alias", "own_id", "initiative", "property", "field"], value: str
+    kind: Literal["mark", "tag", "alias", "own_id", "initiative", "property", "field", "from"], value: str
 ) -> Where:
     return Where(_HAS_TERM, (kind, name_key(value) if kind == "initiative" else fold(value)))
 
