@@ -17,7 +17,12 @@ _MOST_UNFLUSHED = 8
 
 
 def keyword_search(reader: Reader, query: Parsed, filters: Filters) -> KeywordSearch:
-    return KeywordSearch(_text_reader(reader), query, reader.scope, filters, reader.zone, exclusion(reader))
+    def text_of(version: int) -> str:
+        return searched_text(reader, node)[1] if (node := reader.version(version)) else ""
+
+    return KeywordSearch(
+        _text_reader(reader), query, reader.scope, filters, reader.zone, exclusion(reader), text_of
+    )
 
 
 def exclusion(reader: Reader) -> Callable[[str], bool] | None:

@@ -9,6 +9,7 @@ from tantivy import Occur, Query
 
 from vaultkit.index.scope import Scope
 from vaultkit.index.text import queries as q
+from vaultkit.index.text.across_cuts import TextOf
 from vaultkit.index.text.documents import exact_name_key, loose_name_key
 from vaultkit.index.text.english import STOP_WORDS
 from vaultkit.index.text.loose_words import LooseWords
@@ -49,10 +50,11 @@ class KeywordSearch:
         filters: Filters,
         zone: tzinfo,
         is_excluded: Callable[[str], bool] | None = None,
+        text_of: TextOf = lambda _version: "",
     ) -> None:
         """`is_excluded` tells the paths that the caller will rank last."""
         self._reader, self._parsed, self._scope = reader, query, scope
-        self._words = words = LooseWords(reader, query, scope.position, zone)
+        self._words = words = LooseWords(reader, query, scope.position, zone, text_of)
         self._matcher, self.sought, self.times = words.matcher, words.matcher.sought, words.times
         self.has_several_words, self.is_question = query.plain and words.are_several, words.is_question
         self.asks = words.asks

@@ -7,6 +7,7 @@ from math import inf, nextafter
 from tantivy import Occur, Query
 
 from vaultkit.index.text import queries as q
+from vaultkit.index.text.across_cuts import TextOf
 from vaultkit.index.text.dates import spans_in
 from vaultkit.index.text.english import QUESTION_WORDS, STOP_WORDS
 from vaultkit.index.text.forms import is_english
@@ -31,7 +32,9 @@ Weights = dict[tuple[str, ...], float]  # by the tokens of a word
 
 
 class LooseWords:
-    def __init__(self, reader: TextReader, query: Parsed, position: int, zone: tzinfo) -> None:
+    def __init__(
+        self, reader: TextReader, query: Parsed, position: int, zone: tzinfo, text_of: TextOf
+    ) -> None:
         self._reader, self._text, self._zone = reader, query.text, zone
         bare = [part for part in query.tree.parts if isinstance(part, Word) and part.kind == "bare"]
         self._typed = {tuple(parts): word.text for word in bare if (parts := word_tokens(word))}
@@ -43,7 +46,7 @@ class LooseWords:
         self._is_english = self.is_question and is_english([part for parts in words for part in parts])
         small = STOP_WORDS | question_words() if self.asks and not self._is_english else STOP_WORDS
         self.telling = [parts for parts in words if not small.issuperset(parts)] or words
-        self.matcher = Matcher(reader, position, zone, english=self._is_english)
+        self.matcher = Matcher(reader, position, zone, text_of, english=self._is_english)
         self.times: list[tuple[float, float, float]] = []  # that the question names: start, end and weight
 
     def any_word(self) -> Query:

@@ -9,6 +9,7 @@ from typing import Any
 from tantivy import Occur, Query
 
 from vaultkit.index.text import queries as q
+from vaultkit.index.text.across_cuts import TextOf, owners_across_cuts, rarest_runs
 from vaultkit.index.text.documents import property_prefix, schema
 from vaultkit.index.text.english import STOP_WORDS
 from vaultkit.index.text.forms import SAME_STEM, Form, stems
@@ -41,7 +42,10 @@ _LANGUAGE_CONDITIONS: dict[str, q.Clause | None] = {
 class Matcher:
     """Builds the queries of one search, and keeps what a snippet should show."""
 
-    def __init__(self, reader: TextReader, position: int, zone: tzinfo, *, english: bool = False) -> None:
+    def __init__(
+        self, reader: TextReader, position: int, zone: tzinfo, text_of: TextOf, *, english: bool = False
+    ) -> None:
+        self._text_of = text_of
         self._reader, self._position, self._zone, self._english = reader, position, zone, english
         self.sought: list[Sought] = []
         self.wanted: list[Query] = []  # the words of `strictly` that are not negated
@@ -108,7 +112,8 @@ class Matcher:
                 else:
                     word = q.any_of(self.word(parts, text)) if kind == "bare" else self.phrase(parts)
                 self.wanted.append(word)
-                return self.in_any_piece(word)
+                across = self._across_cuts(parts) if kind == "quoted" else []
+                return q.any_of([self.in_any_piece(word), *across])
             case Field() | Property():
                 return q.worth(self._condition(part), 0)
             case AnyOf(branches):
@@ -123,6 +128,20 @@ class Matcher:
         """Also the long notes that have a matching piece."""
         owners = self._reader.piece_scores(query, self._position)
         return q.any_of([query, q.worth(q.one_of("owner", owners), 0)]) if owners else query
+
+    def _across_cuts(self, parts: list[str]) -> list[Query]:
+        """The long notes that have the phrase in no one piece. Its rarest words then score and show it."""
+        runs = rarest_runs(self._reader, parts)
+        owners = runs and owners_across_cuts(self._reader, parts, runs, self._position, self._text_of)
+        if not owners:
+            return []
+        theirs = q.worth(q.one_of("owner", owners), 0)
+        self.wanted.append(q.combined([(Occur.Must, self.phrase(runs[0])), (Occur.Must, theirs)]))
+        return [theirs]
+
+    def _afresh(self) -> "Matcher":
+        """One whose words no snippet shows."""
+        return Matcher(self._reader, self._position, self._zone, self._text_of)
 
     def _other_spellings(self, parts: list[str], typed: str) -> list[list[str]]:
         """Of a word that was just looked up. People differ on what is one word: "Wi-Fi" and "wifi"."""
@@ -161,7 +180,7 @@ class Matcher:
         clauses: list[q.Clause] = []
         for part in parts:
             if isinstance(part, Not):
-                if unwanted := Matcher(self._reader, self._position, self._zone).strictly(part.part):
+                if unwanted := self._afresh().strictly(part.part):
                     clauses.append((Occur.MustNot, unwanted))
             elif wanted := self.strictly(part):
                 clauses.append((Occur.Must, wanted))
@@ -204,7 +223,7 @@ class Matcher:
             Form(term, documents, 1 if term == parts[0] else SAME_STEM)
             for term, documents in self._reader.terms("body", parts[0])
         ]
-        return Matcher(self._reader, self._position, self._zone)._any_form(completions, 1)
+        return self._afresh()._any_form(completions, 1)
 
     def _condition(self, part: Field | Property) -> Query:
         if isinstance(part, Property):

@@ -123,6 +123,14 @@ class TextReader:
             found.setdefault(owner, {})[number] = score
         return found
 
+    def versions_of(self, owners: set[int], position: int) -> dict[int, int]:
+        """By owner, the version of each of these long notes at that position."""
+        clauses = [q.required(q.keyed("long")), q.required(q.one_of("owner", owners))]
+        query = q.combined([*clauses, *self.visible(Scope(position))])
+        hits = self.searcher.search(query, self._room(len(owners)), False).hits
+        found = self._integers("owner", [address for _, address in hits])
+        return dict(zip(found, self._versions(hits), strict=True))
+
     def long_scores(
         self, query: Query, pieces: PieceScores, allowed: list[q.Clause], must: bool = False
     ) -> Scores:
