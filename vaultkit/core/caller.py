@@ -8,16 +8,16 @@ SESSION_IDLE_SECONDS = 30 * 60
 
 
 class Caller:
-    def __init__(self, *, agent: bool, actor: str | None = None, read_only: bool = False) -> None:
+    def __init__(
+        self, *, agent: bool, actor: str | None = None, read_only: bool = False, hook: bool = False
+    ) -> None:
+        """A `hook` has a person's rights, but what it writes is not that person's doing."""
         self.agent = agent
+        self.role: Literal["agent", "hook", "person"] = "agent" if agent else "hook" if hook else "person"
         self.actor = actor
         self.read_only = read_only
         self._session = ""
         self._last_write = 0.0
-
-    @property
-    def role(self) -> Literal["agent", "person"]:
-        return "agent" if self.agent else "person"
 
     def session(self) -> str:
         """The session of a write made now."""

@@ -75,7 +75,7 @@ def make_commit(repository: Repository, tree: str | None, parents: list[str], me
     text = format_message(message, moment)
     people = {role: identity(repository.settings, role) for role in ("author", "committer")}
     trailers = dict(message.trailers)
-    if trailers.get("Role") == "agent":
+    if trailers.get("Role") in ("agent", "hook"):
         people["author"] = _as_git_takes(trailers.get("Actor", "")) or "agent", _AGENTS_ADDRESS
     seconds = max(0, int(moment.timestamp()))
     if repository.settings.is_on("commit.gpgsign"):

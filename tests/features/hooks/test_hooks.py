@@ -122,6 +122,8 @@ def test_codex_is_recorded_too(client, vault):
     write_rows(client.transcript("s1"), codex_rows("s1", prompt, cwd=client.project))
     client.fire("SessionEnd")
     assert list(conversations(vault)) == ["memory/shop/conversations/2025-03/2025-03-01 Why.md"]
+    assert "recorder (hook)" in str(vault.audit(verb="record"))
+    assert git(vault, "log", "-1", "--format=%an").strip() == "recorder"
 
 
 def test_recording_is_off_unless_asked_for_and_stays_as_it_was_set(client, vault):

@@ -25,7 +25,7 @@ def record(
     if not (files or unwatched):
         return
     # It is the person who asked for this, so the rules for agents do not apply, as with an import.
-    recorder = replace(call, verb=RECORD, caller=Caller(agent=False, actor="recorder"))
+    recorder = replace(call, verb=RECORD, caller=Caller(agent=False, actor="recorder", hook=True))
     sizes, tally = {file: file.stat().st_size for file in (*files, *unwatched)}, Tally()
     with recorder.transaction() as tx:
         staging = Staging(tx, Taken(), tally)

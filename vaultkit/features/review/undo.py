@@ -99,7 +99,7 @@ def _reversed(tx: Transaction, target: Target, *, dry_run: bool) -> Undone:
         dry_run=dry_run,
         allow_empty=bool(hidden_again),
         trailers=_trailers(tx, target, others),
-        needs_approval="undoes a person's commit" if any(each.role == "person" for each in events) else None,
+        needs_approval="undoes a person's commit" if any(each.role != "agent" for each in events) else None,
     )
     if written.commit or (dry_run and written.paths):
         written = replace(
@@ -164,7 +164,7 @@ def restore(tx: Transaction, name: NoteName, when: Annotated[Time, "A date, 2h, 
     tx.write(path, file_of(view, old).data)
     later = [step.position for step in steps_of(view, today or old) if step.position > position]
     edited_by_hand = today and not today.is_committed
-    by_person = edited_by_hand or any(record_of(view, at).role == "person" for at in later)
+    by_person = edited_by_hand or any(record_of(view, at).role != "agent" for at in later)
     return tx.commit(
         f"restore: {(today or old).name} as of {view.time(moment)}",
         path,

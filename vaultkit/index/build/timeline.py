@@ -84,7 +84,7 @@ def _details(commit: Commit) -> tuple[str | float | None, ...]:
         commit.subject,
         commit.why,
         commit.trailer("Verb"),
-        "agent" if commit.trailer("Role") == "agent" else "person",
+        role if (role := commit.trailer("Role")) in ("agent", "hook") else "person",
         commit.trailer("Actor") or commit.author,
         commit.trailer("Session"),
     )

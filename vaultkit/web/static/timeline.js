@@ -65,7 +65,7 @@ export function eventRow(event, title) {
         minute(time),
       ),
       ` · ${actor}`,
-      role === "agent" && " (agent)",
+      role !== "person" && ` (${role})`,
     ),
   );
 }
