@@ -1,8 +1,6 @@
 """vaultkit.toml, and the Obsidian settings that vaultkit follows."""
 
-import os
 import tomllib
-from contextlib import suppress
 from datetime import UTC, tzinfo
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
@@ -96,50 +94,6 @@ def parse_config(data: bytes) -> Config:
         message = f'{CONFIG_FILE}: "{config.timezone}" is no time zone. Use a name like "Europe/Lisbon".'
         raise VaultError("format", message) from error
     return config
-
-
-def locate_vault(given: str | os.PathLike[str] | None = None, *, else_here: bool = False) -> Path:
-    """The given folder, else VAULTKIT_VAULT, the nearest vault upwards, the project's, or the default one."""
-    if chosen := given or os.environ.get("VAULTKIT_VAULT"):
-        return Path(chosen).expanduser().resolve()
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / CONFIG_FILE).is_file():
-            return folder
-    if else_here:
-        return here
-    for folder in (here, *here.parents):
-        with suppress(OSError):
-            vault = Path(os.fsdecode(_connection(folder).read_bytes()))
-            if (vault / CONFIG_FILE).is_file():
-                return vault
-    return default_vault()
-
-
-def default_vault() -> Path:
-    from platformdirs import user_data_path
-
-    return (user_data_path("vaultkit", appauthor=False) / "vault").resolve()
-
-
-def remember_vault(project: Path, vault: Path | None) -> None:
-    """Makes it the vault of the commands that are run in this folder. None forgets it."""
-    file = _connection(project)
-    with suppress(OSError):  # Without it, commands need --vault.
-        if vault is None:
-            file.unlink()
-        else:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(os.fsencode(vault))
-
-
-def _connection(project: Path) -> Path:
-    """It lies outside the project, so that a cloned repository cannot choose the vault."""
-    from hashlib import sha1
-
-    from platformdirs import user_state_path
-
-    return user_state_path("vaultkit", appauthor=False) / "connected" / sha1(os.fsencode(project)).hexdigest()
 
 
 def _template_folders(obsidian: Obsidian) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from vaultkit.config import locate_vault
 from vaultkit.core.call import Call
 from vaultkit.core.caller import Caller
 from vaultkit.core.workspace import Workspace
@@ -14,6 +13,7 @@ from vaultkit.declare.dispatch import dispatch
 from vaultkit.declare.registry import all_verbs, find_verb
 from vaultkit.errors import VaultError
 from vaultkit.results import Result
+from vaultkit.store.locating import locate_vault
 from vaultkit.verb_methods import VerbMethods
 
 

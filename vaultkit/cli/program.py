@@ -11,11 +11,11 @@ from vaultkit.cli.output import as_refusal, print_envelope, print_error, print_r
 from vaultkit.cli.printable import printable
 from vaultkit.cli.progress import ProgressBar
 from vaultkit.cli.words import Invocation
-from vaultkit.config import default_vault, locate_vault
 from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.declaration import Command, Verb
 from vaultkit.errors import NeedsConsent, VaultError
 from vaultkit.results import Result
+from vaultkit.store.locating import default_vault, locate_vault
 from vaultkit.uncollected import uncollected
 from vaultkit.vault import Vault
 

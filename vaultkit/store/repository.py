@@ -83,6 +83,13 @@ class Repository:
             self._opened = boundary, self.open_afresh()
         return self._opened[1]
 
+    def other_work_trees(self) -> list[Path]:
+        """The main one first. There are none for a folder that the repository does not list itself."""
+        found = [self.common_dir.parent] if self.common_dir.name == ".git" else []
+        for file in sorted(self.common_dir.glob("worktrees/*/gitdir")):
+            found.append((file.parent / os.fsdecode(file.read_bytes().strip())).resolve().parent)
+        return [each for each in found if each != self.work_tree] if self.work_tree in found else []
+
     def open_afresh(self) -> pygit2.Repository:
         import pygit2
 

@@ -14,11 +14,11 @@ from tests.by_hand import git, on_disk
 from tests.canon.stack import declare
 from tests.surfaces import cli, connected
 from vaultkit import Vault, VaultError
-from vaultkit.config import locate_vault
 from vaultkit.errors import NeedsConsent
 from vaultkit.features.connect import command
 from vaultkit.features.connect.clients import CLIENTS
 from vaultkit.features.connect.environment import needed_names
+from vaultkit.store.locating import locate_vault
 
 APPS = {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}.get(sys.platform, ".config")
 CONFIG = "AppData/Roaming" if sys.platform == "win32" else ".config"
@@ -447,4 +447,25 @@ def test_commands_in_a_connected_project_use_its_vault(vault, connect, machine, 
     assert locate_vault(else_here=True) == Path.cwd()
     monkeypatch.chdir(machine / "shop")
     connect("claude-code", remove=True)
+    assert locate_vault() == default
+
+
+@pytest.mark.parametrize(("connected_in", "run_in"), [("shop", "fix"), ("fix", "shop")])
+def test_the_worktrees_of_a_connected_project_use_its_vault(
+    vault, connect, machine, monkeypatch, connected_in, run_in
+):
+    default = locate_vault()
+    for words in ("init", "commit --allow-empty -m Start", "worktree add ../fix"):
+        subprocess.run(
+            ["git", "-c", "user.name=T", "-c", "user.email=t@example.org", *words.split()], check=True
+        )
+    monkeypatch.chdir(put(machine / connected_in / "app/main.py", "").parent)
+    connect("claude-code")
+    monkeypatch.chdir(put(machine / run_in / "app/src/main.py", "").parent)
+    assert locate_vault() == vault.root
+    monkeypatch.chdir(machine / run_in)
+    assert locate_vault() == default
+    # A folder does not become a worktree by saying so.
+    put(machine / "copy/.git", (machine / "fix/.git").read_bytes())
+    monkeypatch.chdir(put(machine / "copy/app/main.py", "").parent)
     assert locate_vault() == default

@@ -8,7 +8,6 @@ from typing import Annotated
 from msgspec.structs import replace
 
 from vaultkit.canon import project_name, project_root, register_project, unregister_project
-from vaultkit.config import remember_vault
 from vaultkit.core.call import Call
 from vaultkit.declare.declaration import Consent, command
 from vaultkit.editing.new_notes import ensure_hub
@@ -23,6 +22,7 @@ from vaultkit.index.read.initiatives import is_known
 from vaultkit.notes.names import legal_name
 from vaultkit.notes.text import decode
 from vaultkit.results import Report, counted
+from vaultkit.store.locating import remember_vault
 
 
 class Connected(Report, frozen=True, kw_only=True):
