@@ -52,6 +52,13 @@ def test_an_unreadable_time_says_why(value, why):
         ("+1w", False, "2026-03-17T00:30:00+01:00"),
         ("Today", False, "2026-03-10"),
         ("yesterday", False, "2026-03-09"),
+        ("Friday", True, "2026-03-13"),
+        ("this  fri", True, "2026-03-13"),
+        ("tuesday", True, "2026-03-10"),
+        ("next tuesday", True, "2026-03-17"),
+        ("next monday", False, "2026-03-16"),
+        ("last tues", False, "2026-03-03"),
+        ("last sunday", True, "2026-03-08"),
         ("1 March 2026", False, "2026-03-01"),
         ("1772323200", False, "2026-03-01T01:00:00+01:00"),
     ],
@@ -82,3 +89,8 @@ def test_every_year_works(day, zone):
     assert short_time(parse_time(day, zone, NOW), zone) == day
     end = parse_time(day, zone, NOW, day_end=True)
     assert 0 < end - datetime.fromisoformat(format_time(end, zone)).timestamp() < 1
+
+
+def test_a_weekday_alone_is_refused_where_it_could_lie_either_way():
+    with pytest.raises(VaultError, match='"last friday" or "next friday"'):
+        write_time("friday", BERLIN, NOW)

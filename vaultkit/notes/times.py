@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from vaultkit.errors import VaultError
+from vaultkit.obsidian import WEEKDAYS
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
@@ -100,6 +101,8 @@ def _literal(literal: str, zone: tzinfo, now: float, ahead: bool) -> date | floa
         return now
     if word in _NAMED_DAYS:
         return _local(now, zone).date() + timedelta(_NAMED_DAYS[word])
+    if day := _weekday(word, _local(now, zone).date(), ahead):
+        return day
     try:
         if span := re.fullmatch(r"([-+]?)(\d{1,15}(?:\.\d{1,9})?) ?([smhdw])( ago)?", word):
             forward = not span[4] and (span[1] == "+" or (ahead and not span[1]))
@@ -109,8 +112,24 @@ def _literal(literal: str, zone: tzinfo, now: float, ahead: bool) -> date | floa
             return seconds
         return _spelling(literal, zone)
     except ValueError as error:
-        message = f"{error}. Use a form like 2026-03-01, 2026-03-01T09:30, 2h, -3d or +1w."
+        message = f"{error}. Use a form like 2026-03-01, 2026-03-01T09:30, 2h, -3d, +1w or next friday."
         raise VaultError("usage", message) from error
+
+
+def _weekday(words: str, today: date, ahead: bool) -> date | None:
+    """The nearest such day: `next` after today, `last` before it, and a deadline's from today on."""
+    if not (found := re.fullmatch(r"(?:(this|next|last)\s+)?([a-z]{3,9})", words)):
+        return None
+    if not (name := next((each for each in WEEKDAYS if each.startswith(found[2])), None)):
+        return None
+    days = (WEEKDAYS.index(name) - today.isoweekday()) % 7
+    if found[1] == "last":
+        return today + timedelta(days - 7)
+    if found[1] == "next":
+        return today + timedelta(days or 7)
+    if not ahead:
+        raise VaultError("usage", f'"{words}" could be past or to come. Use "last {name}" or "next {name}".')
+    return today + timedelta(days)
 
 
 def _spelling(written: str, zone: tzinfo) -> date | float:

@@ -103,3 +103,12 @@ def test_a_checkbox_outside_the_initiative_can_be_found_again(vault):
     assert vault.task("Paint", into="Jobs", initiative="boat").notices == ()
     assert 'outside "boat"' in str(vault.task("Ring", into="@2026-03-01", initiative="boat"))
     assert vault.tasks(name="@2026-03-01", initiative="boat").total == 1
+
+
+def test_a_task_is_due_on_a_weekday(vault):
+    vault.workspace.clock = lambda: 1_773_144_000  # Tuesday, 10 March 2026
+    made = vault.task("Pay the rent", due="friday")
+    assert vault.at(made.path).properties["due"] == "2026-03-13"
+    assert "2026-03-16" in vault.task("Call Ann", due="next monday", into=made.path).notices[0]
+    assert "2026-03-16" in vault.at(made.path).body
+    assert [each.due[:10] for each in vault.tasks(due_before="saturday").items] == ["2026-03-13"]

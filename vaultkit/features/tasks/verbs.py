@@ -35,7 +35,7 @@ def task(
     tx: Transaction,
     capture: Capture,
     body: Text,
-    due: Annotated[str | None, "A date, or 3d for in 3 days"] = None,
+    due: Annotated[str | None, "A date, friday, or 3d for in 3 days"] = None,
     into: Annotated[NoteName | None, "Append a checkbox to this note, such as @today"] = None,
 ) -> Written:
     """Add a todo, or a reminder with a deadline: a note of its own, or a checkbox in another note."""
@@ -146,4 +146,6 @@ def _deadline(tx: Transaction, due: str, *, whole_day: bool) -> str:
     written = write_time(due, view.zone, view.moment, ahead=True)
     if whole_day and "T" in written:
         tx.notices.append(f"A checkbox has a day but no time, so it is due on {written[:10]}.")
+    elif due.strip().lower().startswith("next"):  # People differ on which week that means.
+        tx.notices.append(f"It is due on {written}, the first such day after today.")
     return written[:10] if whole_day else written
