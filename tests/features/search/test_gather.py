@@ -149,3 +149,20 @@ def test_a_poor_answer_says_that_more_lies_outside_the_initiative(vault):
     vault.note("Lease", "The rent of the workshop rises each January.")
     assert "1 more elsewhere" in str(vault.gather("when does the workshop rent rise?", initiative="shop"))
     assert "elsewhere" not in str(vault.gather("workshop parcels", initiative="shop"))
+
+
+def test_an_answer_after_a_question_comes_before_a_remark_after_a_statement(vault_of):
+    notes = {
+        "a": f"{FILLER}We moved berth today.\n\nThe gulls were loud all through the night.",
+        "b": f"{FILLER}Which berth is it now?\n\nB4, right by the crane at the far end.",
+    }
+    reply = texts(vault_of(notes).gather("berth", budget=60))
+    assert "B4" in reply
+    assert "gulls" not in reply
+
+
+def test_the_day_that_a_question_names_counts_for_more_than_another_of_its_words(vault_of):
+    notes = {f"2024-03-{day}": f"{FILLER}Tide and wind on day {day}." for day in range(10, 20)}
+    notes["2024-01-05"] = f"{FILLER}We were aground off the point for hours, until the tide came."
+    found = vault_of(notes).gather("how were tide and wind on 5 January 2024?", budget=40)
+    assert "aground" in texts(found)

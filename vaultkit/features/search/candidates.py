@@ -9,7 +9,7 @@ from math import log, sqrt
 from msgspec import Struct
 
 from vaultkit.core.view import View
-from vaultkit.features.search.scoring import Scored, standing, usual_rate
+from vaultkit.features.search.scoring import Scored, has_question, standing, usual_rate
 from vaultkit.index.read.conversations import CONVERSATION
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.search import searched_text
@@ -20,8 +20,8 @@ from vaultkit.index.text.pieces import spans_of
 from vaultkit.notes.note import Note
 from vaultkit.notes.passages import LONGEST, Passage, passages
 
-# What a passage passes to the one before and the one after it. An answer more often follows its words.
-BEFORE, AFTER = 0.3, 0.45
+BESIDE = 0.3  # what a passage passes to the one before and the one after it
+AFTER_QUESTION = 0.6  # and to the one after it if it asks something
 FADING, REACH = 0.6, 3  # what is left of that after each further step, and the distance at which none is
 # A passage is one step, or a part of one if it is short: in a chat, one thought takes several messages.
 STEP_CHARACTERS, LEAST_STEP = 120, 0.25
@@ -32,6 +32,8 @@ HEADING_COUNT = 0.5  # what a word counts in the passage's heading or in its not
 SATURATION, LENGTH_EFFECT = 0.6, 0.3  # BM25's k1 and b. Passages are short, so neither says much
 # A paragraph that opens with "Ines:" or "Decision:" is by or about that, if the question names it.
 LABEL_WEIGHT = 1.7
+OPENING_WEIGHT = 1.3  # a note's first passage tends to say what matters
+TIME_WEIGHT = 1.7  # in a note of the day or month that the question names
 _LABEL = re.compile(r"[\W_]*([^:\n]{1,30}):")
 LEAST_NOTE = 0.05  # the share of the best note's score under which a note is not read
 LEAST_PIECE = 0.4  # the same among the pieces of one long note
@@ -52,6 +54,7 @@ class Candidate(Struct, eq=False):
     passage: Passage
     place: float  # of its middle, in steps; passages with a gap between them are far apart
     counts: Counts
+    is_opening: bool = False
     score: float = 0
 
     @property
@@ -75,12 +78,16 @@ def scored_passages(view: View, scored: Scored, mentions: Mentions, budget: int)
     is_asked_for = cache(mentions.in_text)
     for candidates in by_note:
         source, nearby = candidates[0].source, _with_neighbours(candidates, own)
+        is_of_the_time = _is_of_the_time(source, scored)
+        weight = source.standing * (TIME_WEIGHT if is_of_the_time else 1)
         # A note that was found by its date or by a link has no words that say where to look.
-        is_whole = not any(nearby) or _is_of_the_time(source, scored)
+        is_whole = is_of_the_time or not any(nearby)
         for each, near in zip(candidates, nearby, strict=True):
             if near or is_whole:
                 kept = (1 - MEANING_PASSED) * meaning.get(each, 0)
-                each.score = (near + kept + NOTE_WEIGHT * source.score) * source.standing
+                each.score = (near + kept + NOTE_WEIGHT * source.score) * weight
+                if each.is_opening:
+                    each.score *= OPENING_WEIGHT
                 if each.counts and (label := _LABEL.match(each.text)) and is_asked_for(label[1]):
                     each.score *= LABEL_WEIGHT
     return sorted((each for each in everything if each.score), key=lambda each: -each.score)
@@ -91,7 +98,8 @@ def _with_neighbours(candidates: list[Candidate], own: dict[Candidate, float]) -
     for at, giver in enumerate(candidates):
         if not (score := own[giver]):
             continue
-        for share, others in ((BEFORE, range(at - 1, -1, -1)), (AFTER, range(at + 1, len(candidates)))):
+        after = AFTER_QUESTION if has_question(giver.text) else BESIDE
+        for share, others in ((BESIDE, range(at - 1, -1, -1)), (after, range(at + 1, len(candidates)))):
             for other in others:
                 if (distance := abs(candidates[other].place - giver.place)) >= REACH:
                     break
@@ -178,7 +186,8 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
             for which in above[passage.section]:
                 own[which] = own.get(which, 0) + HEADING_COUNT
             step = min(max((passage.end - passage.start) / STEP_CHARACTERS, LEAST_STEP), 1)
-            found.append(Candidate(source, passage, place + step / 2, own))
+            is_opening = passage is body[0] and stretches[0][0] == note.body_start
+            found.append(Candidate(source, passage, place + step / 2, own, is_opening))
             place += step
     return found
 

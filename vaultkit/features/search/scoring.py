@@ -89,6 +89,10 @@ def usual_rate(pairs: list[tuple[float, float]]) -> float:
     return sum(words * meaning for words, meaning in pairs) / (sum(words**2 for words, _ in pairs) or 1)
 
 
+def has_question(text: str) -> bool:
+    return "?" in text or "？" in text or "؟" in text
+
+
 def standing(view: View) -> Callable[[Node], float]:
     """What a note's score is multiplied by."""
     is_excluded = exclusion(view)
@@ -111,11 +115,7 @@ def _related_test(view: View, keywords: KeywordSearch, best_score: float) -> Cal
         note, text = searched_text(view, hit)
         mentions = Mentions(keywords.sought)
         body = text[note.body_start :][:2000]
-        return (
-            "?" in body
-            or "？" in body
-            or mentions.coverage(mentions.in_text(f"{hit.name}\n{body}")) < ANSWERED
-        )
+        return has_question(body) or mentions.coverage(mentions.in_text(f"{hit.name}\n{body}")) < ANSWERED
 
     def helps(hit: Node, credit: float) -> bool:
         if credit < LEAST_RELATED * best_score or brought[hit] >= MOST_RELATED:
