@@ -10,7 +10,7 @@ from vaultkit.notes.note import Note
 
 LONGEST = 600  # bytes, about
 SHORTEST_ITEM = 40  # a shorter item of a list says little without the next one
-_PARAGRAPH = re.compile(r"^[ \t]*\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
+_PARAGRAPH = re.compile(r"(?:^[ \t]*)?\S.*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _ITEM = re.compile(r"\n(?=(?:[-*+]|\d+[.)]) )")
 # The best place for a cut comes first.
 _BREAKS = [re.compile(rf"(?s).*{mark}") for mark in (r"\n", r"(?:[.!?؟।] |[。！？])", " ")]
@@ -39,6 +39,12 @@ def passages(note: Note, text: str, start: int, end: int) -> list[Passage]:
                 found.append(Passage(first, last, section))
         start, section = stop, section + 1
     return found
+
+
+def last_break(text: str, start: int, end: int) -> int:
+    """The best place for a cut between two offsets: the last line's start, else sentence's, else word's."""
+    cuts = (each.match(text, start, end) for each in _BREAKS)
+    return next((cut.end() for cut in cuts if cut), end)
 
 
 def _leads_in(text: str, passage: Passage, end: int) -> bool:
@@ -70,8 +76,7 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         if is_long and (item := _ITEM.search(text, start + SHORTEST_ITEM, min(start + longest, end))):
             stop = item.end()
         elif end - start > longest:
-            cuts = (each.match(text, start + longest // 3, start + longest) for each in _BREAKS)
-            stop = next((cut.end() for cut in cuts if cut), start + longest)
+            stop = last_break(text, start + longest // 3, start + longest)
         if kept := len(text[start:stop].rstrip()):
             yield start, start + kept
         start = stop

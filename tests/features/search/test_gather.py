@@ -166,3 +166,13 @@ def test_the_day_that_a_question_names_counts_for_more_than_another_of_its_words
     notes["2024-01-05"] = f"{FILLER}We were aground off the point for hours, until the tide came."
     found = vault_of(notes).gather("how were tide and wind on 5 January 2024?", budget=40)
     assert "aground" in texts(found)
+
+
+@pytest.mark.parametrize("between", [" ", "\n\n"])
+def test_a_passage_is_given_from_the_middle_of_a_very_long_line(vault_of, between):
+    lines = [" ".join(f"Remark {line}-{number} was made." for number in range(300)) for line in range(5)]
+    lines[3] = lines[3].replace("Remark 3-200 was made.", "The walrus sang.")
+    (item,) = vault_of({"Transcript": between.join(lines)}).gather("walrus").items
+    assert "The walrus sang." in item.text
+    assert item.text.startswith("Remark")
+    assert item.text.endswith("made.")

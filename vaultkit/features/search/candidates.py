@@ -18,7 +18,7 @@ from vaultkit.index.text.keywords import NAMED
 from vaultkit.index.text.mentions import Counts, Mentions
 from vaultkit.index.text.pieces import spans_of
 from vaultkit.notes.note import Note
-from vaultkit.notes.passages import LONGEST, Passage, passages
+from vaultkit.notes.passages import LONGEST, Passage, last_break, passages
 
 BESIDE = 0.3  # what a passage passes to the one before and the one after it
 AFTER_QUESTION = 0.6  # and to the one after it if it asks something
@@ -129,7 +129,7 @@ def _stretches(source: Source, pieces: dict[int, float], characters: int) -> lis
     """The body, or if it is long, the parts in which the index found most."""
     start, text = source.note.body_start, source.text
     if not pieces:
-        return [(start, min(len(text), _line_end(text, start + max(characters, 16_000))))]
+        return [(start, _line_end(text, start + max(characters, 16_000)))]
     spans = spans_of(text, start)
     chosen, least = list[tuple[int, int]](), LEAST_PIECE * max(pieces.values())
     for number, score in pieces.items():
@@ -142,7 +142,8 @@ def _stretches(source: Source, pieces: dict[int, float], characters: int) -> lis
 
 def _around(source: Source, first: int, last: int) -> tuple[int, int]:
     """The passages beside a match may hold the answer."""
-    above = max(_line_start(source.text, max(first - LONGEST // 2, 0)), source.note.body_start)
+    above = max(first - LONGEST // 2, 0)
+    above = max(last_break(source.text, max(above - LONGEST, 0), above), source.note.body_start)
     return above, _line_end(source.text, last + LONGEST // 2)
 
 
@@ -155,12 +156,11 @@ def _joined(stretches: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return joined
 
 
-def _line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", max(offset - LONGEST, 0), offset) + 1 or offset
-
-
 def _line_end(text: str, offset: int) -> int:
-    return text.find("\n", offset, offset + LONGEST) + 1 or min(offset, len(text))
+    end = offset + LONGEST
+    return text.find("\n", offset, end) + 1 or (
+        last_break(text, offset, end) if end < len(text) else len(text)
+    )
 
 
 def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Mentions) -> list[Candidate]:
