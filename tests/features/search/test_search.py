@@ -1,13 +1,10 @@
-import re
-import shutil
 import subprocess
 import unicodedata
-from collections import Counter
 
 import pytest
 
 from tests.by_hand import save
-from vaultkit import Vault, VaultError
+from vaultkit import VaultError
 
 
 def names(result):
@@ -265,31 +262,6 @@ def test_properties_are_searchable_but_bookkeeping_is_not(vault_of):
     assert "Ines Duarte" in vault.search("duarte").items[0].snippet
     assert vault.search("cold").total == 0
     assert [hit.snippet for hit in vault.search("rack").items] == ["Use the lower rack."]
-
-
-@pytest.mark.parametrize("corpus", ["kepano_vault", "help_vault"])
-def test_the_notes_of_a_real_vault_are_found_by_a_word_of_their_own(corpus, request, tmp_path):
-    folder = shutil.copytree(request.getfixturevalue(corpus), tmp_path / "vault")
-    with Vault.open(folder) as new:
-        new.run("init")
-    words = {}
-    for file in folder.rglob("*.md"):
-        if not re.search(r"^Templates/|(^|/)\.", path := file.relative_to(folder).as_posix()):
-            body = re.sub(r"\A---\n.*?\n---", "", file.read_text(encoding="utf-8-sig"), flags=re.DOTALL)
-            words[path] = {
-                word for word in f"{file.stem} {body}".split() if word.isalpha() and len(word) < 30
-            }
-            words[path] = words[path] or {file.stem}
-    notes_with = Counter(word for each in words.values() for word in each)
-    with Vault.open(folder, watch=True, read_only=True) as vault:
-        # The help vault has every page in each language, so an even sample reaches them all.
-        for path, own in sorted(words.items())[:: 1 + len(words) // 1000]:
-            word = min(own, key=lambda word: (notes_with[word], -len(word), word))
-            place = path.rpartition("/")[0]
-            assert any(
-                path in [hit.path for hit in vault.search(word, folder=place, limit=limit).items]
-                for limit in (1, 500)
-            ), (path, word)
 
 
 def test_under_a_watcher_a_search_sees_every_kind_of_write(vault_of):

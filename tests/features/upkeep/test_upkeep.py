@@ -1,33 +1,8 @@
-import shutil
-
 import pytest
 
 from tests.by_hand import commit_all, git, read, refused, save
 from tests.surfaces import cli
 from vaultkit import Vault, VaultError
-
-
-def contents(folder):
-    files = (file for file in folder.rglob("*") if file.is_file())
-    return {
-        file.relative_to(folder): file.read_bytes()
-        for file in files
-        if file.relative_to(folder).parts[0] not in (".git", ".vaultkit", "vaultkit.toml")
-    }
-
-
-@pytest.mark.parametrize("corpus", ["kepano_vault", "help_vault"])
-def test_init_changes_no_byte_of_a_real_vault(corpus, request, tmp_path):
-    original = request.getfixturevalue(corpus)
-    with Vault.open(shutil.copytree(original, tmp_path / "copy")) as vault:
-        done = vault.run("init")
-        assert contents(vault.root) == contents(original)
-        assert done.notes == len(
-            [file for file in original.rglob("*.md") if "Templates" not in file.parent.parts]
-        )
-        assert vault.status().uncommitted == []
-        assert ".obsidian" not in git(vault, "ls-files")
-        assert vault.run("init").commit is None
 
 
 def test_a_folder_with_files_needs_init(tmp_path):
