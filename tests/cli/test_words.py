@@ -4,6 +4,7 @@ import pytest
 
 from vaultkit import VaultError
 from vaultkit.cli.help import overview, verb_help
+from vaultkit.cli.program import run_program
 from vaultkit.cli.words import Invocation
 from vaultkit.declare.arguments import checked_arguments
 from vaultkit.declare.registry import all_commands, all_verbs
@@ -94,6 +95,19 @@ def test_help_covers_every_verb_command_and_argument():
         assert f"\n  {verb.spelling} " in everything
         text = verb_help(verb).lower().replace("-", "_")
         assert [name for name in verb.parameters if name not in text] == []
+
+
+def test_each_command_answers_help_with_its_own(monkeypatch, capsys):
+    def printed(words):
+        monkeypatch.setattr("sys.argv", ["vaultkit", *words.split()])
+        assert run_program() == 0
+        return capsys.readouterr().out
+
+    for verb in (*all_verbs(), *all_commands()):
+        for form in ("{} --help", "{} -h", "help {}"):
+            assert printed(form.format(verb.spelling)) == f"{verb_help(verb)}\n"
+    assert re.findall(r"^  cloud (\w+)", printed("cloud --help"), re.MULTILINE) == ["add", "list", "remove"]
+    assert re.findall(r"^  (\w+)", printed("help hook"), re.MULTILINE) == ["hook"] * 4
 
 
 def test_help_leads_with_what_a_newcomer_needs():

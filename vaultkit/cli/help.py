@@ -47,6 +47,12 @@ def overview() -> str:
     return "\n\n".join(parts)
 
 
+def family_help(word: str) -> str:
+    rows = {each.spelling: gist(each) for each in all_commands() if each.spelling.startswith(f"{word} ")}
+    more = f"`vaultkit {word} COMMAND --help` gives a command's arguments."
+    return "\n\n".join((f"Usage: vaultkit {word} COMMAND ...", _section("Commands", rows), more))
+
+
 def verb_help(verb: Verb) -> str:
     unnamed = positionals(verb)
     usage = [each.name.upper() if each.required else f"[{each.name.upper()}]" for each in unnamed]

@@ -79,10 +79,12 @@ def _is_lasting(verb: Verb) -> bool:
 def _explain(invocation: Invocation) -> int:
     from importlib.metadata import version
 
-    from vaultkit.cli.help import overview, verb_help
+    from vaultkit.cli.help import family_help, overview, verb_help
 
     if "version" in invocation.switches:
         print("vaultkit", version("vaultkit"))
+    elif invocation.family:
+        print(family_help(invocation.family))
     else:
         print(verb_help(invocation.verb) if invocation.verb else overview())
     return 0 if invocation.switches & {"help", "version"} else 2

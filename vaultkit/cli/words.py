@@ -11,7 +11,7 @@ from typing import Any, Literal, get_origin
 
 from vaultkit.declare.arguments import checked_arguments, converted, parameter_named
 from vaultkit.declare.declaration import Parameter, Verb
-from vaultkit.declare.registry import find_command, is_verb, second_words
+from vaultkit.declare.registry import find_command, is_command, second_words
 from vaultkit.errors import VaultError
 
 SOURCES = ("state", "sqlite", "git", "instance")
@@ -26,6 +26,7 @@ class Invocation:
     def __init__(self, words: Sequence[str]) -> None:
         options = list(words[: words.index("--")] if "--" in words else words)
         self.verb: Verb | None = None
+        self.family = ""  # the first word of some commands, if help was asked for that word alone
         # Known from the start, so that a mistake in an earlier word is reported in the form asked for.
         self.switches = {"json"} if "--json" in options else set()
         self.settings: dict[str, str] = {}
@@ -66,15 +67,16 @@ class Invocation:
         return given
 
     def _plain(self, word: str) -> None:
-        if self.verb:
+        if self.verb or self.family:
             self._unnamed.append(word)
             return
         following = second_words(word)
         wants_help = "help" in self.switches or {"--help", "-h"} & {*self._words}
         if self._words and self._words[0] in following:
             word = f"{word}_{self._words.popleft()}"
-        elif following and wants_help and not is_verb(word):
-            return  # The overview lists the commands that start with this word.
+        elif following and wants_help and not is_command(word):
+            self.family = word
+            return
         self.verb = find_command(word)
 
     def _option(self, name: str, value: str | None) -> None:

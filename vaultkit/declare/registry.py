@@ -56,8 +56,9 @@ def second_words(first: str) -> list[str]:
     return [name.removeprefix(f"{first}_") for name in _table().commands if name.startswith(f"{first}_")]
 
 
-def is_verb(name: str) -> bool:
-    return name in _table().verbs
+def is_command(name: str) -> bool:
+    """Whether it is a command or a verb."""
+    return name in _table().commands or name in _table().verbs
 
 
 def triggered_by(arguments: Mapping[str, Any]) -> list[Trigger]:
