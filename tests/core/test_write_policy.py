@@ -165,3 +165,8 @@ def test_a_secret_that_a_person_committed_does_not_block_the_note(vault, agent):
 
 def test_a_person_is_held_to_none_of_it(vault):
     assert all(vault.edit(name, append=TOKEN).commit for name in ("Vow", "Code", "Roof", "Monday"))
+
+
+def test_a_new_rule_waits_as_a_rule_even_if_protected(agent):
+    made = agent.note("R", "x", type="rule", properties={"protected": True})
+    assert "because it creates the rule memory/inbox/R.md." in str(made)

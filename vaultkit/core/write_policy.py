@@ -106,12 +106,13 @@ def _reasons(tx: Stage, effects: list[_Effect], masked: list[tuple[Node, bool]])
         path, before, after = effect.path, effect.before, effect.after
         if before.protected:
             yield f"changes the protected note {path}"
-        if after.protected:
-            yield f"protects {path}"
         if rules.kind(path) == "template":
             yield f"writes the template {path}"
         if "rule" in (before.type, after.type):
-            yield f"writes the rule {path}"
+            is_new = before.type != "rule" and path not in tx.renamed.values()
+            yield f"{'creates' if is_new else 'changes'} the rule {path}"
+        if after.protected:
+            yield f"protects {path}"
         if after.share_policy == "team" != before.share_policy:
             yield f"makes {path} a team initiative"
     for path in tx.changes:
