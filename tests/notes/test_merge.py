@@ -104,3 +104,5 @@ def test_properties_that_merge_by_key_keep_their_spelling():
     assert merged == Merged(note("v: [1, 1.20, 1.10]\nzip: 01234"), True)
     clash = merge_texts(note("v: 1"), note("v: 1.10"), note("v: 1.20")).text
     assert "v: 1.10\n=======\nv: 1.20\n" in clash
+    respelt = merge_texts(note("v: [1.1]"), note("v: [1.10]"), note("v: [1.1, 2]"))
+    assert respelt == Merged(note("v: [1.10, 2]"), True)

@@ -13,6 +13,7 @@ from vaultkit.notes.reserved_properties import RESERVED
 from vaultkit.notes.text import Splice, clean, line_end, line_start, splice
 from vaultkit.notes.yaml_text import after_key, as_property, inline, key_text, quoted
 
+EMPTY = object()  # as a change, a property without a value
 _EMPTY_BLOCK = "---\n---\n"
 
 
@@ -73,7 +74,7 @@ def _wanted(current: dict[str, Any], changes: Mapping[str, object]) -> dict[str,
             raise VaultError("usage", f'"{name[:60]}" cannot name a property. Use 1 to 150 characters.')
         twins = spellings.setdefault(property_identity(name), [as_property(name)])
         if value is not None:
-            wanted[name if name in twins else twins[0]] = as_property(value)
+            wanted[name if name in twins else twins[0]] = None if value is EMPTY else as_property(value)
             continue
         # A twin of a name that vaultkit reads would take its place.
         for twin in [name] if name in twins and property_identity(name) not in RESERVED else twins:

@@ -57,7 +57,7 @@ def after_key(value: Any, indent: str) -> str:
         return ":" + "".join(
             f"\n{inner}{key_text(key)}{after_key(item, inner)}" for key, item in value.items()
         )
-    return f": {inline(value)}"
+    return ":" if value is None else f": {inline(value)}"
 
 
 def inline(value: Any, *, in_flow: bool = False) -> str:

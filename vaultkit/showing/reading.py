@@ -15,6 +15,7 @@ from vaultkit.index.read.node import Node
 from vaultkit.index.read.pdfs import is_extracted, whole_extract
 from vaultkit.notes.identity import is_identity
 from vaultkit.notes.note import Note, Problem
+from vaultkit.notes.property_spellings import shown_spellings
 from vaultkit.notes.sections import section_span
 from vaultkit.notes.text import decode
 from vaultkit.results import CUT_NOTICE_BYTES, NoteReport, clip
@@ -36,6 +37,7 @@ class Reading(NoteReport, frozen=True, kw_only=True):
     id: str | None = None
     body: str
     properties: dict[str, Any]
+    spellings: dict[str, str] = {}  # where the file says more than the value: 01234 for 1234
     hash: str
     offset: int = 0
     outline: list[str] = []
@@ -49,7 +51,7 @@ class Reading(NoteReport, frozen=True, kw_only=True):
         for name, value in self.properties.items() if not self.offset else ():
             is_said = is_identity(name, value) or (name in _IN_THE_MARKS and "[[" not in str(value))
             if value not in (None, "", []) and not is_said:
-                yield f"{name}: {property_text(value)}"
+                yield f"{name}: {self.spellings.get(name) or property_text(value)}"
 
     def _lines(self) -> Iterator[str]:
         yield from self._head()
@@ -112,6 +114,7 @@ def read_file(view: View, node: Node, heading: str | None = None, offset: int = 
         id=note.id,
         body=text[start:end][offset:],
         properties=note.properties if node.kind == "note" else {},
+        spellings=shown_spellings(text) if node.kind == "note" else {},
         hash=sha256(data).hexdigest(),
         offset=offset,
         outline=[f"{'#' * each.level} {each.text}" for each in note.headings],

@@ -260,10 +260,27 @@ def test_a_bodys_values_keep_their_spelling_in_the_notes_layout(vault):
     held = "zip: 1\nversion: 1.1\nmask: 1\nsize: 1\nanswer: 1\nat: 1\nok: 1\none: 1\ntwo: 1\ncodes: [1]\n"
     save(vault, "N.md", f"---\n{held}pin: 0042\nName: Ann # short\n---\nOld.\n")
     vault.revise("N", body=f'---\n{SPELT}pin: 42\nname: "Ann"\n---\nNew.\n')
-    assert read(vault, "N.md") == f"---\n{SPELT}pin: 0042\nName: Ann # short\n---\nNew.\n"
+    assert read(vault, "N.md") == f"---\n{SPELT}pin: 42\nName: Ann # short\n---\nNew.\n"
     save(vault, "Field.md", "zip:: 1\n")
     vault.revise("Field", body="---\nzip: 01234\n---\n")
     assert read(vault, "Field.md") == "zip:: 01234\n"
     save(vault, "Json.md", '---\n{"a": 1}\n---\n')
     vault.revise("Json", body="---\nv: &v 1.10\nw: *v\nx: a, b\n---\n")
     assert read(vault, "Json.md") == '---\n{"a": 1, "v": 1.10, "w": 1.10, "x": "a, b"}\n---\n'
+
+
+def test_at_shows_properties_as_spelt_and_a_body_may_respell_them(vault):
+    head = 'zip: 01234\nv: 1.10\npin: "007"\ncodes: [007, a, 1.10]\nplace: {room: 012}\nn: 5\n'
+    save(vault, "N.md", f"---\n{head}---\nText.\n")
+    assert head in str(vault.at("N"))
+    assert vault.at("N").properties["zip"] == 1234
+    assert vault.revise("N", body=f"---\n{head}---\nText.\n").commit is None
+    vault.revise("N", body="---\nv: 1.1\ncodes: [007, a, 1.1]\n---\n")
+    assert read(vault, "N.md") == f"---\n{head.replace('1.10', '1.1')}---\nText.\n"
+
+
+@pytest.mark.parametrize("text", ["", "Text.\n"])
+def test_an_empty_property_in_a_body_is_written_empty(vault, text):
+    save(vault, "N.md", "---\nowner: Ann # why\ntags:\n  - a\nwas: 1\nv: 1\n---\nText.\n")
+    vault.revise("N", body=f"---\nowner:\ntags:\nwas: null\nv: 1.10\nnew:\n---\n{text}")
+    assert read(vault, "N.md") == "---\nowner: # why\ntags:\nwas:\nv: 1.10\nnew:\n---\nText.\n"

@@ -19,7 +19,7 @@ from vaultkit.notes import edits, tag_edits
 from vaultkit.notes.field_edits import set_fields
 from vaultkit.notes.frontmatter import read_frontmatter
 from vaultkit.notes.names import fold
-from vaultkit.notes.properties import exact
+from vaultkit.notes.properties import EMPTY, exact
 from vaultkit.notes.property_spellings import spelt_as_in, written_values
 from vaultkit.notes.resolution import name_key
 from vaultkit.notes.tags import checked_tags, require_tags
@@ -58,7 +58,9 @@ def revise_note(
 def _set_body(tx: Transaction, path: str, body: str) -> None:
     head, rest = edits.split_properties(body)
     given, held = read_frontmatter(head).root.value, tx.note(path).properties
-    changes = {key: value for key, value in given.items() if exact(value) != exact(held.get(key))}
+    changes = {
+        key: value for key, value in given.items() if key not in held or exact(value) != exact(held[key])
+    }
     require_tags(changes)
     if given and not rest.strip():
         tx.notices.append("The body held only properties, so the note's text stays.")
@@ -69,8 +71,8 @@ def _set_body(tx: Transaction, path: str, body: str) -> None:
     else:
         rewrite_note(tx, path, edits.replace_body(tx.text(path), rest))
     before = tx.text(path)
-    tx.set_properties(path, changes)
-    tx.write(path, spelt_as_in(head, given, before, tx.text(path)))
+    tx.set_properties(path, {key: EMPTY if value is None else value for key, value in changes.items()})
+    tx.write(path, spelt_as_in(head, given, before, tx.text(path), usual_too=True))
 
 
 def _set_properties(tx: Transaction, path: str, properties: dict[str, Any]) -> None:
