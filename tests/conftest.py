@@ -11,7 +11,8 @@ from hypothesis import settings
 
 from vaultkit import Vault
 
-CORPORA = Path(__file__).resolve().parents[2] / "shared" / "corpora"
+_BESIDE_THE_CHECKOUT = Path(__file__).resolve().parents[2] / "shared" / "corpora"
+CORPORA = Path(os.environ.get("VAULTKIT_TEST_CORPORA") or _BESIDE_THE_CHECKOUT)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -90,7 +91,7 @@ def same_zone_and_language():
 def _unpacked(name, tmp_path_factory):
     archive = CORPORA / f"{name}.tar.xz"
     if not archive.exists():
-        pytest.skip(f"the corpus {archive.name} is not beside this checkout")
+        pytest.skip(f"the corpus {archive.name} is not in {CORPORA}; set VAULTKIT_TEST_CORPORA")
     folder = tmp_path_factory.mktemp(name)
     with tarfile.open(archive) as tar:
         tar.extractall(folder, filter="data")
