@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from vaultkit.core.view import View
 from vaultkit.features.lint.base_findings import lacks_view
 from vaultkit.features.lint.findings import Flaw, look_at
-from vaultkit.index.build.contents import is_unread
 from vaultkit.index.kinds import ending_of
 from vaultkit.index.read.links import Links
 from vaultkit.index.read.node import Node
@@ -48,8 +47,9 @@ def _missing(view: View, target: Node, subpaths: Collection[str]) -> Iterator[tu
     if ending_of(target.path) == ".base":
         yield from ((each, "view") for each in subpaths if lacks_view(view, target, each[1:]))
         return
-    if target.kind != "note" or is_unread(note := view.note(target)):
+    if target.kind != "note" or view.is_unread(target):
         return
+    note = view.note(target)
     text = view.text(target) if any(each.startswith(("#[^", "#^")) for each in subpaths) else ""
     ids = block_ids(text, note.body_start)
     for subpath in subpaths:
