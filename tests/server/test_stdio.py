@@ -222,3 +222,13 @@ def test_the_server_ends_quietly_when_its_client_has_gone(vault):
         process.stdin.write(OPENING + call(1, "status"))
         process.stdin.close()
         assert (process.stderr.read(), process.wait(60)) == (b"", 0)
+
+
+@posix_only
+def test_what_other_code_prints_never_reaches_the_client(vault, tmp_path, monkeypatch):
+    printing = "import os, signal; signal.signal(signal.SIGUSR1, lambda *_: os.write(1, b'Stray\\n'))"
+    (tmp_path / "sitecustomize.py").write_text(printing)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with running(command(vault, "serve")) as (process, exchange):
+        process.send_signal(signal.SIGUSR1)
+        assert [exchange(line(id, "ping"))["id"] for id in (1, 2)] == [1, 2]

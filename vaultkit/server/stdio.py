@@ -1,4 +1,4 @@
-"""MCP over stdin and stdout: the SDK's transport, plus an orderly end and a filter for broken text."""
+"""MCP over stdin and stdout: the SDK's transport, with an orderly end and our own ends of the pipes."""
 
 import asyncio
 import json
@@ -7,6 +7,7 @@ import re
 import signal
 import threading
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, cast
 
@@ -57,8 +58,9 @@ async def _serve(server: Server[Any]) -> None:
                 if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
                     await settle()
 
-    stdin = cast("anyio.AsyncFile[str]", _input_lines())  # The SDK only iterates over it.
-    async with stdio_server(stdin) as (incoming, outgoing), anyio.create_task_group() as tasks:
+    # The SDK only iterates over the one, and writes and flushes the other.
+    stdin, stdout = (cast("anyio.AsyncFile[str]", each) for each in (_input_lines(), _Output()))
+    async with stdio_server(stdin, stdout) as (incoming, outgoing), anyio.create_task_group() as tasks:
         tasks.start_soon(pass_requests)
         tasks.start_soon(pass_answers)
         await server.run(requests, answers, server.create_initialization_options())
@@ -85,6 +87,25 @@ async def _input_lines() -> AsyncIterator[str]:
     threading.Thread(target=read, daemon=True).start()
     while line := await lines.get():
         yield _marked_if_broken(line.decode("utf-8-sig", errors="surrogateescape"))
+
+
+class _Output:
+    """stdout. The SDK's own writer goes to a thread and back twice for each message."""
+
+    def __init__(self) -> None:
+        self._file = os.dup(1)
+        os.dup2(2, 1)  # No stray output may reach the client.
+        self._writer = ThreadPoolExecutor(1)
+
+    async def write(self, line: str) -> None:
+        await asyncio.wrap_future(self._writer.submit(self._write, line.encode()))
+
+    async def flush(self) -> None:
+        """Nothing is buffered."""
+
+    def _write(self, data: bytes) -> None:
+        while data:
+            data = data[os.write(self._file, data) :]
 
 
 def _marked_if_broken(line: str) -> str:
