@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultkit.notes.resolution import is_ambiguous, link_text, name_key, resolve_link
+from vaultkit.notes.resolution import link_text, name_key, resolution, resolve_link
 
 FILES = ["boat/Budget.md", "garden/Budget.md", "garden/old/Budget.md", "Plan.md", "boat/Plan.md", "a.png",
          "a.png.md", "v1.2.md", "x/Cafe\u0301 bar.md"]  # fmt: skip
@@ -33,8 +33,7 @@ def candidates(text, files=FILES):
 )
 def test_links_resolve_as_in_obsidian(target, source, path, ambiguous):
     for order in (candidates(target), candidates(target)[::-1]):
-        assert resolve_link(target, source, order) == path
-        assert is_ambiguous(target, source, order) == ambiguous
+        assert resolution(target, source, order) == (path, ambiguous)
 
 
 def test_link_text_is_the_name_if_unique_else_the_path():

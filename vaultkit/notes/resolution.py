@@ -20,21 +20,22 @@ def name_key(path_or_link: str) -> str:
 
 
 def resolve_link(target: str, source_path: str, candidates: Sequence[str]) -> str | None:
+    return resolution(target, source_path, candidates)[0]
+
+
+def resolution(target: str, source_path: str, candidates: Sequence[str]) -> tuple[str | None, bool]:
+    """The file, and whether several fit, so that only nearness decided."""
     matches = _matches(target, source_path, candidates)
     if len(matches) < 2:
-        return matches[0] if matches else None
+        return matches[0] if matches else None, False
     folder = _comparable(source_path.rpartition("/")[0])
     nearby = [path for path in matches if _comparable(path).startswith(folder)] or matches
     shortest, written = min(map(len, nearby)), target.removesuffix(".md").lstrip("./")
-    return min(
+    nearest = min(
         (path for path in nearby if len(path) == shortest),
         key=lambda path: (not path.removesuffix(".md").endswith(written), path),
     )
-
-
-def is_ambiguous(target: str, source_path: str, candidates: Sequence[str]) -> bool:
-    """Whether several files fit, so that only nearness decides."""
-    return len(_matches(target, source_path, candidates)) > 1
+    return nearest, True
 
 
 def link_text(path: str, source_path: str, candidates: Sequence[str]) -> str:

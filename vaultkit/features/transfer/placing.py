@@ -13,7 +13,7 @@ from vaultkit.features.transfer.duplicates import Duplicates, legal_path
 from vaultkit.notes.names import fold
 from vaultkit.notes.note import Link
 from vaultkit.notes.relink import retarget, retarget_canvas
-from vaultkit.notes.resolution import is_ambiguous, link_text, name_key, resolve_link
+from vaultkit.notes.resolution import link_text, name_key, resolution
 
 
 class Placement(Struct, frozen=True):
@@ -73,8 +73,8 @@ def _relink(tx: Transaction, bundle: Bundle, placement: Placement) -> None:
             if not is_note(source) and link.origin == "property":
                 return wanted.removesuffix(".md")
             candidates = paths_named(name_key(wanted))
-            leads_there = resolve_link(link.target, path, candidates) == wanted
-            if leads_there and not is_ambiguous(link.target, path, candidates):
+            reached, is_ambiguous = resolution(link.target, path, candidates)
+            if reached == wanted and not is_ambiguous:
                 return None
             return link_text(wanted, path, candidates)
 

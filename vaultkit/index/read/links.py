@@ -10,7 +10,7 @@ from vaultkit.index.read.node import COLUMNS, Node
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import EVERYTHING, Where
 from vaultkit.notes.note import NOT_EDGES
-from vaultkit.notes.resolution import is_ambiguous, name_key, resolve_link
+from vaultkit.notes.resolution import name_key, resolution
 
 _LINK = "l.key, l.target, l.type, l.weight, l.valid_from, l.valid_to, l.line"
 _MAY_BE_EDGE = Where(f"l.type NOT IN ({', '.join('?' * len(NOT_EDGES))})", NOT_EDGES)
@@ -102,9 +102,7 @@ class Links:
     def _resolve(self, source_path: str, key: str, text: str) -> tuple[Node | None, bool]:
         named, outcomes = self._names.get(key) or self._load(key)
         if (place := (text, source_path.rpartition("/")[0])) not in outcomes:
-            paths = list(named)
-            tied = len(paths) > 1 and is_ambiguous(text, source_path, paths)
-            outcomes[place] = resolve_link(text, source_path, paths), tied
+            outcomes[place] = resolution(text, source_path, list(named))
         path, tied = outcomes[place]
         return named.get(path or ""), tied
 
