@@ -83,21 +83,21 @@ class Watcher(events.FileSystemEventHandler):
                     self._must_restart |= isinstance(event, _RESTARTING)
 
     def _pass_barrier(self, folders: Sequence[Path]) -> bool:
-        for folder in folders:
-            if self._observer and folder.is_relative_to(self._root):
-                barrier = folder / f"barrier-{os.urandom(8).hex()}"
+        for folder in map(str, folders):
+            if self._observer and folder.startswith(self._prefix):
+                barrier = os.path.join(folder, f"barrier-{os.urandom(8).hex()}")
                 with self._events_lock:
                     # While the last one is overdue, as on a mount without events, waiting is time lost.
                     overdue = self._barrier and not self._barrier_seen.is_set()
-                    self._barrier = str(barrier)
+                    self._barrier = barrier
                     self._barrier_seen.clear()
                 try:
-                    barrier.touch(exist_ok=False)
+                    os.close(os.open(barrier, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
                 except OSError:
                     self._barrier = ""
                     continue
                 with suppress(OSError):
-                    barrier.unlink()
+                    os.unlink(barrier)
                 return self._barrier_seen.wait(0 if overdue else _BARRIER_SECONDS)
         return False
 

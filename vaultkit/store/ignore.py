@@ -29,17 +29,13 @@ class IgnoreRules:
         self._git: Popen[bytes] | None = None
         self._personal = ""
         self._seen: dict[str, bytes] = {}
+        above = list(repository.root.parents)[: repository.prefix.count("/")]
+        self._above = [f"{repository.common_dir}/info/exclude", *(f"{each}/.gitignore" for each in above)]
 
     def outer_files(self) -> list[str]:
         """The files of rules that lie outside the vault's folder."""
-        repository = self._repository
-        personal = repository.settings.personal_file("core.excludesfile", "ignore")
-        above = list(repository.root.parents)[: repository.prefix.count("/")]
-        return [
-            os.path.join(repository.work_tree, personal),
-            f"{repository.common_dir}/info/exclude",
-            *(f"{folder}/.gitignore" for folder in above),
-        ]
+        personal = self._repository.settings.personal_file("core.excludesfile", "ignore")
+        return [os.path.join(self._repository.work_tree, personal), *self._above]
 
     def matching(self, paths: Iterable[str]) -> set[str]:
         """Those that a rule matches, tracked or not. Paths are the repository's and pass no symlink."""
