@@ -10,9 +10,9 @@ from vaultkit.notes.note import Checkbox, Heading, InlineField, ListItem
 from vaultkit.notes.syntax import LIST_MARKER, mask_code
 from vaultkit.notes.text import line_end, line_start
 
-# An item, with the lines that carry its text on.
+# An item, with the lines that carry its text on. A pattern finds "\n" much faster than it finds "^".
 _ITEM = re.compile(
-    rf"""^(?P<indent>[ \t>]*+)(?!(?:[-*][ \t]*+){{3,}}$){LIST_MARKER}[ \t]++(?P<text>[^\n]++
+    rf"""\n(?P<indent>[ \t>]*+)(?!(?:[-*][ \t]*+){{3,}}$){LIST_MARKER}[ \t]++(?P<text>[^\n]++
     (?:\n[ \t>]*+(?!{LIST_MARKER}(?:[ \t]|$)|\#{{1,6}}[ \t]|[-*_]{{3}}|\|)[^\n]++)*+)""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -24,8 +24,9 @@ def read_items(text: str, prose: Sequence[Span], headings: Sequence[Heading]) ->
     above: list[tuple[int, int]] = []  # the indent and line of each item that may yet get a child
     starts = [heading.start for heading in headings]
     line, counted, ended = 1, 0, 0
-    for span in prose:
-        for found in _ITEM.finditer(text, *span):
+    lines = f"\n{text}"  # A match in this starts where its item does in the text.
+    for start, end in prose:
+        for found in _ITEM.finditer(lines, start, end + 1):
             line += text.count("\n", counted, found.start())
             counted, indent = found.start(), len(found["indent"].expandtabs(4))
             if above and _OUTDENTED.search(text, ended, found.start()):
@@ -37,7 +38,7 @@ def read_items(text: str, prose: Sequence[Span], headings: Sequence[Heading]) ->
             heading = headings[section - 1].text[:200] if section else None
             items.append(ListItem(own, line, above[-1][1] if above else None, heading))
             above.append((indent, line))
-            ended = found.end()
+            ended = found.end() - 1
     return items
 
 
