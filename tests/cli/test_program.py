@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -121,7 +122,9 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly(vault):
     with subprocess.Popen(command(vault, "at", "Long"), **PIPES) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
-    with subprocess.Popen(command(vault, "batch"), **PIPES) as process:
+    # A shell starts a background job with SIGINT ignored, and a child would inherit that.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command(vault, "batch"), preexec_fn=heed_ctrl_c, **PIPES) as process:
         process.stdin.write(b"{}\n")
         process.stdin.flush()
         process.stdout.readline()
