@@ -111,13 +111,12 @@ def _repair_from_paths(tx: Transaction, moves: dict[str, str]) -> None:
     def is_folder(path: str) -> bool:
         return bool(view.files(in_folder(path) & one_of("kind", "note"), Page(1)))
 
+    def has_twin(path: str) -> bool:
+        return sum(fold(each) == fold(path) for each in view.named(name_key(path))) > 1
+
     def new_path(written: str) -> str | None:
         old = notes.get(fold(written)) or notes.get(fold(f"{written}.md"))
-        if (
-            not old
-            or is_folder(written)
-            or sum(fold(each) == fold(old) for each in view.named(name_key(old))) > 1
-        ):
+        if not old or is_folder(written) or has_twin(old):
             return None
         stem = moves[old][:-3]
         is_taken = is_folder(stem) or any(fold(each).startswith(fold(f"{stem}/")) for each in moves.values())
@@ -126,9 +125,8 @@ def _repair_from_paths(tx: Transaction, moves: dict[str, str]) -> None:
     terms = (has_term("from", path) for old in notes for path in (old, old[:-3]))
     sources = {node.path for term in terms for node in view.files(term)}
     for source in sorted(moves.get(each, each) for each in sources - tx.store.ignored(sources)):
-        if tx.read(source) is not None and (repaired := retarget_from(tx.text(source), new_path)) != tx.text(
-            source
-        ):
+        text = "" if tx.read(source) is None else tx.text(source)
+        if (repaired := retarget_from(text, new_path)) != text:
             tx.repair(source, repaired)
 
 
