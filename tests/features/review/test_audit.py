@@ -138,3 +138,11 @@ def test_a_word_diff_is_narrow_in_chinese_and_short_in_a_long_text():
     ]
     long = "filler line\n" * 500
     assert len(marked_up(word_diff(f"{long}old\n{long}", f"{long}new\n{long}"))) < 200
+
+
+def test_a_lost_zero_shows_beside_another_change(vault, agent):
+    save(vault, "Quay.md", "---\nzip: 01234\nversion: 1.10\n---\nOld text.\n")
+    commit_all(vault, "Add the quay")
+    agent.revise("Quay", body="---\nzip: 1234\nversion: 1.20\n---\nNew text.\n")
+    assert "zip: 01234 -> 1234\n" in (review := str(vault.review()))
+    assert "version: 1.10 -> 1.20\n" in review

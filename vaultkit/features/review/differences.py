@@ -12,6 +12,7 @@ from vaultkit.index.read.history import Step
 from vaultkit.index.read.node import Node, name_of
 from vaultkit.notes.identity import is_identity
 from vaultkit.notes.note import DEFAULT_WEIGHT, NOT_EDGES, Note
+from vaultkit.notes.property_spellings import shown_spellings
 from vaultkit.notes.text import clean
 from vaultkit.results import Item
 from vaultkit.showing.reading import property_text
@@ -23,12 +24,15 @@ class PropertyChange(Struct, frozen=True, omit_defaults=True):
     before: Any  # None if it was not there
     after: Any
     incidental: bool = False  # the UUID of a note that comes, goes or moves, which is not worth showing
+    spelt_before: str | None = None  # where the file says more than the value: 01234 for 1234
+    spelt_after: str | None = None
 
     def _text(self) -> str:
+        before = self.spelt_before or property_text(self.before)
+        after = self.spelt_after or property_text(self.after)
         if self.before is None or self.after is None:
-            sign, value = ("+", self.after) if self.before is None else ("-", self.before)
-            return f"{sign} {self.name}: {property_text(value)}"
-        return f"{self.name}: {property_text(self.before)} -> {property_text(self.after)}"
+            return f"+ {self.name}: {after}" if self.before is None else f"- {self.name}: {before}"
+        return f"{self.name}: {before} -> {after}"
 
 
 class WrittenEdge(Struct, frozen=True):
@@ -107,7 +111,7 @@ def describe(
     (old, old_body), (new, new_body) = _parsed(view, before), _parsed(view, after)
     old_edges, new_edges = _edges(view, old), _edges(view, new)
     change = "removed" if not after else "created" if not before else "renamed" if old_path else "edited"
-    properties = list(_property_changes(old, new, change))
+    properties = list(_property_changes(old, new, change, _spellings(before, old), _spellings(after, new)))
     remark = _remark(view, before, after) if before and after else None
     if before and after and not properties and old_body == new_body and _is_shown(view, path):
         # Only the way in which the frontmatter is written may differ: a comment, quotes, the order.
@@ -126,17 +130,23 @@ def describe(
     )
 
 
-def _property_changes(old: Note, new: Note, change: str) -> Iterator[PropertyChange]:
+def _property_changes(
+    old: Note, new: Note, change: str, old_spellings: dict[str, str], new_spellings: dict[str, str]
+) -> Iterator[PropertyChange]:
     """A property without a value says nothing, nor does an empty one of a note that comes or goes whole."""
     whole = change in ("created", "removed")
     for name in old.properties | new.properties:
         before, after = old.properties.get(name), new.properties.get(name)
         is_empty = (after if before is None else before) in ("", [], {})
+        was_spelt, is_spelt = old_spellings.get(name), new_spellings.get(name)
         # repr, since 1 == True.
-        if repr(before) != repr(after) and not (whole and is_empty):
-            yield PropertyChange(
-                name, before, after, change != "edited" and is_identity(name, after or before)
-            )
+        if (repr(before), was_spelt) != (repr(after), is_spelt) and not (whole and is_empty):
+            incidental = change != "edited" and is_identity(name, after or before)
+            yield PropertyChange(name, before, after, incidental, was_spelt, is_spelt)
+
+
+def _spellings(file: File | None, note: Note) -> dict[str, str]:
+    return shown_spellings(_text(file)) if file and note.properties else {}
 
 
 def _remark(view: View, before: File, after: File) -> str | None:

@@ -17,9 +17,9 @@ export function changeCard(change, { buttons = [], reasons = [] } = {}) {
     el("dd", {}, el(tag, {}, edgeText(edge))),
   ];
   const rows = [
-    properties.map(({ name: key, before, after }) => [
+    properties.map(({ name: key, before, after, spelt_before: wasSpelt, spelt_after: isSpelt }) => [
       el("dt", {}, spoken(key)),
-      el("dd", {}, value("del", before), value("ins", after)),
+      el("dd", {}, value("del", wasSpelt ?? before), value("ins", isSpelt ?? after)),
     ]),
     change.edges_removed.filter(inBody).map(edgeRow("del")),
     change.edges_added.filter(inBody).map(edgeRow("ins")),
