@@ -5,7 +5,8 @@ import { LAYER_SIZES, edgeColour, hue, themeColour } from "./palette.js";
 import { state } from "./state.js";
 import { spoken } from "./wording.js";
 
-const inDoubt = (note) => note.under_review || note.forked || ["fails", "changed", "gone"].includes(note.grounded);
+const inDoubt = (note) =>
+  note.under_review || note.forked || ["fails", "changed", "gone"].includes(note.grounded);
 
 const MOST_NAMES = 90;
 const MOST_EDGE_NAMES = 14;
