@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha1
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -35,7 +36,9 @@ def blob_id(data: bytes) -> str:
 
 
 def read_object(repo: pygit2.Repository, wanted: str) -> bytes:
-    return _load(repo, wanted).read_raw()
+    # By way of a pygit2.Object, a blob would be unpacked and hashed twice.
+    with _naming_damage(repo, wanted):
+        return repo.odb.read(wanted)[1]
 
 
 class Trees:
@@ -114,10 +117,16 @@ def _by_name(listing: set[tuple[bytes, int, bytes]]) -> dict[bytes, Entry]:
 
 
 def _load(repo: pygit2.Repository, wanted: str) -> pygit2.Object:
+    with _naming_damage(repo, wanted):
+        return repo[wanted]
+
+
+@contextmanager
+def _naming_damage(repo: pygit2.Repository, wanted: str) -> Iterator[None]:
     from pygit2 import GitError
 
     try:
-        return repo[wanted]
+        yield
     except (GitError, KeyError, ValueError, OSError) as error:
         if any(each.name.endswith(".promisor") for each in repo.config):
             raise partial_clone() from error
