@@ -133,6 +133,17 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly(vault):
 
 
 @posix_only
+@pytest.mark.parametrize("stream", [0, 1, 2])
+def test_commands_run_with_a_closed_stream(vault, stream):
+    for words in (["cite", "Kiln", "It is fired."], ["search", "kiln"], ["hook", "prompt"], ["serve"]):
+        done = subprocess.run(
+            command(vault, *words), input=b"", capture_output=True, preexec_fn=partial(os.close, stream)
+        )
+        assert done.returncode == 0 and b"Traceback" not in done.stderr
+    assert "It is fired." in git(vault, "show", "HEAD")
+
+
+@posix_only
 def test_a_terminal_gets_a_table_and_nothing_that_a_note_can_drive(vault):
     save(vault, "Kiln.md", "kiln [red]hot[/red] :fire: \x1b]0;title\x07 \x9b2J")
     status, shown = at_a_terminal(command(vault, "search", "kiln"))

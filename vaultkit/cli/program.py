@@ -24,6 +24,7 @@ _INTERRUPTED, _READER_GONE = 130, 141
 
 
 def run_program() -> int:
+    _fill_closed_streams()
     _use_utf8()
     try:
         status = _answer(Invocation(sys.argv[1:]))
@@ -35,6 +36,13 @@ def run_program() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _READER_GONE if isinstance(error, BrokenPipeError) else 1
     return status
+
+
+def _fill_closed_streams() -> None:
+    """A scheduler may close some. The next file to be opened would take their place, and their output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
 
 
 def _use_utf8() -> None:
