@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -96,11 +96,6 @@ _END_OF_KEY = r"-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _LINES_OF_KEY = r"\s*+[A-Za-z0-9+/=]*+(?:\s++[A-Za-z0-9+/=]{40,}+)++"
 _TELLING_LENGTH = 8  # A shorter password may also be an ordinary word.
 _TELLING_START = 12  # of a secret that was cut short, as in a title
-_NEXT_PIECE = r"(\n\s*+)([!-~]{0,2000}+)"
-_MOST_PIECES = 12
-_SHORT_PIECE = 4  # characters, of which random ones often read like a word
-# "Thanks", "fooBar", "API" or "x86", with at most four consonants in a row.
-_WORD = r"(?!.*(?i:[^aeiouy\d]{5}))(?:[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*|[A-Z]*)\d*"
 _URL_PASSWORD = r"://[^\s:/@?#\[\]]{0,100}+:([^\s/@]{3,200}+)@[\w\[]"
 # A random value without a format of its own counts when a label calls it a secret.
 _LABEL = (
@@ -138,10 +133,10 @@ def masked(texts: Sequence[str]) -> tuple[list[str], list[int]]:
     results, counts, marks = list(texts), [0] * len(texts), dict[str, str]()
     for number, text in enumerate(texts):
         # One secret can keep another in the same run of characters from being seen.
-        while hits := _hits(text):
+        while hits := secret_hits(text):
             splices: list[Splice] = []
             for position, kind, value in hits:
-                start, end = _span(text, position, kind, value)
+                start, end = secret_span(text, position, kind, value)
                 if not splices or start >= splices[-1][1]:
                     splices.append((start, end, f"‹{kind} removed›"))
                 if len(value) >= _TELLING_LENGTH:
@@ -154,65 +149,13 @@ def masked(texts: Sequence[str]) -> tuple[list[str], list[int]]:
     for value, mark in marks.items():
         results = [text.replace(value, mark) for text in results]
     for value, mark in marks.items():
-        if _jumbled(value):
+        if is_jumbled(value):
             begins = value[:_TELLING_START]
             results = [
                 re.sub(f"{re.escape(begins)}{_URL64}*", mark, text) if begins in text else text
                 for text in results
             ]
     return results, counts
-
-
-def with_whole_secrets(text: str) -> str:
-    """Line breaks within a secret, as between the blocks of a message, are moved to behind it."""
-    splices: list[Splice] = []
-    next_piece, done = re.compile(_NEXT_PIECE), 0
-    for first in next_piece.finditer(text):
-        if first.start() < done:
-            continue
-        head = text[max(first.start() - 300, done) : first.start()].rpartition("\n")[2]
-        pieces, found = list[re.Match[str]](), next_piece.match(text, first.start())
-        while found and found[2] and len(pieces) < _MOST_PIECES:
-            pieces.append(found)
-            found = next_piece.match(text, found.end())
-        if pieces := pieces[: _continuing(head.rstrip(), [each[2] for each in pieces])]:
-            start, done = first.start() - len(head) + len(head.rstrip()), pieces[-1].end()
-            splices.append((start, done, "".join(each[group] for group in (2, 1) for each in pieces)))
-    return splice(text, splices)
-
-
-def _continuing(head: str, pieces: list[str]) -> int:
-    """How many of the pieces belong to a secret that begins in `head`."""
-    joined = [*accumulate(pieces, initial=head)]
-    if not (head and pieces and _hits("\n".join(joined[1:]))):
-        return 0
-    taken, apart = 0, {value for *_, value in _hits("\n".join((head, *pieces)))}
-    for number, (before, text) in enumerate(pairwise(joined), 1):
-        piece = pieces[number - 1]
-        if _hits(piece) or (number > 1 and _hits(text[len(head) :]) and not taken):
-            break
-        # Where the secret is whole already, the piece is more of it unless it reads like a word or a name.
-        if begun := [hit for hit in _hits(before) if _span(before, *hit)[1] == len(before)]:
-            hit = next((each for each in _hits(text) if each[0] == begun[0][0]), None)
-            end = _span(text, *hit)[1] if hit else len(before)
-            more, is_name = text[len(before) : end], re.match(r"[:/.(]*\w", text[end:])
-            if _jumbled(more) or not (is_name or _is_words(more)):
-                taken = number
-            # One piece that happens to read like a word may yet have more of the secret behind it.
-            elif more != piece or (len(piece) > _SHORT_PIECE and (piece.istitle() or number > taken + 1)):
-                break
-        # Many lines of one word each are more often a list.
-        elif new := [value for *_, value in _hits(text) if value not in apart]:
-            is_random = any(_jumbled(value) or (value.isupper() and not value.isalpha()) for value in new)
-            if number == 1 or is_random or not all(map(_is_words, pieces[:number])):
-                taken = number
-        if taken and not any(_span(text, *hit)[1] == len(text) for hit in _hits(text)):
-            break
-    return taken
-
-
-def _is_words(text: str) -> bool:
-    return all(re.fullmatch(_WORD, part) for part in re.split(r"[\W_]", text))
 
 
 def _ends_of_keys(text: str) -> Iterator[Splice]:
@@ -225,7 +168,7 @@ def _ends_of_keys(text: str) -> Iterator[Splice]:
         done = end.end()
 
 
-def _span(text: str, position: int, kind: str, value: str) -> tuple[int, int]:
+def secret_span(text: str, position: int, kind: str, value: str) -> tuple[int, int]:
     if kind == "private key":
         start = text.rfind("-----BEGIN", max(position - 40, 0), position)
         key = re.compile(_PRIVATE_KEY).match(text, position)
@@ -248,13 +191,13 @@ def new_secrets(before: str, after: str) -> list[Secret]:
 def _secrets(text: str) -> list[tuple[Secret, str]]:
     secrets = []
     line, counted = 1, 0
-    for position, kind, value in _hits(text):
+    for position, kind, value in secret_hits(text):
         line, counted = line + text.count("\n", counted, position), position
         secrets.append((Secret(kind, line), value))
     return secrets
 
 
-def _hits(text: str) -> list[tuple[int, str, str]]:
+def secret_hits(text: str) -> list[tuple[int, str, str]]:
     """The position, the kind and the random part of each secret, in order."""
     # One byte for each character, so that offsets agree; no secret has a character outside ASCII.
     data = text.encode("ascii", "replace")
@@ -288,7 +231,7 @@ def _in_long_runs(text: str, data: bytes) -> Iterator[tuple[int, str, str]]:
         if not known:
             for found in re.finditer(r"[A-Za-z0-9+/_-]{20,}", text[start:end]):
                 position, value = start + found.start(), found[0]
-                if re.search(_LABEL, text[max(position - 40, 0) : position]) and _jumbled(value):
+                if re.search(_LABEL, text[max(position - 40, 0) : position]) and is_jumbled(value):
                     yield position, "labelled secret", value
 
 
@@ -297,7 +240,7 @@ def _random(value: str, kinds_of_character: int) -> bool:
     return len(set(sample)) >= kinds_of_character and not re.search(_PLACEHOLDER, sample)
 
 
-def _jumbled(value: str) -> bool:
+def is_jumbled(value: str) -> bool:
     """Whether digits and letters of either case alternate more than they do in words and names."""
     sample = value[:64]
     kinds = [(char.isdigit(), char.isupper()) for char in sample if char.isalnum()]

@@ -165,8 +165,11 @@ def test_a_secret_in_pieces_or_in_a_title_is_masked_too(vault, tmp_path):
         ["sk-" + "Zx8Cv7Bn6Mq5Wl4Ek3Rj2Th1Yg0Uf9Id8Os7", "putgl", "U4j6i7CJ"],
         ["AK", "IAM3KAQW", "OPJNKX", "IQUT"],
         [KEY[start : start + 5] for start in range(0, 40, 5)],
+        ["sk-" + "Zx8Cv7Bn6Mq5Wl4Ek3Rj2Th1Yg0Uf9Id8Os7", "Dzuer7", "hMX1i1xVq7Kp"],
+        ["sk-" + "Zx8Cv7Bn6Mq5Wl4Ek3Rj2Th1Yg0Uf9Id8Os7", "Kx447", "OvE", "PA9"],
+        ["AK" + "IAHJX", "EGPUCNOWI", "EIHP"],
     ],
-    ids=["a short tail", "a piece like a word", "capitals", "eight pieces"],
+    ids=["short tail", "like a word", "capitals", "eight", "behind a word", "all like words", "no digit"],
 )
 def test_no_piece_of_a_split_key_stays(vault, take, pieces):
     take("Why?", "\n".join(["Mine:", *pieces, "Thanks"]))
@@ -177,9 +180,18 @@ def test_no_piece_of_a_split_key_stays(vault, take, pieces):
 def test_lines_that_only_look_like_pieces_of_a_secret_stay(vault, take):
     listing = "hf_models\nbenchmarks\ndocumentation\nrequirements\nsrc"
     after = ["NEXT_NAME=1", "K8S_NS=a", "src/main.py", "https://example.org", "Done\nThanks", "x86_64"]
-    take(listing, *(f"{KEY}\n{each}" for each in after))
+    regions = "ASIA\nEUROPE\nAFRICA\nLATM"
+    after += ["Yes\nNo\nOk\nDone\nThanks", "Files\nREADME\nhtml5lib"]
+    take(listing, regions, *(f"{KEY}\n{each}" for each in after))
     [text] = conversations(vault).values()
-    assert listing in text and all(f"removed›\n{each}" in text for each in after)
+    assert listing in text and regions in text
+    assert all(f"removed›\n{each}" in text for each in after)
+
+
+def test_words_between_a_key_and_more_random_text_stay(vault, take):
+    take("Why?", f"{KEY}\nstaging\nBackup\nhMX1i1xVq7Kp4Zs")
+    [text] = conversations(vault).values()
+    assert "removed›\nstaging\nBackup\n" in text and "hMX1" not in text
 
 
 MARKUP = """---

@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from vaultkit.features.conversations.turns import Conversation, Turn
-from vaultkit.notes.secrets import masked, with_whole_secrets
+from vaultkit.notes.secrets import masked
+from vaultkit.notes.split_secrets import with_whole_secrets
 from vaultkit.notes.text import clean
 
 # A terminal's colours, and control characters: with a NUL, git would take the note for a binary file.
