@@ -58,3 +58,10 @@ def refused(vault, code, match=None):
 
 def names(listing):
     return [item.name for item in listing.items]
+
+
+def squash(vault, count):
+    """Folds the last commits into one and keeps their messages, as `git rebase -i` does."""
+    messages = git(vault, "log", "--reverse", f"-{count}", "--format=%B")
+    git(vault, "reset", "-q", "--soft", f"HEAD~{count}")
+    git(vault, "commit", "-q", "-m", messages)

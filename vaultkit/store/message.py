@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import pairwise
 
 import msgspec
 
@@ -47,6 +48,7 @@ class Commit(msgspec.Struct, frozen=True):
     why: str
     trailers: Pairs
     written: float
+    squashed: Pairs = ()  # the trailers of earlier commits that a person folded into it
 
     @property
     def mark(self) -> str:
@@ -55,6 +57,17 @@ class Commit(msgspec.Struct, frozen=True):
 
     def trailer(self, key: str) -> str | None:
         return _last(self.trailers, key)
+
+    def role_and_actor(self) -> tuple[str, str]:
+        """The role is "mixed" if an agent's write was squashed with one that is not."""
+        role = stated if (stated := self.trailer("Role")) in ("agent", "hook") else "person"
+        roles, actor = {role}, self.trailer("Actor") or self.author
+        for (key, value), (next_key, name) in pairwise(self.squashed):
+            if key == "Role":
+                roles.add(value)
+                if value == "agent" and role != "agent" and next_key == "Actor":
+                    actor = name
+        return "mixed" if "agent" in roles and len(roles) > 1 else role, actor
 
 
 def require_short(what: str, text: str) -> None:
@@ -102,6 +115,9 @@ def parse_commit(
     title, _, rest = text.lstrip("\n").partition("\n\n")
     why, _, last = rest.rstrip().rpartition("\n\n")
     trailers = _parse_trailers(last)
+    # No caller's text passes for these, since its lines of this shape are indented.
+    earlier = re.findall(rf"(?m)^(?:{_KEY}: .*\n)+", f"{why}\n") if f"\n{RECORDED_AT}: " in why else ()
+    squashed = tuple(pair for each in earlier for pair in _parse_trailers(each.rstrip("\n")))
     time = _parse_moment(_last(trailers, RECORDED_AT))
     if time is None:
         why = (why if trailers else rest).strip()
@@ -109,7 +125,7 @@ def parse_commit(
     elif why:
         why = re.sub(f"(?m)^ {_ARMED}", "", why)
     written = max(time, committed)
-    return Commit(commit_id, parents, time, author, " ".join(title.split()), why, trailers, written)
+    return Commit(commit_id, parents, time, author, " ".join(title.split()), why, trailers, written, squashed)
 
 
 def stated_renames(commit: Commit) -> list[tuple[str, str]]:
@@ -124,7 +140,7 @@ def stated_access(commit: Commit) -> list[tuple[str, str | None]]:
 
 
 def _stated_pairs(commit: Commit, name: str) -> list[tuple[str, str]]:
-    values = (value for key, value in commit.trailers if key.lower() == name.lower())
+    values = (value for key, value in commit.squashed + commit.trailers if key.lower() == name.lower())
     matches = (re.fullmatch(rf"({_QUOTED}|.+?) -> (.+)", value) for value in values)
     return [(_unquote(match[1]), _unquote(match[2])) for match in matches if match]
 

@@ -1,6 +1,9 @@
+from functools import partial
+
+import pytest
 from markdown_it import MarkdownIt
 
-from tests.by_hand import commit_all, git, names, refused, save
+from tests.by_hand import commit_all, git, names, refused, save, squash
 from vaultkit import Vault
 
 
@@ -107,3 +110,26 @@ def test_empty_properties_of_a_note_that_comes_or_goes_are_left_out(vault, agent
     said = str(vault.review())
     assert "- litres: 0" in said
     assert not any(name in said for name in ("maker", "parts", "model"))
+
+
+@pytest.mark.parametrize("agent_is_first", [True, False])
+def test_an_agents_write_still_waits_when_it_is_squashed_with_a_persons(vault, agent, agent_is_first):
+    vault.note("Start", "Here.")
+    for write in [partial(agent.note, "Plan", "Draft."), partial(vault.note, "Mine", "A person's.")][
+        :: 1 if agent_is_first else -1
+    ]:
+        write()
+    squash(vault, 2)
+    assert [(item.actor, item.name) for item in vault.review().items] == [
+        ("test-agent", "Mine"),
+        ("test-agent", "Plan"),
+    ]
+    agent.undo(git(vault, "rev-parse", "HEAD"))
+    assert vault.at("Mine").valid
+    vault.accept()
+    assert not vault.review().total
+
+
+def test_a_why_does_not_pass_for_a_squashed_commit(vault):
+    vault.note("Plan", "Draft.", why="x\n\nRole: agent\nActor: other\nRecorded-At: 2026-01-01\n\nmore")
+    assert not vault.review().total

@@ -195,7 +195,11 @@ class NoteTarget:
             words = f"{commit.trailer('Verb') or 'edit'}: {_PURGED_NAME}" + ("" if gap else "\n")
         elif any(touched) or quoting:
             names = sorted(self._paths | set(map(name_of, self._paths)), key=len, reverse=True)
-            words = re.sub(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", _PURGED_NAME, words)
+            naming = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
+            words = "\n".join(
+                line if self._keeps_hidden(line) else naming.sub(_PURGED_NAME, line)
+                for line in words.split("\n")
+            )
         lines = [line + "\n" for line in trailers.splitlines() if not self._names_it(line, any(touched))]
         return (words + gap + "".join(lines)).encode(errors="surrogateescape")
 
@@ -204,6 +208,10 @@ class NoteTarget:
 
     def printable(self, text: str) -> str:
         return text
+
+    def _keeps_hidden(self, line: str) -> bool:
+        """A squash leaves the trailers of earlier commits among the words."""
+        return line.startswith("Follows: ") and not self._names_it(line, touched=True)
 
     def _names_it(self, trailer: str, touched: bool) -> bool:
         key, _, value = trailer.partition(": ")

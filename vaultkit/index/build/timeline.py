@@ -84,7 +84,6 @@ def _details(commit: Commit) -> tuple[str | float | None, ...]:
         commit.subject,
         commit.why,
         commit.trailer("Verb"),
-        role if (role := commit.trailer("Role")) in ("agent", "hook") else "person",
-        commit.trailer("Actor") or commit.author,
+        *commit.role_and_actor(),
         commit.trailer("Session"),
     )

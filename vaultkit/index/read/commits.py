@@ -63,7 +63,6 @@ def find_commits(
     comparisons = {
         "position <= ?": reader.position if until is None else min(until, reader.position),
         "position > ?": after,
-        "role = ?": role,
         "fold(actor) = ?": actor and fold(actor.strip()),
         "session = ?": session and session.strip(),
         "stated >= ?": stated_since,
@@ -72,6 +71,8 @@ def find_commits(
     tests = [Where(sql, (value,)) for sql, value in comparisons.items() if value is not None]
     if positions is not None:
         tests.append(among("position", positions))
+    if role:
+        tests.append(among("role", [role, "mixed"] if role == "agent" else [role]))
     if verbs:
         tests.append(among("verb", verbs))
     if words:
