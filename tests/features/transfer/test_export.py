@@ -64,6 +64,15 @@ def test_an_export_of_the_past_has_that_days_notes_and_attachments(vault, boat, 
     assert held(tmp_path / "out") == as_bytes(FILES)
 
 
+def test_an_export_of_the_past_names_the_attachments_that_git_lacked(vault, agent, exports):
+    save(vault, "Sail.md", "![[sail.png]] ![[rig.pdf]] [[Later]] ![[nowhere.png]]")
+    then = commit_all(vault)
+    for path in ("files/sail.png", "files/rig.pdf", "Later.md"):
+        save(vault, path, "So.")
+    assert vault.export(exports / "mine", when=then).missing == ["files/rig.pdf", "files/sail.png"]
+    assert "rig.pdf" not in (said := str(agent.export("theirs", when=then))) and "files/sail.png" in said
+
+
 def test_an_export_imports_into_another_vault_and_not_again_into_its_own(vault, tmp_path):
     vault.export(tmp_path / "out", initiative="Boat")
     assert vault.import_(tmp_path / "out").commit is None

@@ -1,6 +1,7 @@
 """Copies what a view holds into a folder that Obsidian can open alone."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultkit.config import CONFIG_FILE
 from vaultkit.core.view import View
@@ -33,15 +34,27 @@ def destination(view: View, path: str, *, agent: bool) -> Path:
     return folder
 
 
-def contents(view: View) -> tuple[list[Node], list[str]]:
-    """The initiative's files with the attachments and canvases they lead to, and linked notes outside it."""
+class Contents(NamedTuple):
+    files: list[Node]  # the initiative's, with the attachments and canvases that they lead to
+    outside: list[str]  # linked notes that are not in the initiative
+    missing: list[str]  # linked attachments that the vault has now, but had not committed then
+
+
+def contents(view: View) -> Contents:
     # A template that names the initiative is no member of it.
     kinds = ("note", "canvas", "attachment") if view.members else ("note", "canvas", "attachment", "template")
     chosen = view.files(one_of("kind", *kinds) & view.in_initiative)
     files = {node.path: node for node in chosen if node.path != CONFIG_FILE and not is_dotted(node.path)}
     waiting, outside, links = list(files.values()), set(), Links(view)
+    missing, links_now = set(), Links(view.at_present())
     while waiting:
         for link in links.leaving(waiting.pop()):
+            if (
+                not link.target
+                and (now := links_now.follow(link.text, link.source))
+                and now.kind == "attachment"
+            ):
+                missing.add(now.path)
             if not (linked := link.target) or linked.path in files:
                 continue
             if linked.kind in ("attachment", "canvas") and linked.path != CONFIG_FILE:
@@ -49,7 +62,7 @@ def contents(view: View) -> tuple[list[Node], list[str]]:
                 waiting.append(linked)
             else:
                 outside.add(linked.path)
-    return [files[path] for path in sorted(files)], sorted(outside)
+    return Contents([files[path] for path in sorted(files)], sorted(outside), sorted(missing))
 
 
 def write(view: View, files: list[Node], folder: Path) -> None:

@@ -83,10 +83,12 @@ class Exported(Report, frozen=True, kw_only=True):
     notes: int
     attachments: int
     left_behind: list[str]
+    missing: list[str]
 
     def _lines(self) -> Iterator[str]:
         yield f"Exported {_amount(self.notes, self.attachments)} to {self.path}"
         yield from _listed("linked, but outside the initiative", self.left_behind)
+        yield from _listed("linked, but not in git at that time", self.missing)
 
 
 @verb(writes=True, cost="costly")
@@ -142,12 +144,14 @@ def export(call: Call, view: View, path: Annotated[str, "A new or empty folder"]
     With `when`, as it was then. An agent's path lies under the export folder of vaultkit.toml.
     """
     folder = exporting.destination(view, path, agent=call.caller.agent)
-    files, left_behind = exporting.contents(view)
+    files, left_behind, missing = exporting.contents(view)
     if not (notes := sum(node.kind == "note" for node in files)):
         raise VaultError("not_found", f"There were no notes to export at {view.time(view.moment)}.")
     exporting.write(view, files, folder)
     others = len(files) - notes
-    return Exported(path=str(folder), notes=notes, attachments=others, left_behind=left_behind)
+    return Exported(
+        path=str(folder), notes=notes, attachments=others, left_behind=left_behind, missing=missing
+    )
 
 
 def _conversations(call: Call, path: Path, sources: list["Source"], dry_run: bool) -> ImportedConversations:
