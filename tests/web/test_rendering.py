@@ -59,6 +59,11 @@ def assert_inert(html):
         assert attributes.get("id", "fn").startswith("fn") and "url" not in attributes.get("fill", "")
 
 
+def test_numbers_in_properties_are_shown_as_they_are_spelt(vault):
+    note = shown(vault, "---\nzip: 01234\nversions: [1.10, 2]\n---\n")
+    assert note.properties == {"zip": "01234", "versions": "1.10, 2"}
+
+
 TRAPS = [
     "<script>alert(1)</script>",
     '<img src="x" onerror="alert(1)"> <iframe src="https://example.org"></iframe>',

@@ -25,11 +25,14 @@ def property_key(name: str) -> str:
     return "-".join(fold(name).split())
 
 
-def held_by(properties: Mapping[str, Any], fields: Iterable[InlineField]) -> Mapping[str, Any]:
+def held_by(
+    properties: Mapping[str, Any], fields: Iterable[InlineField], *, as_spelt: bool = False
+) -> Mapping[str, Any]:
     """By name as written. A name that is given more than once holds a list."""
     given: dict[str, list[Any]] = {}
     for field in fields:
-        given.setdefault(field.name, []).append(inline_value(field.text))
+        value = inline_value(field.text)
+        given.setdefault(field.name, []).append(number_as_spelt(value, field.text) if as_spelt else value)
     if not given:
         return properties
     held = dict(properties)
@@ -40,9 +43,16 @@ def held_by(properties: Mapping[str, Any], fields: Iterable[InlineField]) -> Map
     return held
 
 
-def held_by_note(properties: Mapping[str, Any], fields: Iterable[InlineField]) -> Mapping[str, Any]:
+def held_by_note(
+    properties: Mapping[str, Any], fields: Iterable[InlineField], *, as_spelt: bool = False
+) -> Mapping[str, Any]:
     """The fields of a task are the task's, not its note's."""
-    return held_by(properties, (field for field in fields if not field.of_task))
+    return held_by(properties, (field for field in fields if not field.of_task), as_spelt=as_spelt)
+
+
+def number_as_spelt(value: Any, text: str) -> Any:
+    """The text where a number alone would mislead, as 1234 does for 01234; else the value."""
+    return text if type(value) in (int, float) and text != str(value) else value
 
 
 def spelling_in(held: Mapping[str, Any], name: str) -> str | None:

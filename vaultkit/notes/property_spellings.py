@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from vaultkit.notes.frontmatter import Node, plain_value, read_frontmatter
+from vaultkit.notes.named_values import number_as_spelt
 from vaultkit.notes.properties import exact, property_identity
 from vaultkit.notes.text import Splice, line_end, splice
 from vaultkit.notes.yaml_text import inline, quoted
@@ -47,6 +49,19 @@ def written_values(source: str) -> dict[str, object]:
         return node.value if node.text is None else node.text
 
     return {name: written(node) for name, _, node in read_frontmatter(source).root.entries()}
+
+
+def with_spelt_numbers(source: str) -> dict[str, Any]:
+    """The properties, with its text in the place of each number that would read otherwise, such as 01234."""
+
+    def spelt(node: Node) -> Any:
+        if isinstance(node.value, list):
+            return [spelt(each) for each in node.children]
+        if isinstance(node.value, dict):
+            return {name: spelt(each) for name, _, each in node.entries()}
+        return number_as_spelt(node.value, node.text or "")
+
+    return {name: spelt(node) for name, _, node in read_frontmatter(source).root.entries()}
 
 
 def shown_spellings(source: str) -> dict[str, str]:

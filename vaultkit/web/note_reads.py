@@ -15,6 +15,7 @@ from vaultkit.index.read.history import steps_of
 from vaultkit.index.read.node import Node
 from vaultkit.index.read.succession import span_of
 from vaultkit.notes.identity import is_identity
+from vaultkit.notes.property_spellings import with_spelt_numbers
 from vaultkit.results import NoteRef, Report
 from vaultkit.showing.events import Event, event, summary
 from vaultkit.showing.reading import data_within_limit
@@ -88,9 +89,10 @@ def page_note(
     if follow and instead:
         node, instead = instead, None
     rendering, note = Rendering(view, _choices(tables)), view.note(node)
+    spelt = with_spelt_numbers(view.text(node)) if node.kind == "note" and note.properties else {}
     properties = {
         name: property_html(rendering, node, name, value)
-        for name, value in note.properties.items()
+        for name, value in (note.properties | spelt).items()
         if not is_identity(name, value)
     }
     notices = [f"{problem.kind}: {problem.detail}" for problem in note.problems[:3]]

@@ -44,6 +44,13 @@ def test_find_by_property(shelf, where, expected):
     assert names(shelf.find(where=where)) == expected
 
 
+def test_find_shows_numbers_as_they_are_spelt(vault):
+    save(vault, "Quay.md", "---\nZip: 01234\nberths: 5\nplace: {room: 007}\n---\nversion:: 1.10\n")
+    found = vault.find(fields=["zip", "berths", "place.room", "version"])
+    assert "zip: 01234 · berths: 5 · place.room: 007 · version: 1.10" in str(found)
+    assert found.items[0].properties["zip"] == 1234 and "berths" not in found.items[0].spellings
+
+
 def test_find_sorts_pages_and_adds_fields(shelf):
     found = shelf.find(sort="-rating", fields=["rating"], limit=2)
     assert [(item.name, item.properties) for item in found.items] == [

@@ -13,8 +13,9 @@ from vaultkit.index.read.property_names import unknown_property_notices
 from vaultkit.index.read.reader import Selection
 from vaultkit.index.read.where import EVERYTHING, Where, in_folder, one_of
 from vaultkit.notes.comparisons import sort_key
-from vaultkit.notes.named_values import look_up
+from vaultkit.notes.named_values import held_by_note, look_up
 from vaultkit.notes.names import fold
+from vaultkit.notes.property_spellings import with_spelt_numbers
 from vaultkit.notes.values import as_list, is_empty, typed
 from vaultkit.results import Listing, NoteRef, clip
 from vaultkit.showing.reading import property_text
@@ -22,10 +23,13 @@ from vaultkit.showing.reading import property_text
 
 class Match(NoteRef, frozen=True, kw_only=True):
     properties: dict[str, Any] = {}  # the fields that were asked for
+    spellings: dict[str, str] = {}  # where the file says more than the value: 01234 for 1234
 
     def _marks(self) -> list[str]:
         fields = (
-            f"{name}: {property_text(value)}" for name, value in self.properties.items() if value is not None
+            f"{name}: {self.spellings.get(name) or property_text(value)}"
+            for name, value in self.properties.items()
+            if value is not None
         )
         return [*super()._marks(), *fields]
 
@@ -70,8 +74,11 @@ def find(
     shown = [name.strip() for field in fields or () for name in field.split(",")]
 
     def match(node: Node) -> Match:
-        values = values_of(view, node) if shown else {}
-        return view.ref(node, Match, properties={name: look_up(values, name) for name in shown})
+        if not shown:
+            return view.ref(node, Match)
+        values = values_of(view, node)
+        asked = {name: look_up(values, name) for name in shown}
+        return view.ref(node, Match, properties=asked, spellings=_spellings(view, node, asked))
 
     folders, attachments = ([], []) if folder is None else folder_contents(view, folder)
     asked = [
@@ -91,6 +98,12 @@ def find(
         attachments=attachments,
         notices=tuple(notices),
     )
+
+
+def _spellings(view: View, node: Node, asked: dict[str, Any]) -> dict[str, str]:
+    held = held_by_note(with_spelt_numbers(view.text(node)), view.note(node).fields, as_spelt=True)
+    spelt = {name: look_up(held, name) for name in asked if fold(name) != "tags"}
+    return {name: property_text(value) for name, value in spelt.items() if value not in (None, asked[name])}
 
 
 def _by_values(
