@@ -60,6 +60,14 @@ def names(listing):
     return [item.name for item in listing.items]
 
 
+def merge_squashed(vault, count):
+    """Folds the last commits into one, under the message that `git merge --squash` offers."""
+    tip = git(vault, "rev-parse", "HEAD")
+    git(vault, "reset", "-q", "--hard", f"HEAD~{count}")
+    git(vault, "merge", "-q", "--squash", tip)
+    git(vault, "commit", "-q", "--no-edit")
+
+
 def squash(vault, count):
     """Folds the last commits into one and keeps their messages, as `git rebase -i` does."""
     messages = git(vault, "log", "--reverse", f"-{count}", "--format=%B")

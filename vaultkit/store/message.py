@@ -58,6 +58,10 @@ class Commit(msgspec.Struct, frozen=True):
     def trailer(self, key: str) -> str | None:
         return _last(self.trailers, key)
 
+    def every_trailer(self, key: str) -> list[str]:
+        """Oldest first, those of squashed commits included."""
+        return [value for name, value in self.squashed + self.trailers if name.lower() == key.lower()]
+
     def role_and_actor(self) -> tuple[str, str]:
         """The role is "mixed" if an agent's write was squashed with one that is not."""
         role = stated if (stated := self.trailer("Role")) in ("agent", "hook") else "person"
@@ -115,10 +119,8 @@ def parse_commit(
     title, _, rest = text.lstrip("\n").partition("\n\n")
     why, _, last = rest.rstrip().rpartition("\n\n")
     trailers = _parse_trailers(last)
-    # No caller's text passes for these, since its lines of this shape are indented.
-    earlier = re.findall(rf"(?m)^(?:{_KEY}: .*\n)+", f"{why}\n") if f"\n{RECORDED_AT}: " in why else ()
-    squashed = tuple(pair for each in earlier for pair in _parse_trailers(each.rstrip("\n")))
     time = _parse_moment(_last(trailers, RECORDED_AT))
+    squashed = _squashed_trailers(why if trailers else rest, is_ours=time is not None)
     if time is None:
         why = (why if trailers else rest).strip()
         time = authored
@@ -126,6 +128,16 @@ def parse_commit(
         why = re.sub(f"(?m)^ {_ARMED}", "", why)
     written = max(time, committed)
     return Commit(commit_id, parents, time, author, " ".join(title.split()), why, trailers, written, squashed)
+
+
+def _squashed_trailers(body: str, *, is_ours: bool) -> Pairs:
+    """No caller's text passes for these, since its lines of their shape are indented by one more space."""
+    if f"{RECORDED_AT}: " not in body:
+        return ()
+    if not is_ours and re.search(r"(?m)^commit [0-9a-f]{40,}\n", body):  # as `git merge --squash` quotes them
+        body = re.sub(r"(?m)^ {4}", "", body)
+    blocks = re.findall(rf"(?m)^(?:{_KEY}: .*\n)+", f"{body}\n")
+    return tuple(pair for block in blocks for pair in _parse_trailers(block.rstrip("\n")))
 
 
 def stated_renames(commit: Commit) -> list[tuple[str, str]]:
@@ -140,8 +152,7 @@ def stated_access(commit: Commit) -> list[tuple[str, str | None]]:
 
 
 def _stated_pairs(commit: Commit, name: str) -> list[tuple[str, str]]:
-    values = (value for key, value in commit.squashed + commit.trailers if key.lower() == name.lower())
-    matches = (re.fullmatch(rf"({_QUOTED}|.+?) -> (.+)", value) for value in values)
+    matches = (re.fullmatch(rf"({_QUOTED}|.+?) -> (.+)", value) for value in commit.every_trailer(name))
     return [(_unquote(match[1]), _unquote(match[2])) for match in matches if match]
 
 

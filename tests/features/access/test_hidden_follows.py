@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.by_hand import commit_all, git, read, refused, save, squash
+from tests.by_hand import commit_all, git, merge_squashed, read, refused, save, squash
 from tests.surfaces import cli
 from vaultkit import Vault, VaultError
 
@@ -179,13 +179,13 @@ def test_what_a_verb_makes_from_a_hidden_note_is_hidden(vault, tmp_path, make):
         assert made in [each.path for each in clone.status().restricted]
 
 
-@pytest.mark.parametrize("purged", [False, True])
-def test_it_stays_hidden_when_its_commit_is_squashed(vault, tmp_path, purged):
+@pytest.mark.parametrize(("fold", "purged"), [(squash, False), (squash, True), (merge_squashed, True)])
+def test_it_stays_hidden_when_its_commit_is_squashed(vault, tmp_path, fold, purged):
     vault.synthesise(["Open", "Monday"], "Quokka summary", "A quokka.")
     save(vault, "Notes/Open.md", "Tar the hull in May.\n")
     save(vault, "Diary/Monday.md", MONDAY + "More.\n")
     commit_all(vault)
-    squash(vault, 2)
+    fold(vault, 2)
     if purged:
         assert cli(vault, "purge", "Monday", "--yes").returncode == 0
     with cloned(vault, tmp_path) as clone:

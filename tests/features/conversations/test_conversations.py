@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tests.by_hand import git
+from tests.by_hand import git, merge_squashed, squash
 from tests.transcripts import KEY, START, chatgpt, claude_row, claude_rows, conversations, write_rows
 from vaultkit import Vault, VaultError
 from vaultkit.features.conversations import importing
@@ -93,6 +93,18 @@ def test_a_shallow_clone_is_refused_since_it_cannot_know_what_was_forgotten(vaul
     git(vault.root, "clone", "--quiet", "--depth=1", vault.root.as_uri(), str(tmp_path / "clone"))
     with Vault.open(tmp_path / "clone") as clone, pytest.raises(VaultError, match="unshallow"):
         take("The heron plan.", into=clone)
+
+
+@pytest.mark.parametrize("fold", [squash, merge_squashed])
+def test_a_squash_brings_no_turn_back(vault, take, fold):
+    vault.note("Start", "Here.")
+    take("The heron plan.")
+    take("Why?", session="s2")
+    vault.forget("2025-03-01 The heron plan")
+    fold(vault, 3)
+    with Vault.open(vault.root) as later:
+        assert take("The heron plan.", into=later).commit is None
+        assert take("Why?", "A spring.", session="s2", into=later).turns == 1
 
 
 def test_purged_text_is_not_imported_again(vault, take):

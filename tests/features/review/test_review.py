@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.by_hand import commit_all, git, names, refused, save, squash
+from tests.by_hand import commit_all, git, merge_squashed, names, refused, save, squash
 from vaultkit import Vault
 
 
@@ -112,14 +112,15 @@ def test_empty_properties_of_a_note_that_comes_or_goes_are_left_out(vault, agent
     assert not any(name in said for name in ("maker", "parts", "model"))
 
 
-@pytest.mark.parametrize("agent_is_first", [True, False])
-def test_an_agents_write_still_waits_when_it_is_squashed_with_a_persons(vault, agent, agent_is_first):
+@pytest.mark.parametrize(
+    ("fold", "agent_is_first"), [(squash, True), (squash, False), (merge_squashed, True)]
+)
+def test_an_agents_write_still_waits_when_it_is_squashed_with_a_persons(vault, agent, fold, agent_is_first):
     vault.note("Start", "Here.")
-    for write in [partial(agent.note, "Plan", "Draft."), partial(vault.note, "Mine", "A person's.")][
-        :: 1 if agent_is_first else -1
-    ]:
+    writes = [partial(agent.note, "Plan", "Draft."), partial(vault.note, "Mine", "A person's.")]
+    for write in writes if agent_is_first else reversed(writes):
         write()
-    squash(vault, 2)
+    fold(vault, 2)
     assert [(item.actor, item.name) for item in vault.review().items] == [
         ("test-agent", "Mine"),
         ("test-agent", "Plan"),

@@ -43,12 +43,12 @@ class Taken:
                 "A shallow clone cannot tell what was forgotten. Run `git fetch --unshallow`.",
             )
         reversed_imports = _undone_imports(view)
-        for position in find_commits(view, verbs=["import", RECORD]):
+        for position in find_commits(view, verbs=["import", RECORD], or_squashed=True):
             if (id := commit_id(view, position)) in self._commits_read:
                 continue
             self._commits_read.add(id)
             commit = store.read_commit(id)
-            for value in (value for key, value in (commit.trailers if commit else ()) if key == _TRAILER):
+            for value in commit.every_trailer(_TRAILER) if commit else ():
                 with suppress(ValueError):  # A person may have reworded the message.
                     name, parts, *keys = value.split()
                     if position not in reversed_imports or _was_removed(view, UUID(name), int(parts)):

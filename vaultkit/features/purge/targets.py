@@ -211,7 +211,7 @@ class NoteTarget:
 
     def _keeps_hidden(self, line: str) -> bool:
         """A squash leaves the trailers of earlier commits among the words."""
-        return line.startswith("Follows: ") and not self._names_it(line, touched=True)
+        return line.lstrip().startswith("Follows: ") and not self._names_it(line.lstrip(), touched=True)
 
     def _names_it(self, trailer: str, touched: bool) -> bool:
         key, _, value = trailer.partition(": ")

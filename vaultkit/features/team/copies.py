@@ -124,11 +124,14 @@ def _was_shared_as(view: View, node: Node, cloud: Cloud, own_id: str) -> bool:
 
 def _agreements(view: View) -> Iterator[tuple[int, str, str]]:
     """Position, blob and address, the latest first."""
-    for position in find_commits(view.at_present().but(hide=False), verbs=["share", "pull"]):
+    for position in find_commits(
+        view.at_present().but(hide=False), verbs=["share", "pull"], or_squashed=True
+    ):
         commit = view.index.store.read_commit(commit_id(view, position))
-        blob, _, about = ((commit and commit.trailer(_AGREED)) or "").partition(" ")
-        if about:
-            yield position, blob, about
+        for value in reversed(commit.every_trailer(_AGREED) if commit else []):
+            blob, _, about = value.partition(" ")
+            if about:
+                yield position, blob, about
 
 
 def _was_taken_back(view: View, node: Node, position: int) -> bool:

@@ -14,6 +14,7 @@ from vaultkit.notes.names import fold
 TOUCHED = """changes c CROSS JOIN versions v ON v.path = c.path
     AND v.first IN (c.position, (SELECT max(first) FROM versions WHERE path = c.path AND first < c.position))
     AND (+v.first = c.position OR +v.last = c.position - 1)"""
+_SQUASHED = Where("instr(why, 'Recorded-At: ')")
 _CHANGING_FILES = Where("EXISTS (SELECT 1 FROM changes WHERE position = commits.position)")
 _REVEALING = Where("EXISTS (SELECT 1 FROM statements WHERE position = commits.position AND origin IS NULL)")
 
@@ -45,6 +46,7 @@ def find_commits(
     until: int | None = None,
     positions: Iterable[int] | None = None,
     verbs: Collection[str] = (),
+    or_squashed: bool = False,
     role: str | None = None,
     actor: str | None = None,
     session: str | None = None,
@@ -58,7 +60,8 @@ def find_commits(
 
     An agent gets only those that changed a file that it may see. `words` are looked for in the subject
     and the why. The stated time is the commit's own, which a rebase keeps. `writes_of_verbs` leaves out
-    hand edits, merges and commits that neither change nor reveal a file.
+    hand edits, merges and commits that neither change nor reveal a file. `or_squashed` adds to `verbs` the
+    commits that may hold a write of any verb.
     """
     comparisons = {
         "position <= ?": reader.position if until is None else min(until, reader.position),
@@ -74,7 +77,7 @@ def find_commits(
     if role:
         tests.append(among("role", [role, "mixed"] if role == "agent" else [role]))
     if verbs:
-        tests.append(among("verb", verbs))
+        tests.append(among("verb", verbs) | _SQUASHED if or_squashed else among("verb", verbs))
     if words:
         tests += [Where("instr(fold(subject || ' ' || why), ?)", (fold(word),)) for word in words]
         tests.append(~_with_withheld_message(reader))
