@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.by_hand import commit_all, git, names, on_disk, read, refused, save
+from tests.by_hand import commit_all, git, names, on_disk, read, refused, save, squash
 from tests.features.sync.devices import PLAN, in_step, sync
 from tests.features.team.hosting import SECRET, bare_repository, every_object, hook
 from tests.surfaces import cli
@@ -176,10 +176,14 @@ def test_the_vault_is_never_pushed_to_a_cloud(desk, opened, tmp_path, option):
     assert every_object(cloud) == before
 
 
-def test_purged_history_never_comes_back_from_either_side(desk, laptop, origin):
+@pytest.mark.parametrize("is_squashed", [False, True])
+def test_purged_history_never_comes_back_from_either_side(desk, laptop, origin, is_squashed):
     purged = desk.cite("Mistake", "Quillwort.").commit
     in_step(desk, laptop)
     desk.run("purge", {"name": "Mistake", "yes": True})
+    if is_squashed:
+        desk.jot("Tidied up.")
+        squash(desk, 2)
     with refused(desk, "git_state", "git push --force origin HEAD:main"):
         sync(desk)
     assert b"Quillwort" not in every_object(desk.root)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.by_hand import commit_all, git, names, read, refused, save
+from tests.by_hand import commit_all, git, names, read, refused, save, squash
 from tests.features.team.hosting import hook, notes_in
 from vaultkit.core.call import Call
 from vaultkit.features.team import Clouds
@@ -61,6 +61,16 @@ def test_recall_marks_the_teams_text_and_keeps_it_out_of_local_search(ann, membe
     assert str(found) == "1 of 1\nHull · from cloud team · reference\n  Oak planks."
     assert names(bob.cloud_recall(initiative="boat")) == ["Hull"]
     assert names(bob.cloud_recall(initiative="home")) == names(bob.search("oak")) == []
+
+
+def test_a_squashed_share_is_still_the_base_of_the_next_merge(both, ann, bob):
+    ann.edit("Hull", old="Oak", new="Larch")
+    ann.share("Hull")
+    ann.edit("Hull", old="Larch", new="Oak")
+    squash(ann, 2)
+    ann.share("Hull")
+    bob.pull("Hull")
+    assert ann.at("Hull").body.startswith("Oak") and bob.at("Hull").body.startswith("Oak")
 
 
 def test_changes_by_two_people_merge(both, ann, bob, cloud):

@@ -215,8 +215,11 @@ def _require_nothing_purged(store: Store, name: str, branch: str, ours: str, the
 def _purged(store: Store, *commits: str | None) -> list[str]:
     if not (tips := list(filter(None, commits))):
         return []
-    options = ("--grep=^Purged: ", "--no-show-signature", "--format=%(trailers:key=Purged,valueonly)")
-    listed = run_git(store.work_tree, "log", *options, *tips, "--").stdout.decode(errors="replace").split()
+    options = ("--grep=^ *Purged: ", "--no-show-signature", "--format=%H")
+    ids = run_git(store.work_tree, "log", *options, *tips, "--").stdout.decode().split()
+    listed = (
+        each for commit in map(store.read_commit, ids) if commit for each in commit.every_trailer("Purged")
+    )
     return [each for each in listed if len(each) == 40 and not each.strip("0123456789abcdef")]
 
 
