@@ -6,7 +6,7 @@ have the position NOW, so one test, `first <= position <= last`, serves the pres
 
 NOW = 2**40
 # Raise it whenever the tables, or what the parser makes of a note, change: sidecars then rebuild.
-CATALOG_SCHEMA = 14
+CATALOG_SCHEMA = 15
 # In the column `initiative`, for a note that names more than one. No name has this character.
 SEVERAL = "/"
 
@@ -28,7 +28,7 @@ CREATE TABLE files (
 CREATE TABLE commits (
     position INTEGER PRIMARY KEY, id TEXT UNIQUE, time REAL, parents TEXT,
     stated REAL, written REAL, mark TEXT,
-    subject TEXT, why TEXT, verb TEXT, role TEXT, actor TEXT, session TEXT
+    subject TEXT, why TEXT, verb TEXT, role TEXT, actor TEXT, session TEXT, squashed INTEGER
 );
 CREATE INDEX commits_time ON commits (time);
 CREATE INDEX commits_mark ON commits (mark);

@@ -13,14 +13,13 @@ from vaultkit.errors import VaultError
 from vaultkit.store import durable
 from vaultkit.store.command import run_git
 from vaultkit.store.filters import FSYNC
-from vaultkit.store.message import Message, format_message
+from vaultkit.store.message import AGENTS_ADDRESS, Message, format_message
 from vaultkit.store.objects import write_object
 from vaultkit.store.repository import Repository
 from vaultkit.store.settings import Settings
 from vaultkit.store.trees import FOLDER, Entry, Trees
 
 _FALLBACK = {"name": "vaultkit", "email": "vaultkit@localhost"}
-_AGENTS_ADDRESS = "agent@localhost"
 _TRIMMED = "".join(map(chr, range(33))) + ",:;\"'\\"  # git takes these off the ends of a name
 _DAY = 86400
 _SIGNING_SECONDS = 90
@@ -76,7 +75,7 @@ def make_commit(repository: Repository, tree: str | None, parents: list[str], me
     people = {role: identity(repository.settings, role) for role in ("author", "committer")}
     trailers = dict(message.trailers)
     if trailers.get("Role") in ("agent", "hook"):
-        people["author"] = _as_git_takes(trailers.get("Actor", "")) or "agent", _AGENTS_ADDRESS
+        people["author"] = _as_git_takes(trailers.get("Actor", "")) or "agent", AGENTS_ADDRESS
     seconds = max(0, int(moment.timestamp()))
     if repository.settings.is_on("commit.gpgsign"):
         commit = _signed_commit(

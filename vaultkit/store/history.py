@@ -167,8 +167,10 @@ def _as_commit(found: pygit2.Commit) -> Commit:
             return data.decode(errors="replace")
 
     author, parents = found.author, tuple(map(str, found.parent_ids))
-    times = float(author.time), float(found.commit_time)
-    return parse_commit(str(found.id), parents, decode(found.raw_message), decode(author.raw_name), *times)
+    times, address = (float(author.time), float(found.commit_time)), decode(author.raw_email)
+    return parse_commit(
+        str(found.id), parents, decode(found.raw_message), decode(author.raw_name), *times, address
+    )
 
 
 def _namesakes(removed: dict[str, str | None], added: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -1,10 +1,11 @@
 """Commit messages: written so that no text can pass for a trailer, and read whoever wrote them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import pairwise
+from itertools import chain
 
 import msgspec
 
@@ -16,6 +17,7 @@ RECORDED_AT = "Recorded-At"
 RENAMED = "Renamed"
 FOLLOWS = "Follows"
 REVEALED = "Revealed"
+AGENTS_ADDRESS = "agent@localhost"
 
 MOST_TEXT_BYTES = 64 * 1024  # of a caller's text in a message, which every clone keeps for good
 
@@ -48,7 +50,8 @@ class Commit(msgspec.Struct, frozen=True):
     why: str
     trailers: Pairs
     written: float
-    squashed: Pairs = ()  # the trailers of earlier commits that a person folded into it
+    squashed: tuple[Pairs, ...] = ()  # the trailers of each earlier commit that a person folded into it
+    has_agents_address: bool = False
 
     @property
     def mark(self) -> str:
@@ -60,18 +63,7 @@ class Commit(msgspec.Struct, frozen=True):
 
     def every_trailer(self, key: str) -> list[str]:
         """Oldest first, those of squashed commits included."""
-        return [value for name, value in self.squashed + self.trailers if name.lower() == key.lower()]
-
-    def role_and_actor(self) -> tuple[str, str]:
-        """The role is "mixed" if an agent's write was squashed with one that is not."""
-        role = stated if (stated := self.trailer("Role")) in ("agent", "hook") else "person"
-        roles, actor = {role}, self.trailer("Actor") or self.author
-        for (key, value), (next_key, name) in pairwise(self.squashed):
-            if key == "Role":
-                roles.add(value)
-                if value == "agent" and role != "agent" and next_key == "Actor":
-                    actor = name
-        return "mixed" if "agent" in roles and len(roles) > 1 else role, actor
+        return [value for name, value in chain(*self.squashed, self.trailers) if name.lower() == key.lower()]
 
 
 def require_short(what: str, text: str) -> None:
@@ -114,45 +106,64 @@ def format_message(message: Message, moment: datetime) -> bytes:
 
 
 def parse_commit(
-    commit_id: str, parents: tuple[str, ...], text: str, author: str, authored: float, committed: float
+    commit_id: str,
+    parents: tuple[str, ...],
+    text: str,
+    author: str,
+    authored: float,
+    committed: float,
+    address: str = "",
 ) -> Commit:
     title, _, rest = text.lstrip("\n").partition("\n\n")
     why, _, last = rest.rstrip().rpartition("\n\n")
     trailers = _parse_trailers(last)
     time = _parse_moment(_last(trailers, RECORDED_AT))
-    squashed = _squashed_trailers(why if trailers else rest, is_ours=time is not None)
+    why, squashed = _without_squashed(why if trailers else rest, is_ours=time is not None)
     if time is None:
-        why = (why if trailers else rest).strip()
-        time = authored
+        why, time = why.strip(), authored
     elif why:
         why = re.sub(f"(?m)^ {_ARMED}", "", why)
-    written = max(time, committed)
-    return Commit(commit_id, parents, time, author, " ".join(title.split()), why, trailers, written, squashed)
+    subject, written, by_agent = " ".join(title.split()), max(time, committed), address == AGENTS_ADDRESS
+    return Commit(commit_id, parents, time, author, subject, why, trailers, written, squashed, by_agent)
 
 
-def _squashed_trailers(body: str, *, is_ours: bool) -> Pairs:
-    """No caller's text passes for these, since its lines of their shape are indented by one more space."""
+def _without_squashed(body: str, *, is_ours: bool) -> tuple[str, tuple[Pairs, ...]]:
+    """The words, and the trailers of the commits whose messages a squash has put among them.
+
+    No caller's text passes for those, since its lines of their shape are indented by one more space.
+    """
     if f"{RECORDED_AT}: " not in body:
-        return ()
-    if not is_ours and re.search(r"(?m)^commit [0-9a-f]{40,}\n", body):  # as `git merge --squash` quotes them
+        return body, ()
+    # `git merge --squash` indents the messages, and puts the newest first.
+    if is_log := not is_ours and re.search(r"(?m)^commit [0-9a-f]{40,}\n", body):
         body = re.sub(r"(?m)^ {4}", "", body)
-    blocks = re.findall(rf"(?m)^(?:{_KEY}: .*\n)+", f"{body}\n")
-    return tuple(pair for block in blocks for pair in _parse_trailers(block.rstrip("\n")))
+    paragraphs = [(each, _parse_trailers(each.strip("\n"))) for each in body.split("\n\n")]
+    squashed = tuple(trailers for _, trailers in paragraphs if _last(trailers, RECORDED_AT))
+    words = "\n\n".join(text for text, trailers in paragraphs if not _last(trailers, RECORDED_AT))
+    return words, squashed[::-1] if is_log else squashed
 
 
 def stated_renames(commit: Commit) -> list[tuple[str, str]]:
     """The (old path, new path) pairs of the Renamed trailers."""
-    return _stated_pairs(commit, RENAMED)
+    return _pairs(commit.every_trailer(RENAMED))
 
 
 def stated_access(commit: Commit) -> list[tuple[str, str | None]]:
     """(path, origin) for each Follows trailer, and (path, None) for each Revealed."""
     revealed = [(path, None) for key, path in commit.trailers if key.lower() == REVEALED.lower()]
-    return [*((path, origin) for origin, path in _stated_pairs(commit, FOLLOWS)), *revealed]
+    follows = _pairs(commit.every_trailer(FOLLOWS))
+    if commit.squashed:
+        # The commit shows nothing of a path that a file had only between two of its writes.
+        origins: dict[str, list[str]] = {}
+        for trailers in (*commit.squashed, commit.trailers):
+            for old, new in _pairs(value for key, value in trailers if key in (RENAMED, FOLLOWS)):
+                origins[new] = [*dict.fromkeys((*origins.get(new, ()), *origins.get(old, ()), old))]
+        follows = [(origin, path) for path, earlier in origins.items() for origin in earlier]
+    return [*((path, origin) for origin, path in follows), *revealed]
 
 
-def _stated_pairs(commit: Commit, name: str) -> list[tuple[str, str]]:
-    matches = (re.fullmatch(rf"({_QUOTED}|.+?) -> (.+)", value) for value in commit.every_trailer(name))
+def _pairs(values: Iterable[str]) -> list[tuple[str, str]]:
+    matches = (re.fullmatch(rf"({_QUOTED}|.+?) -> (.+)", value) for value in values)
     return [(_unquote(match[1]), _unquote(match[2])) for match in matches if match]
 
 

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.by_hand import commit_all, git, merge_squashed, read, refused, save, squash
+from tests.pdfs import pdf
 from tests.surfaces import cli
 from vaultkit import Vault, VaultError
 
@@ -190,6 +191,31 @@ def test_it_stays_hidden_when_its_commit_is_squashed(vault, tmp_path, fold, purg
         assert cli(vault, "purge", "Monday", "--yes").returncode == 0
     with cloned(vault, tmp_path) as clone:
         assert not leaks(clone)
+
+
+@pytest.mark.parametrize("fold", [squash, merge_squashed])
+def test_a_hidden_path_counts_though_a_squash_leaves_no_commit_with_it(vault, tmp_path, fold):
+    vault.note("Gift", "A quokka sail.", folder="Diary")
+    vault.revise("Gift", folder="Boat")
+    vault.revise("Gift", rename="Present")
+    fold(vault, 3)
+    with cloned(vault, tmp_path) as clone:
+        assert not leaks(clone) and clone.at("Present").valid
+
+
+@pytest.mark.parametrize(("name", "data"), [("a.pdf", pdf("A quokka.")), ("a.png", b"\x89PNG a quokka")])
+def test_a_copy_of_a_hidden_attachment_is_hidden(vault, agent, tmp_path, name, data):
+    save(vault, f"Diary/{name}", data)
+    save(vault, "Diary/empty.png", b"")
+    commit_all(vault)
+    others = {"same size.png": b"x" * len(data), "blank.png": b""}
+    for path, content in ({f"copy of {name}": data} | others).items():
+        save(vault, f"Notes/{path}", content)
+    assert agent.find(folder="Notes").attachments == sorted(f"Notes/{each}" for each in others)
+    commit_all(vault)
+    with cloned(vault, tmp_path) as clone:
+        assert clone.as_agent().find(folder="Notes").attachments == agent.find(folder="Notes").attachments
+        assert len(agent.find(folder="Notes").attachments) == 2 and not leaks(clone)
 
 
 def test_a_renamed_initiative_stays_hidden_with_its_later_notes(vault):

@@ -134,3 +134,27 @@ def test_an_agents_write_still_waits_when_it_is_squashed_with_a_persons(vault, a
 def test_a_why_does_not_pass_for_a_squashed_commit(vault):
     vault.note("Plan", "Draft.", why="x\n\nRole: agent\nActor: other\nRecorded-At: 2026-01-01\n\nmore")
     assert not vault.review().total
+
+
+def test_a_write_that_is_squashed_with_a_hand_edit_can_be_undone_by_name(vault, agent):
+    agent.note("Plan", "Draft.", why="Asked")
+    save(vault, "Mine.md", "A person's.")
+    commit_all(vault)
+    squash(vault, 2)
+    assert "Asked" in (said := str(vault.review())) and "Recorded-At" not in said and "unknown" not in said
+    vault.undo("Plan")
+    assert names(vault.find()) == ["Mine"]
+
+
+def test_each_agent_of_a_squashed_commit_is_named(vault):
+    vault.as_agent("ann").note("Plan", "Draft.")
+    vault.as_agent("bob").note("List", "Rope.")
+    squash(vault, 2)
+    assert {item.actor for item in vault.review(actor="ann").items} == {"ann + bob"}
+    assert vault.review(actor="bob").total and not vault.review(actor="an").total
+
+
+def test_a_reworded_write_still_waits(vault, agent):
+    agent.note("Plan", "Draft.")
+    git(vault, "commit", "-q", "--amend", "-m", "Tidy")
+    assert [(item.actor, item.name) for item in vault.review().items] == [("test-agent", "Plan")]

@@ -1,7 +1,7 @@
 """Follows restricted notes through the history, one position at a time, and gives each version its origin."""
 
 from collections.abc import Collection
-from functools import partial
+from functools import cached_property, partial
 
 from vaultkit.index.access.folders import MovedFolders
 from vaultkit.index.access.rules import STRICTNESS
@@ -9,7 +9,7 @@ from vaultkit.index.access.texts import Departed, Text, Texts
 from vaultkit.index.access.versions import OPENED, Version, Versions
 from vaultkit.index.schema import NOW
 from vaultkit.notes.resemblance import TELLING_PAIRS
-from vaultkit.store import Store
+from vaultkit.store import Store, blob_id
 
 HIDDEN = STRICTNESS["hidden"]
 # A move can be split over commits, as by `git commit -a`. So many commits' removals are kept in mind.
@@ -155,7 +155,7 @@ class Following:
         if any(self._level(twin, position) < HIDDEN for twin in living) or not self._texts.of(new).identities:
             return
         latest = max(twins, key=lambda twin: (twin.last, twin.first))
-        if not living or new.note_id or len(self._texts.of(new).pairs) >= TELLING_PAIRS:
+        if not (living and new.content) or new.note_id or len(self._texts.of(new).pairs) >= TELLING_PAIRS:
             self._arrive(new, position, versions.origin(latest, position))
         if not living and self._level(new, position) == HIDDEN:
             self._hide_past(latest, position, versions.origin(new, position))
@@ -246,10 +246,30 @@ class Following:
                 versions.tighten(version, position, origin)
 
     def _twins(self, version: Version) -> list[Version]:
-        # Attachments have no content to be found by, and keep their names more often than not.
-        same = ("content = ?", version.content) if version.content else ("key = ?", version.key)
-        twins = self._versions.where(f"{same[0]} OR note_id = ?", same[1], version.note_id)
-        return [twin for twin in twins if twin != version and (version.content or twin.blob == version.blob)]
+        where = self._versions.where
+        if version.content:
+            twins = where("content = ? OR note_id = ?", version.content, version.note_id)
+        else:
+            twins = where("key = ? AND +blob = ?", version.key, version.blob)
+            if blob := self._telling_blob(version):
+                twins += where("kind = 'attachment' AND blob = ?", blob)
+        return [twin for twin in dict.fromkeys(twins) if twin != version]
+
+    def _telling_blob(self, attachment: Version) -> str | None:
+        """One that is not committed is read only if a hidden one has its size."""
+        blob = attachment.blob
+        if not blob and self._size(attachment) in self._hidden_sizes:
+            blob = self._texts.blob_of(attachment)
+        return blob if len(blob) == 40 and blob != blob_id(b"") else None
+
+    @cached_property
+    def _hidden_sizes(self) -> set[int | None]:
+        committed = self._versions.where(f"kind = 'attachment' AND +first < {NOW} AND +last = {NOW}")
+        return {self._size(each) for each in committed if self._level(each, NOW) == HIDDEN}
+
+    def _size(self, version: Version) -> int | None:
+        size: int | None = self._db.one("SELECT size FROM files WHERE path = ?", version.path)
+        return size
 
     def _recently_removed(self, position: int) -> list[Version]:
         latest = f"""SELECT DISTINCT position FROM changes INDEXED BY changes_removals

@@ -42,8 +42,11 @@ class Texts:
         if not version.content and version.last == NOW and (stamp := self._store.stamp(version.path)):
             identities.add(f"{stamp[0]} {stamp[1]}")  # which a move keeps
             if hashed and not version.blob and 0 < stamp[0] <= MAX_FILE_BYTES:
-                identities.add(blob_id(self._read(version)))
+                identities.add(self.blob_of(version))
         return Text(version.path, version.key, frozenset(filter(None, identities)), pairs)
+
+    def blob_of(self, version: Version) -> str:
+        return blob_id(self._read(version))
 
     def is_telling(self, old: Text, new: Version) -> bool:
         """Whether they still match without the layout that notes around them share, or an open one shows."""

@@ -69,7 +69,8 @@ class Versions:
 
     def is_by_hand(self, position: int) -> bool:
         """A verb says where its notes come from; for any other commit it has to be guessed."""
-        by_verb = "SELECT 1 FROM commits WHERE position = ? AND verb IS NOT NULL AND parents NOT LIKE '% %'"
+        by_verb = """SELECT 1 FROM commits
+            WHERE position = ? AND verb IS NOT NULL AND parents NOT LIKE '% %' AND NOT squashed"""
         return not self.db.one(by_verb, position)
 
     def carried(self, version: Version, until: int = NOW) -> str | None:

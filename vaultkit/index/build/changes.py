@@ -77,7 +77,7 @@ def replay(
         if len(commit.parents) > 1:
             ended = [(position, *fork) for fork in forks(db, store, position, changes)]
             db.executemany("INSERT INTO forks VALUES (?,?,?)", ended)
-        elif not commit.trailer("Verb"):
+        elif commit.squashed or not commit.trailer("Verb"):
             changes = with_edited_moves(db, store, position, changes)
         for path in _record(db, position, changes, note_ids):
             changed.setdefault(path, position)

@@ -2,7 +2,7 @@
 
 from vaultkit.index.build.clocks import Ancestry, Clocks, Dated, in_order
 from vaultkit.index.sidecar import Catalog
-from vaultkit.store import Commit, Store
+from vaultkit.store import Commit, Store, writer_of
 
 # The id of the last commit, if it was written before its parent: the next one may change who is believed.
 _DISPUTING_TIP = "disputing_tip"
@@ -30,7 +30,7 @@ def follow_head(db: Catalog, store: Store, head: str | None, most: int | None) -
     }
     db.execute("DELETE FROM commits WHERE position > ?", (kept,))
     db.executemany(
-        f"INSERT INTO commits (position, id, time, {_DETAILS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        f"INSERT INTO commits (position, id, time, {_DETAILS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
         (
             (position, id, moment, *(moved.get(id) or _details(new[id])))
             for position, (moment, id) in enumerate(order, kept + 1)
@@ -72,7 +72,7 @@ def _reordered(db: Catalog, head: str | None, new: Ancestry) -> tuple[int, list[
     return kept, order[kept:]
 
 
-_DETAILS = "parents, stated, written, mark, subject, why, verb, role, actor, session"
+_DETAILS = "parents, stated, written, mark, subject, why, verb, role, actor, session, squashed"
 
 
 def _details(commit: Commit) -> tuple[str | float | None, ...]:
@@ -83,7 +83,6 @@ def _details(commit: Commit) -> tuple[str | float | None, ...]:
         commit.mark,
         commit.subject,
         commit.why,
-        commit.trailer("Verb"),
-        *commit.role_and_actor(),
-        commit.trailer("Session"),
+        *writer_of(commit),
+        bool(commit.squashed),
     )

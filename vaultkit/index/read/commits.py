@@ -8,13 +8,14 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, among
 from vaultkit.notes.names import fold
+from vaultkit.store import AND
 
 # Each change `c`, with the versions `v` that it began and ended. It goes by path, not by lineage,
 # so that a note with thousands of versions costs no more than another.
 TOUCHED = """changes c CROSS JOIN versions v ON v.path = c.path
     AND v.first IN (c.position, (SELECT max(first) FROM versions WHERE path = c.path AND first < c.position))
     AND (+v.first = c.position OR +v.last = c.position - 1)"""
-_SQUASHED = Where("instr(why, 'Recorded-At: ')")
+_SQUASHED = Where("squashed")
 _CHANGING_FILES = Where("EXISTS (SELECT 1 FROM changes WHERE position = commits.position)")
 _REVEALING = Where("EXISTS (SELECT 1 FROM statements WHERE position = commits.position AND origin IS NULL)")
 
@@ -66,7 +67,7 @@ def find_commits(
     comparisons = {
         "position <= ?": reader.position if until is None else min(until, reader.position),
         "position > ?": after,
-        "fold(actor) = ?": actor and fold(actor.strip()),
+        f"instr('{AND}' || fold(actor) || '{AND}', ?)": actor and f"{AND}{fold(actor.strip())}{AND}",
         "session = ?": session and session.strip(),
         "stated >= ?": stated_since,
         "stated <= ?": stated_until,
