@@ -281,3 +281,9 @@ def test_under_a_watcher_a_search_sees_every_kind_of_write(vault_of):
     assert [hit.snippet for hit in agent.search("oven").items] == ["oven log"]
     assert sorted(names(agent.search("kiln", when=then))) == ["Edited", "Gone", "Old"]
     assert names(vault.search("key")) == ["Moved"]
+
+
+def test_a_minus_excludes_a_version_but_is_a_numbers_sign(vault_of):
+    vault = vault_of({"a": "libfoo v2.14.1", "b": "libfoo 2.14.10", "c": "It froze at -5."})
+    for query, wanted in (("libfoo -2.14.1", "b"), ("froze -5", "c"), ('froze -"5"', "")):
+        assert "".join(hit.name for hit in vault.search(query).items) == wanted

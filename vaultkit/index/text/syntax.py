@@ -50,7 +50,7 @@ class Parsed(Struct, frozen=True):
 
 
 _PIECE = re.compile(
-    r"""(?P<minus>(?<![^\s(])-(?=[^\s\d)-]))
+    r"""(?P<minus>(?<![^\s(])-(?=[^\s\d)-]|\d+\.\d+\.\d))
     | ["“„](?P<phrase>[^"“”]*)["“”]
     | (?P<field>(?i:tag|path|file)):(?:"(?P<long>[^"]+)"|(?P<short>[^\s()"]+))
     | \[(?P<property>[^\[\]:]+)(?::(?P<values>(?:\[\[[^\[\]]*\]\]|[^\[\]])*))?\](?![\](])
