@@ -120,7 +120,7 @@ def test_a_pdf_that_cannot_be_read_is_named_and_stops_nothing(vault):
     ]
     assert found(vault, "deposit") == [("lease.pdf", "page 3")]
     assert found(vault, "torn") == [("c torn.pdf", None)]
-    assert "Could not be read: 5 PDFs" in vault.search("walrus").notices[0]
+    assert "Not read, in whole or in part: 5 PDFs" in vault.search("walrus").notices[0]
     assert "OCR" in vault.at("a scan.pdf").notices[0]
     (vault.root / "e huge.pdf").unlink()
     with refused(vault, "format", "cannot be read as a PDF"):

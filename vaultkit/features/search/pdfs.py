@@ -14,7 +14,7 @@ def pdf_notices(view: View, *, found_any: bool) -> Iterator[str]:
     if waiting := waiting_pdfs(view):
         yield f"Not read yet, so searched by name only: {_listed(waiting)}. A later search will have more."
     if not found_any and (failed := failed_pdfs(view)):
-        yield f"Could not be read: {_listed([node for node, _ in failed])}. status says why."
+        yield f"Not read, in whole or in part: {_listed([node for node, _ in failed])}. status says why."
 
 
 def _listed(nodes: list[Node]) -> str:
