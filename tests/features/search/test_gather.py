@@ -94,7 +94,7 @@ def test_both_times_the_filters_and_hiding_apply(vault_of):
     assert {item.name for item in agent.gather("berth").items} == {"Later", "y"}
     assert {item.name for item in agent.gather("berth", when=then).items} == {"Berth", "y"}
     assert "NOT VALID" in str(agent.gather("B4", valid_at="any"))
-    assert "1 not valid" in str(agent.gather("B4"))
+    assert "1 not valid" in str(agent.gather("B4")) and "1 not valid" in str(agent.gather("berth"))
     for narrowed in (agent.gather("berth", tag="cost"), agent.gather("berth", folder="x")):
         assert texts(narrowed) == "berth fees #cost"
 
@@ -104,6 +104,17 @@ def test_a_note_is_also_given_for_its_name_a_property_or_its_day(vault_of):
     assert texts(vault.gather("kiln")) == "Fires at noon."
     assert texts(vault.gather("duarte")) == "author: Duarte"
     assert texts(vault.gather("what happened on 11 February 2023?")) == "Snow."
+
+
+def test_a_note_that_is_asked_for_by_name_gives_its_properties(vault_of):
+    vault = vault_of({
+        "Red Harvest": "---\nauthor: Hammett\n---\n",
+        "Blue Boat": "---\nbuilder: Duarte\n---\nShe leaks.",
+        "Tart": "# Who wrote the recipe\nA neighbour.",
+    })  # fmt: skip
+    assert vault.gather("who wrote Red Harvest?").items[0].text == "author: Hammett"
+    assert texts(vault.gather("who made the Blue Boat?")) == "builder: Duarte\nShe leaks."
+    assert texts(vault.gather("leaks")) == "She leaks."
 
 
 def test_one_line_of_a_long_log_is_found_now_and_in_the_past(vault_of):

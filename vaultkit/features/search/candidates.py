@@ -177,8 +177,10 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
     counts = iter(counted)
     above = {0: in_name} | {section: in_name | next(counts) for section in sections}
     # A conversation's properties are only ours, and no one said them.
-    has_properties = in_properties and source.node.type != CONVERSATION
-    found, place = _properties(source, mentions) if has_properties else [], 0.0
+    is_about_it = not body or 2 * len(in_name) > len(source.node.name.split())
+    by_name = dict.fromkeys(in_name if is_about_it else (), HEADING_COUNT)
+    has_properties = (in_properties or by_name) and source.node.type != CONVERSATION
+    found, place = _properties(source, mentions, by_name) if has_properties else [], 0.0
     for stretch in stretched:
         place += REACH
         for passage in stretch:
@@ -192,17 +194,17 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
     return found
 
 
-def _properties(source: Source, mentions: Mentions) -> list[Candidate]:
-    """The matching parts of the frontmatter, which have no neighbours."""
+def _properties(source: Source, mentions: Mentions, by_name: Counts) -> list[Candidate]:
+    """The matching parts of the frontmatter, or all if the note is asked for. They have no neighbours."""
     frontmatter = source.text[: source.note.body_start].rstrip()
     inside = [
         each for run in readable_properties(frontmatter) for each in passages(Note(), frontmatter, *run)
     ]
     counts = mentions.in_each([frontmatter[each.start : each.end] for each in inside])
     return [
-        Candidate(source, passage, -number * REACH, own)
+        Candidate(source, passage, -number * REACH, by_name | own)
         for number, (passage, own) in enumerate(zip(inside, counts, strict=True))
-        if own
+        if own or by_name
     ]
 
 

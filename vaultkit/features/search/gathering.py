@@ -48,7 +48,7 @@ def gather_passages(
     candidates = scored_passages(view, scored, mentions, size)
 
     room = _worth_filling(size, candidates, scored)
-    notices = (*scored.notices, *(() if prose else _more_elsewhere(scored, candidates, mentions)))
+    notices = (*scored.notices, *(() if prose else _left_out(scored, candidates, mentions)))
     room -= sum(len(notice.encode()) + 1 for notice in notices)
     headers: dict[Source, Excerpt] = {}
     chosen: dict[Source, dict[str, Candidate]] = {}
@@ -90,13 +90,12 @@ def gather_passages(
     )
 
 
-def _more_elsewhere(scored: Scored, candidates: list[Candidate], mentions: Mentions) -> tuple[str, ...]:
-    """Where no passage has most of the question, the answer may lie outside the initiative."""
-    if not (count := scored.hits.elsewhere) or any(
-        mentions.coverage(each.counts) > 0.5 for each in candidates
-    ):
-        return ()
-    return (f"{count} more elsewhere, see initiative=*.",)
+def _left_out(scored: Scored, candidates: list[Candidate], mentions: Mentions) -> Iterator[str]:
+    if count := scored.hits.not_valid:
+        yield f"{count} not valid, see valid_at."
+    # Where no passage has most of the question, the answer may lie outside the initiative.
+    if (count := scored.hits.elsewhere) and all(mentions.coverage(each.counts) <= 0.5 for each in candidates):
+        yield f"{count} more elsewhere, see initiative=*."
 
 
 def _scored(view: View, query: Parsed, filters: Filters, wanted: int) -> Scored:
