@@ -287,3 +287,8 @@ def test_a_minus_excludes_a_version_but_is_a_numbers_sign(vault_of):
     vault = vault_of({"a": "libfoo v2.14.1", "b": "libfoo 2.14.10", "c": "It froze at -5."})
     for query, wanted in (("libfoo -2.14.1", "b"), ("froze -5", "c"), ('froze -"5"', "")):
         assert "".join(hit.name for hit in vault.search(query).items) == wanted
+
+
+def test_an_arabic_word_may_lose_its_ending_but_no_letter_of_its_root(vault_of):
+    vault = vault_of({"a": "ضع الكلمة بين أقواس", "b": "هذا كتاب جديد"})
+    assert [hit.name for hit in vault.search("أقوم كتابهم").items] == ["b"]

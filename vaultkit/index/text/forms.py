@@ -37,6 +37,8 @@ _INDIC_VOWELS = frozenset("ािीुूेोািীুেো")
 # Articles, conjunctions and prepositions that are written as part of the next word.
 _ARABIC_ARTICLES = ("وال", "بال", "كال", "فال", "ولل", "ال", "لل")
 _ARABIC_PARTICLES = ("و", "ب", "ل", "ف", "ي", "ت")
+# Other letters belong to the root, and a word that lacks one of them is another word.
+_ARABIC_ENDING = re.compile("(?:[هك]م|[اتنهوىيةك])+$")
 _HEBREW_ARTICLES = ("וה", "שה", "מה", "וב", "ול")
 _HEBREW_PARTICLES = ("ה", "ו", "ב", "ל", "מ", "ש", "כ")
 
@@ -159,6 +161,8 @@ def _behind_particles(
         for prefix in ("", *articles, *particles) if len(word) > 2 else ():
             near = {term[len(prefix) :]: documents for term, documents in terms(prefix + _start(word))}
             for form in _alike(word, near, stemmer):
+                if stemmer == "arabic" and not form.token.startswith(_ARABIC_ENDING.sub("", word)):
+                    continue
                 found.append(Form(prefix + form.token, form.documents, form.closeness))
     return found
 
