@@ -24,6 +24,7 @@ def test_any_text_reads_back_as_given(subject, why, actor, old, new):
     message = Message(subject, why, (("Actor", actor),), ((old, new),))
     text = format_message(message, datetime.fromtimestamp(5.25, UTC)).decode()
     commit = parse_commit("id", (), text, "Person", 5, 5)
+    assert not commit.squashed
     assert (commit.why, commit.trailer("actor"), commit.time) == (why, actor, 5.25)
     assert [key for key, _ in commit.trailers] == ["Actor", "Renamed", "Recorded-At"]
     assert stated_renames(commit) == [(old, new)]

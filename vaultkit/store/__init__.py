@@ -7,21 +7,9 @@ from vaultkit.store.message import REVEALED, Commit, Message, stated_access
 from vaultkit.store.repository import create_repository
 from vaultkit.store.store import Store
 from vaultkit.store.trees import blob_id
-from vaultkit.store.writers import AND, writer_of
+from vaultkit.store.writers import BETWEEN_ACTORS, writer_of
 
 __all__ = [
-    "AND",
-    "REVEALED",
-    "Change",
-    "Commit",
-    "File",
-    "Message",
-    "Recorded",
-    "Stamp",
-    "Store",
-    "blob_id",
-    "create_repository",
-    "run_git",
-    "stated_access",
-    "writer_of",
+    "BETWEEN_ACTORS", "REVEALED", "Change", "Commit", "File", "Message", "Recorded", "Stamp", "Store",
+    "blob_id", "create_repository", "run_git", "stated_access", "writer_of",
 ]  # fmt: skip

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from vaultkit.store.message import Commit
 
-AND = " + "  # between the agents of one commit
+BETWEEN_ACTORS = " + "  # of a commit that holds the writes of several
 
 
 class Writer(NamedTuple):
@@ -22,7 +22,9 @@ def writer_of(commit: Commit) -> Writer:
     if commit.squashed and by_agents:
         actors = dict.fromkeys(each.get("Actor") or commit.author for each in by_agents)
         role = "agent" if len(by_agents) == len(writes) else "mixed"
-        return Writer(verb or by_agents[-1].get("Verb"), role, AND.join(actors), by_agents[-1].get("Session"))
+        return Writer(
+            verb or by_agents[-1].get("Verb"), role, BETWEEN_ACTORS.join(actors), by_agents[-1].get("Session")
+        )
     if commit.has_agents_address and not any("Role" in each for each in writes):
         role = "mixed"
     return Writer(verb, role, actor or commit.author, session)

@@ -176,9 +176,9 @@ def _candidates(source: Source, stretches: list[tuple[int, int]], mentions: Ment
     ])  # fmt: skip
     counts = iter(counted)
     above = {0: in_name} | {section: in_name | next(counts) for section in sections}
-    # A conversation's properties are only ours, and no one said them.
     is_about_it = not body or 2 * len(in_name) > len(source.node.name.split())
     by_name = dict.fromkeys(in_name if is_about_it else (), HEADING_COUNT)
+    # A conversation's properties are only ours, and no one said them.
     has_properties = (in_properties or by_name) and source.node.type != CONVERSATION
     found, place = _properties(source, mentions, by_name) if has_properties else [], 0.0
     for stretch in stretched:

@@ -8,7 +8,7 @@ from vaultkit.config import CONFIG_FILE
 from vaultkit.index.read.reader import Reader
 from vaultkit.index.read.where import Where, among
 from vaultkit.notes.names import fold
-from vaultkit.store import AND
+from vaultkit.store import BETWEEN_ACTORS
 
 # Each change `c`, with the versions `v` that it began and ended. It goes by path, not by lineage,
 # so that a note with thousands of versions costs no more than another.
@@ -67,7 +67,6 @@ def find_commits(
     comparisons = {
         "position <= ?": reader.position if until is None else min(until, reader.position),
         "position > ?": after,
-        f"instr('{AND}' || fold(actor) || '{AND}', ?)": actor and f"{AND}{fold(actor.strip())}{AND}",
         "session = ?": session and session.strip(),
         "stated >= ?": stated_since,
         "stated <= ?": stated_until,
@@ -75,6 +74,10 @@ def find_commits(
     tests = [Where(sql, (value,)) for sql, value in comparisons.items() if value is not None]
     if positions is not None:
         tests.append(among("position", positions))
+    if actor is not None:
+        among_actors = "instr(? || fold(actor) || ?, ?)"
+        wanted = BETWEEN_ACTORS + fold(actor.strip()) + BETWEEN_ACTORS
+        tests.append(Where(among_actors, (BETWEEN_ACTORS, BETWEEN_ACTORS, wanted)))
     if role:
         tests.append(among("role", [role, "mixed"] if role == "agent" else [role]))
     if verbs:
