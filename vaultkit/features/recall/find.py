@@ -101,6 +101,8 @@ def find(
 
 
 def _spellings(view: View, node: Node, asked: dict[str, Any]) -> dict[str, str]:
+    if all(isinstance(value, str | bool | None) for value in asked.values()):
+        return {}  # Only a number is worth reading the file for.
     held = held_by_note(with_spelt_numbers(view.text(node)), view.note(node).fields, as_spelt=True)
     spelt = {name: look_up(held, name) for name in asked if fold(name) != "tags"}
     return {name: property_text(value) for name, value in spelt.items() if value not in (None, asked[name])}

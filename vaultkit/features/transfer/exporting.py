@@ -49,12 +49,10 @@ def contents(view: View) -> Contents:
     missing, links_now = set(), Links(view.at_present())
     while waiting:
         for link in links.leaving(waiting.pop()):
-            if (
-                not link.target
-                and (now := links_now.follow(link.text, link.source))
-                and now.kind == "attachment"
-            ):
-                missing.add(now.path)
+            if not (link.target or view.is_present):
+                now = links_now.follow(link.text, link.source)
+                if now and now.kind == "attachment":
+                    missing.add(now.path)
             if not (linked := link.target) or linked.path in files:
                 continue
             if linked.kind in ("attachment", "canvas") and linked.path != CONFIG_FILE:

@@ -15,7 +15,6 @@ from vaultkit.store import BETWEEN_ACTORS
 TOUCHED = """changes c CROSS JOIN versions v ON v.path = c.path
     AND v.first IN (c.position, (SELECT max(first) FROM versions WHERE path = c.path AND first < c.position))
     AND (+v.first = c.position OR +v.last = c.position - 1)"""
-_SQUASHED = Where("squashed")
 _CHANGING_FILES = Where("EXISTS (SELECT 1 FROM changes WHERE position = commits.position)")
 _REVEALING = Where("EXISTS (SELECT 1 FROM statements WHERE position = commits.position AND origin IS NULL)")
 
@@ -81,7 +80,8 @@ def find_commits(
     if role:
         tests.append(among("role", [role, "mixed"] if role == "agent" else [role]))
     if verbs:
-        tests.append(among("verb", verbs) | _SQUASHED if or_squashed else among("verb", verbs))
+        of_verbs = among("verb", verbs)
+        tests.append(of_verbs | Where("squashed") if or_squashed else of_verbs)
     if words:
         tests += [Where("instr(fold(subject || ' ' || why), ?)", (fold(word),)) for word in words]
         tests.append(~_with_withheld_message(reader))

@@ -158,12 +158,12 @@ def _behind_particles(
     readings = [bare, token[1:]] if bare == token and token.startswith(particles) else [bare]
     found = []
     for word in readings:
+        root = _ARABIC_ENDING.sub("", word) if stemmer == "arabic" else ""
         for prefix in ("", *articles, *particles) if len(word) > 2 else ():
             near = {term[len(prefix) :]: documents for term, documents in terms(prefix + _start(word))}
             for form in _alike(word, near, stemmer):
-                if stemmer == "arabic" and not form.token.startswith(_ARABIC_ENDING.sub("", word)):
-                    continue
-                found.append(Form(prefix + form.token, form.documents, form.closeness))
+                if form.token.startswith(root):
+                    found.append(Form(prefix + form.token, form.documents, form.closeness))
     return found
 
 
